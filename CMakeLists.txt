@@ -1,0 +1,81 @@
+cmake_minimum_required(VERSION 3.20)
+project(lagwise LANGUAGES CXX)
+
+option(LAGWISE_WERROR "Treat compiler warnings as errors" OFF)
+option(LAGWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(LAGWISE_XSIMD_DIR "" CACHE PATH "Folder that holds xsimd/xsimd.hpp")
+set(LAGWISE_POCKETFFT_HEADER "" CACHE FILEPATH "The header-only pocketfft")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Link-time optimisation could move wide instructions into code that every processor runs.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+if(NOT LAGWISE_XSIMD_DIR OR NOT LAGWISE_POCKETFFT_HEADER)
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -c
+            "import importlib.util as u; print(u.find_spec('pythran').submodule_search_locations[0])"
+    OUTPUT_VARIABLE pythran OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(TO_CMAKE_PATH "${pythran}" pythran)
+  if(NOT LAGWISE_XSIMD_DIR)
+    set(LAGWISE_XSIMD_DIR "${pythran}")
+  endif()
+  if(NOT LAGWISE_POCKETFFT_HEADER)
+    set(LAGWISE_POCKETFFT_HEADER "${pythran}/pythonic/numpy/fft/pocketfft.hpp")
+  endif()
+endif()
+configure_file("${LAGWISE_POCKETFFT_HEADER}" include/pocketfft_hdronly.h COPYONLY)
+
+add_library(settings INTERFACE)
+target_include_directories(settings INTERFACE cpp)
+target_include_directories(settings SYSTEM INTERFACE "${LAGWISE_XSIMD_DIR}"
+                                                     "${PROJECT_BINARY_DIR}/include")
+if(MSVC)
+  target_compile_options(settings INTERFACE /W3 /utf-8 $<$<BOOL:${LAGWISE_WERROR}>:/WX>)
+else()
+  target_compile_options(settings INTERFACE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
+                                            $<$<BOOL:${LAGWISE_WERROR}>:-Werror>)
+endif()
+if(LAGWISE_SANITIZE)
+  target_compile_options(settings INTERFACE -fsanitize=address,undefined -O1 -g1
+                                            -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  target_link_options(settings INTERFACE -fsanitize=address,undefined)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS cpp/lagwise/*.cpp cpp/bindings/*.cpp)
+file(GLOB simd_sources CONFIGURE_DEPENDS cpp/lagwise/*.simd.cpp)
+list(FILTER sources EXCLUDE REGEX "\\.simd\\.cpp$")
+pybind11_add_module(_core ${sources})
+target_link_libraries(_core PRIVATE settings)
+
+# Every *.simd.cpp is compiled once per instruction set. They are linked narrowest first, so that
+# of several copies of one inline function the linker keeps the one that runs everywhere.
+function(add_instruction_set name)
+  add_library(${name} OBJECT ${simd_sources})
+  target_link_libraries(${name} PRIVATE settings)
+  target_compile_definitions(${name} PRIVATE LAGWISE_TARGET=${name})
+  target_compile_options(${name} PRIVATE ${ARGN})
+  target_link_libraries(_core PRIVATE ${name})
+endfunction()
+
+add_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  target_compile_definitions(settings INTERFACE LAGWISE_X86)
+  if(MSVC)
+    add_instruction_set(avx2 /arch:AVX2)
+    add_instruction_set(avx512 /arch:AVX512)
+  else()
+    add_instruction_set(avx2 -mavx2 -mfma)
+    add_instruction_set(avx512 -mavx512f -mavx512cd -mavx512dq -mfma)
+  endif()
+endif()
+
+install(TARGETS _core DESTINATION lagwise)

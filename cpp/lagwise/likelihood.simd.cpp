@@ -1,0 +1,1 @@
+#include "lagwise/simd.hpp"

@@ -1,0 +1,1 @@
+"""Seasonal ARIMA models: estimation, checks and forecasts."""

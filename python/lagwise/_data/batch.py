@@ -1,0 +1,65 @@
+"""Ragged batches: many series in one buffer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lagwise._data.types import Floats, Ints
+
+
+class Batch(NamedTuple):
+    """Series ``i`` is ``values[offsets[i]:offsets[i + 1]]``; NaN is a missing value.
+
+    `regressors` has one row per value, and no columns when there are none.
+    """
+
+    values: Floats
+    offsets: Ints
+    regressors: Floats
+
+    @classmethod
+    def single(cls, values: Floats, regressors: Floats | None = None) -> Batch:
+        """A batch of one."""
+        if regressors is None:
+            regressors = np.empty((len(values), 0))
+        return cls(values, np.array([0, len(values)]), regressors)
+
+    @classmethod
+    def of(cls, series: Sequence[Floats]) -> Batch:
+        """A batch of the given series, without regressors."""
+        values = np.concatenate(series)
+        return cls(values, offsets_of([len(y) for y in series]), np.empty((len(values), 0)))
+
+    @property
+    def size(self) -> int:
+        """The number of series."""
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def series(self, i: int) -> Floats:
+        return self.values[self.offsets[i] : self.offsets[i + 1]]
+
+    def take(self, series: Ints, start: Ints | int = 0, stop: Ints | None = None) -> Batch:
+        """The chosen series, each cut to ``[start:stop]``. A series may be chosen twice."""
+        lengths = (self.lengths[series] if stop is None else stop) - start
+        rows = ranges(self.offsets[series] + start, lengths)
+        return Batch(self.values[rows], offsets_of(lengths), self.regressors[rows])
+
+
+def offsets_of(lengths: Sequence[int] | Ints) -> Ints:
+    """The offsets of series with these lengths."""
+    offsets = np.zeros(len(lengths) + 1, dtype=np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """``arange(start, start + length)`` for each pair, joined."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)

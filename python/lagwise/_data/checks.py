@@ -1,0 +1,58 @@
+"""The input error, and checks of single options."""
+
+import math
+import numbers
+import operator
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+
+
+class InputError(ValueError):
+    """An argument cannot be used. The message names it, its value and the remedy."""
+
+    __module__ = "lagwise"
+
+
+def integer(name: str, value: Any, minimum: int = 0, maximum: int | None = None) -> int:
+    """Return `value` as a whole number within the limits."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        value = int(value)
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise InputError(f"{name} must be a whole number, not {value!r}")
+    whole = operator.index(value)
+    if whole < minimum:
+        raise InputError(f"{name} must be at least {minimum}, not {whole}")
+    if maximum is not None and whole > maximum:
+        raise InputError(f"{name} must be at most {maximum:,}, not {whole:,}")
+    return whole
+
+
+def real(name: str, value: Any, above: float = -math.inf, below: float = math.inf) -> float:
+    """Return `value` as a finite number strictly between the limits."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, not {value!r}")
+    number = float(value)
+    if number <= above:
+        raise InputError(f"{name} must be above {above:g}, not {number:g}")
+    if number >= below:
+        raise InputError(f"{name} must be below {below:g}, not {number:g}")
+    return number
+
+
+def percentage(name: str, value: Any) -> float:
+    """Return a confidence level, given in percent."""
+    level = real(name, value, 0, 100)
+    if level < 1:
+        raise InputError(f"{name} is in percent: write {100 * level:g}, not {level:g}")
+    return level
+
+
+def choice(name: str, value: T, options: Collection[T]) -> T:
+    """Return `value` if it is one of `options`."""
+    if not isinstance(value, str | int | None) or value not in options:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+    return value

@@ -1,0 +1,1 @@
+"""Drawing from plain arrays. Import it on first use: matplotlib is slow to load."""
