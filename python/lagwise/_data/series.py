@@ -2,39 +2,197 @@
 
 from __future__ import annotations
 
+import numbers
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagwise._data.checks import InputError
-from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._data import grid as g
+from lagwise._data.axis import Axis, read_labels, times_on
+from lagwise._data.calendar import Calendar
+from lagwise._data.checks import InputError, choice
+from lagwise._data.grid import Grid
+from lagwise._data.placing import Ends, Placed, notes_of, place
+from lagwise._data.steps import are_years
+from lagwise._data.timeline import Timeline
+from lagwise._data.types import Floats, Gaps, Ints, Labelled, SeriesLike
+from lagwise._data.values import ALL_MISSING, columns_of, infinite_at, is_a, vector
 
 
 class Observed(NamedTuple):
-    """A series in time order, one value per step. NaN is missing; nothing is infinite."""
+    """A series in time order, one value per step. NaN is missing; nothing is infinite.
+
+    The values are the last ones of the calendar: all of it, except in a `continuation`.
+    """
 
     values: Floats
-    calendar: Any = None
+    calendar: Calendar | None = None
     name: Any = None
     notes: tuple[str, ...] = ()
+    #: Each value's row in the input (-1 if absent) and the input's length; None if none moved.
+    source: tuple[Ints, int] | None = None
 
     @property
     def periods(self) -> tuple[float, ...] | None:
         """The calendar's seasonal periods, the usual one first; None without dates."""
-        return None
+        return None if self.calendar is None else self.calendar.periods
 
     def labels(self, start: int, stop: int) -> Any:
         """The labels of these positions. Positions past the end are the future."""
-        return np.arange(start, stop)
+        if self.calendar is None:
+            return np.arange(start, stop)
+        first = self.calendar.length - len(self.values)
+        return self.calendar.labels(first + start, first + stop)
 
     def wrap(self, values: Floats, start: int = 0) -> Labelled:
         """Label `values`, the first of which belongs to position `start`."""
-        return values
+        if self.calendar is None:
+            return values
+        import pandas as pd
+
+        return pd.Series(values, self.labels(start, start + len(values)), name=self.name)
+
+    def cut(self, start: int, stop: int) -> Observed:
+        """Positions `start` to `stop` as a series of their own."""
+        if self.calendar is None:
+            return Observed(self.values[start:stop], None, self.name)
+        first = self.calendar.length - len(self.values)
+        calendar = self.calendar.cut(first + start, first + stop)
+        return Observed(self.values[start:stop], calendar, self.name)
 
 
 def observe(y: SeriesLike, *, gaps: Gaps = None, name: str = "y") -> Observed:
     """Check a series. The values may share memory with `y`."""
-    values = np.ascontiguousarray(y, dtype=np.float64)
-    if values.ndim != 1 or np.isinf(values).any():
-        raise InputError(f"{name} must be one series of finite numbers")
-    return Observed(values)
+    rule = gap_rule(gaps)
+    values, index, title = _parts(y, name)
+    if not _all_finite(values, index, name) and np.isnan(values).all():
+        raise InputError(f"{name} {ALL_MISSING}")
+    if index is None:
+        return Observed(values, None, title)
+    axis, times = read_labels(index)
+    if axis.kind == "other" or _leftover_row_numbers(axis, times):
+        return Observed(values, Calendar.listing(axis, times), title)
+    if len(values) < 8 and (declared := _declared_calendar(index, gaps)):
+        return Observed(values, declared, title)
+    placed = place(_timeline(axis, times), [values], rule)
+    if placed.failures and _unnamed_count(axis, times):
+        placed = place(_timeline(axis, times), [values], g.SKIP)
+    grid, observed = _only_series(placed, axis, values, title, name)
+    stamps = (placed.stamps,) if grid.fit != g.EXACT else ()
+    return observed._replace(calendar=Calendar(axis, grid, len(observed.values), stamps))
+
+
+def continuation(
+    calendar: Calendar | None, n: int, y_new: SeriesLike, *, name: str = "y_new"
+) -> Observed:
+    """The values that follow a series of length `n`, with the calendar of the joined series."""
+    single = isinstance(y_new, numbers.Number | None) or getattr(y_new, "ndim", 1) == 0
+    values, index, title = _parts([y_new] if single else y_new, name)
+    _all_finite(values, index, name)
+    if calendar is None:
+        return Observed(values, None, title)
+    axis, grid, count = calendar.axis, calendar.grid, len(values)
+    times = None if index is None or is_default(index) else times_on(axis, index, name)
+    if times is None:
+        stamps = calendar.times(n, n + count) if calendar.stamps else None
+        if index is not None and axis.kind == "other":
+            stamps = np.asarray(index, dtype=object)
+        elif index is not None and axis.dated and read_labels(index)[0].kind == "other":
+            raise InputError(f"{name} has the label {index[0]!r}, but the series has dates")
+        grid = grid._replace(last=grid.last + count * grid.stride)
+        return Observed(values, calendar.continued(grid, count, stamps), title)
+    after = Ends(Grid(*np.array(grid)[:, None]), calendar.end)
+    placed = place(_timeline(axis, times), [values], None, after)
+    grid, observed = _only_series(placed, axis, values, title, name)
+    return observed._replace(calendar=calendar.continued(grid, len(observed.values), placed.stamps))
+
+
+def gap_rule(gaps: Gaps) -> int | None:
+    """The code of the `gaps` option."""
+    return None if gaps is None else g.GAP_RULES.index(choice("gaps", gaps, g.GAP_RULES))
+
+
+def is_default(index: Any) -> bool:
+    """Whether a pandas index is the 0, 1, 2… that rows get when nobody labels them."""
+    if index.name is not None or index.dtype.kind != "i":
+        return False
+    return bool(np.array_equal(index, np.arange(len(index))))
+
+
+def _parts(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
+    """The values of a series, its pandas index if any, and its own name."""
+    if type(y) is np.ndarray:
+        return vector(y, name), None, None
+    if is_a(y, "pandas", "Series"):
+        return vector(y, name), y.index, y.name
+    columns = columns_of(y)
+    if columns is None:
+        return vector(y, name), None, (y.name or None) if is_a(y, "polars", "Series") else None
+    if len(columns) != 1:
+        raise InputError(
+            f"{name} must be one series, not a table with the columns "
+            f"{[title for title, _ in columns]!r:.200}: choose one, with any dates as its pandas "
+            "index, or use lagwise.panel for many series"
+        )
+    title, column = columns[0]
+    return *_parts(column, name)[:2], title
+
+
+def _all_finite(values: Floats, index: Any, name: str) -> bool:
+    """Whether nothing is missing. Infinity is refused."""
+    if np.count_nonzero(np.isfinite(values)) == len(values):
+        return True
+    infinite = np.flatnonzero(np.isinf(values))
+    if len(infinite):
+        label = "" if index is None or is_default(index) else f" ({index[infinite[0]]})"
+        raise InputError(f"{name} {infinite_at(f'position {infinite[0]}{label}')}")
+    return False
+
+
+def _timeline(axis: Axis, times: Ints) -> Timeline:
+    return Timeline(axis, times, np.array([0, len(times)]))
+
+
+def _unnamed_count(axis: Axis, times: Ints) -> bool:
+    """Whether these integers may be no more than the row numbers of some larger table."""
+    if axis.kind == "integer" and axis.name is None:
+        return not are_years(times.min(), times.max())
+    return axis.kind == "row"
+
+
+def _leftover_row_numbers(axis: Axis, times: Ints) -> bool:
+    """Sorting or joining tables leaves row numbers out of order; the rows themselves are not."""
+    return _unnamed_count(axis, times) and bool(
+        (times[1:] <= times[:-1]).any() or times[0] < -(2**62)
+    )
+
+
+def _declared_calendar(index: Any, gaps: Gaps) -> Calendar | None:
+    """The calendar of an index too short to show the frequency that it declares."""
+    import pandas as pd
+
+    if getattr(index, "freq", None) is None:
+        return None
+    try:
+        if isinstance(index, pd.DatetimeIndex):
+            longer: Any = pd.date_range(index[0], periods=48, freq=index.freq, unit=index.unit)
+        else:
+            longer = pd.Index([index[0] + i * index.freq for i in range(48)], dtype=index.dtype)
+        whole = observe(pd.Series(0.0, longer.rename(index.name)), gaps=gaps)
+    except (ValueError, OverflowError):
+        return None
+    if whole.notes or not longer[: len(index)].equals(index):
+        return None
+    return whole.cut(0, len(index)).calendar
+
+
+def _only_series(
+    placed: Placed, axis: Axis, values: Floats, title: Any, name: str
+) -> tuple[Grid, Observed]:
+    """The grid and, still without a calendar, the series of a batch of one."""
+    if placed.failures:
+        raise InputError(f"{name} {placed.failures[0]}")
+    grid = Grid(*placed.grids[:, 0].tolist())
+    notes = notes_of(axis, grid, placed.tally[:, 0].tolist())
+    source = None if placed.rows is None else (placed.rows, len(values))
+    return grid, Observed(placed.fill(values, zero=True), None, title, notes, source)

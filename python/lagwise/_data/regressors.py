@@ -1,0 +1,202 @@
+"""Regressors: columns matched by name, rows matched to the series."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lagwise._data.axis import times_on
+from lagwise._data.calendar import Calendar
+from lagwise._data.checks import InputError
+from lagwise._data.grid import YEARS
+from lagwise._data.series import Observed, is_default
+from lagwise._data.types import Floats, Ints
+from lagwise._data.values import columns_of, floats, is_a, vector
+
+
+class _Table(NamedTuple):
+    matrix: Floats
+    names: tuple[str, ...]
+    #: The pandas index of the rows, if they have one.
+    labels: Any
+
+
+def past_regressors(
+    exog: Any, observed: Observed, *, name: str = "exog", names: Sequence[str] | None = None
+) -> tuple[Floats, tuple[str, ...]]:
+    """One row for each value of `observed`, and the names of the columns.
+
+    With `names`, these are the columns wanted. A regressor may be NaN only where the series is.
+    """
+    n = len(observed.values)
+    table = _table(exog, names, name, n)
+    if not table.names:
+        return np.empty((n, 0)), ()
+    end = 0 if observed.calendar is None else observed.calendar.length
+    matrix = _by_label(table, observed.calendar, end - n, end, name)
+    if matrix is None:
+        matrix = _by_position(table.matrix, observed, name)
+    if (bad := first_unusable(matrix, observed.values)) is not None:
+        where = observed.labels(bad[0], bad[0] + 1)[0]
+        raise InputError(f"{name} {unusable(table.names[bad[1]], matrix[bad], where)}")
+    return matrix, table.names
+
+
+def future_regressors(
+    future_exog: Any, names: Sequence[str], calendar: Calendar | None, n: int, steps: int
+) -> Floats:
+    """The columns `names` for the `steps` positions that follow a series of length `n`."""
+    name = "future_exog"
+    table = _table(future_exog, names, name, steps)
+    if not names:
+        return np.empty((steps, 0))
+    matrix = _by_label(table, calendar, n, n + steps, name)
+    if matrix is None:
+        matrix = table.matrix
+        if len(matrix) != steps:
+            raise InputError(f"{name} has {len(matrix):,} rows: it needs {steps:,}, one a step")
+    if (bad := first_unusable(matrix, np.zeros(steps))) is not None:
+        where = f"step {bad[0] + 1}"
+        if calendar is not None and calendar.axis.dated:
+            where = calendar.axis.show(calendar.times(n, n + steps)[bad[0]])
+        raise InputError(f"{name} {unusable(names[bad[1]], matrix[bad], where)}")
+    return matrix
+
+
+def unusable_cells(matrix: Floats, values: Floats) -> Any:
+    """Where regressors are infinite, or missing although the series is not."""
+    return np.isinf(matrix) | (np.isnan(matrix) & ~np.isnan(values)[:, None])
+
+
+def first_unusable(matrix: Floats, values: Floats) -> tuple[int, int] | None:
+    if np.isfinite(matrix).all():
+        return None
+    rows, columns = np.nonzero(unusable_cells(matrix, values))
+    return (int(rows[0]), int(columns[0])) if len(rows) else None
+
+
+def unusable(column: str, value: float, where: Any) -> str:
+    """Why a regressor is refused; follows the name of the argument."""
+    fault = "an infinite value" if np.isinf(value) else "no value"
+    return f"has {fault} for {column!r} at {where}: a regressor needs a finite number there"
+
+
+def _table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Table:
+    if exog is None:
+        if names:
+            raise InputError(f"{name} is needed: the model has the regressors {list(names)}")
+        return _Table(np.empty((rows, 0)), (), None)
+    if names is not None and not names:
+        raise InputError(f"{name} was given, but the model has no regressors: fit it with exog=")
+    labels = exog.index if is_a(exog, "pandas", "Series", "DataFrame") else None
+    columns = _named_columns(exog, names)
+    if columns is None:
+        matrix = _unnamed_columns(floats(exog, name), names, name, rows)
+        numbered = (f"x{i + 1}" for i in range(matrix.shape[1]))
+        return _Table(matrix, tuple(names or numbered), labels)
+    titles = [str(title) for title, _ in columns]
+    for title in names or titles:
+        if titles.count(title) != 1:
+            fault = "more than one" if title in titles else "no"
+            raise InputError(f"{name} has {fault} column {title!r}: its columns are {titles}")
+    names = tuple(names or titles)
+    chosen = [columns[titles.index(title)][1] for title in names]
+    if isinstance(exog, Mapping):
+        labels = _shared_labels(chosen, name)
+        chosen = [[column] if np.isscalar(column) else column for column in chosen]
+    vectors = [vector(x, f"{name}[{title!r}]") for title, x in zip(names, chosen, strict=True)]
+    if len(lengths := {len(x) for x in vectors}) > 1:
+        raise InputError(f"{name} has columns of different lengths: {sorted(lengths)}")
+    return _Table(np.column_stack(vectors) if vectors else np.empty((rows, 0)), names, labels)
+
+
+def _named_columns(exog: Any, names: Sequence[str] | None) -> list[tuple[Any, Any]] | None:
+    """The (name, column) pairs of `exog`; None if its columns go by position."""
+    if isinstance(exog, Mapping):
+        return list(exog.items())
+    if is_a(exog, "pandas", "Series") or is_a(exog, "polars", "Series"):
+        columns = None if exog.name in (None, "") else [(exog.name, exog)]
+    else:
+        columns = columns_of(exog)
+    if columns is None or [title for title, _ in columns] == list(range(len(columns))):
+        return None
+    numbered = names is not None and list(names) == [f"x{i + 1}" for i in range(len(columns))]
+    strangers = numbered and not any(title in (names or ()) for title, _ in columns)
+    return None if strangers else columns
+
+
+def _unnamed_columns(matrix: Floats, names: Sequence[str] | None, name: str, rows: int) -> Floats:
+    if matrix.ndim < 2:
+        one_row = rows == 1 and names is not None and matrix.size == len(names)
+        matrix = matrix.reshape((1, -1) if one_row else (-1, 1))
+    if matrix.ndim != 2:
+        raise InputError(f"{name} must have one column a regressor, not the shape {matrix.shape}")
+    if names is not None and matrix.shape[1] != len(names):
+        raise InputError(
+            f"{name} has {matrix.shape[1]} columns: it needs {len(names)}, for {list(names)}"
+        )
+    return matrix
+
+
+def _shared_labels(columns: list[Any], name: str) -> Any:
+    indexes = [column.index for column in columns if is_a(column, "pandas", "Series")]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise InputError(f"{name} holds Series with different labels: join them in one DataFrame")
+    return indexes[0] if indexes else None
+
+
+def _by_label(
+    table: _Table, calendar: Calendar | None, start: int, stop: int, name: str
+) -> Floats | None:
+    """The rows labelled as these positions, NaN where there is none; None if labels cannot tell."""
+    if calendar is None or table.labels is None or not len(table.labels):
+        return None
+    times = times_on(calendar.axis, table.labels, name)
+    if times is None:
+        return _by_other_label(table, calendar, start, stop)
+    wanted = calendar.times(start, stop)
+    if np.array_equal(times, wanted):
+        return table.matrix
+    order = np.argsort(times, kind="stable")
+    times, matrix = times[order], table.matrix[order]
+    rows = np.searchsorted(times, wanted).clip(max=len(times) - 1)
+    found = times[rows] == wanted
+    if not calendar.axis.dated and not found.all():
+        counted = calendar.grid.scale != YEARS and len(times) == len(wanted) and not found.any()
+        if counted or is_default(table.labels):
+            return None
+    repeats = np.flatnonzero((times[1:] == times[:-1]) & np.isin(times[1:], wanted))
+    clash = ~np.isclose(matrix[repeats], matrix[repeats + 1], 0, 0, equal_nan=True).all(axis=1)
+    if clash.any():
+        where = calendar.axis.show(times[repeats[clash][0]])
+        raise InputError(f"{name} has duplicate rows at {where} that differ: keep one of them")
+    return _rows(matrix, np.where(found, rows, -1))
+
+
+def _by_other_label(table: _Table, calendar: Calendar, start: int, stop: int) -> Floats | None:
+    if calendar.axis.kind != "other" or stop > calendar.length or is_default(table.labels):
+        return None
+    if not table.labels.is_unique:
+        return None
+    rows = table.labels.get_indexer(calendar.labels(start, stop))
+    return table.matrix[rows] if (rows >= 0).all() else None
+
+
+def _by_position(matrix: Floats, observed: Observed, name: str) -> Floats:
+    """Rows that go with the rows of the series as it was given, or else with its positions."""
+    n = len(observed.values)
+    rows, given = observed.source or (None, n)
+    if rows is not None and len(matrix) == given:
+        return _rows(matrix, rows)
+    if len(matrix) != n:
+        raise InputError(
+            f"{name} has {len(matrix):,} rows, but the series has {given:,}: give one row for "
+            "each, and pass rows for the future as future_exog"
+        )
+    return matrix
+
+
+def _rows(matrix: Floats, rows: Ints) -> Floats:
+    return np.where((rows >= 0)[:, None], matrix[rows], np.nan)

@@ -1,0 +1,92 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_array_equal
+
+from lagwise import InputError
+from lagwise._data.regressors import future_regressors, past_regressors
+from lagwise._data.series import continuation, observe
+
+DATES = pd.date_range("2021-01-01", periods=14, freq="MS")
+X = pd.DataFrame({"price": np.arange(14.0), "promo": np.arange(14) % 2 == 0}, DATES)
+Y = pd.Series(np.arange(10.0), DATES[:10])
+NAMES = ("price", "promo")
+MATRIX = X.to_numpy(dtype=float)
+
+
+@pytest.mark.parametrize(
+    "exog",
+    [X, X[::-1], X.to_period("M"), X[:10].reset_index(drop=True), dict(X), pl.from_pandas(X[:10])],
+)
+def test_named_columns(exog):
+    matrix, names = past_regressors(exog, observe(Y))
+    assert names == NAMES
+    assert_array_equal(matrix, MATRIX[:10])
+    assert matrix.flags.c_contiguous
+
+
+def test_unnamed_columns_are_numbered():
+    assert past_regressors(MATRIX[:10], observe(Y))[1] == ("x1", "x2")
+    assert past_regressors(list(range(10)), observe(Y))[1] == ("x1",)
+    assert past_regressors(None, observe(Y))[0].shape == (10, 0)
+
+
+def test_unlabelled_rows_follow_the_series_through_sorting_and_gaps():
+    rows = [9, 8, 7, 6, 5, 3, 2, 1, 0]
+    matrix, _ = past_regressors(MATRIX[rows], observe(Y.iloc[rows]))
+    assert_array_equal(matrix[:, 0], [0, 1, 2, 3, np.nan, 5, 6, 7, 8, 9])
+
+
+def test_new_rows_are_matched_by_name_and_date():
+    new = continuation(observe(Y).calendar, 10, pd.Series([1.0], DATES[11:12]))
+    assert_array_equal(past_regressors(X[["promo", "price"]], new, names=NAMES)[0], MATRIX[10:12])
+    new = continuation(None, 10, 5.0)
+    for exog in ({"promo": 1, "price": 3}, [3, 1]):
+        assert past_regressors(exog, new, names=NAMES)[0].tolist() == [[3, 1]]
+
+
+@pytest.mark.parametrize(
+    ("exog", "cause"),
+    [
+        (MATRIX, "14 rows, but the series has 10"),
+        (X[1:], "no value for 'price' at 2021-01-01"),
+        (X.replace(3.0, np.inf), "infinite value for 'price' at 2021-04-01"),
+        (X.assign(shop="a"), "'shop'.* text"),
+        (X[["price", "price"]], "more than one column 'price'"),
+        (pd.concat([X, X[:1] * 2]), "duplicate rows at 2021-01-01"),
+        ({"a": [1], "b": [1, 2]}, "different lengths"),
+    ],
+)
+def test_bad_past_regressors(exog, cause):
+    with pytest.raises(InputError, match=f"^exog.*{cause}"):
+        past_regressors(exog, observe(Y))
+
+
+@pytest.mark.parametrize(
+    "future",
+    [
+        X,
+        X[10:][["promo", "price"]].assign(note="x")[::-1],
+        X[10:].reset_index(),
+        pl.from_pandas(X[10:]).select("promo", "price"),
+        MATRIX[10:],
+    ],
+)
+def test_future_regressors_go_by_name_and_date(future):
+    assert_array_equal(future_regressors(future, NAMES, observe(Y).calendar, 10, 4), MATRIX[10:])
+
+
+@pytest.mark.parametrize(
+    ("future", "cause"),
+    [
+        (None, "is needed"),
+        (X[["price"]], "no column 'promo'"),
+        (X[:4], "no value for 'price' at 2021-11-01"),
+        (MATRIX[:3], "3 rows: it needs 4"),
+        (MATRIX[:4, 0], "1 columns: it needs 2"),
+    ],
+)
+def test_bad_future_regressors(future, cause):
+    with pytest.raises(InputError, match=f"^future_exog.*{cause}"):
+        future_regressors(future, NAMES, observe(Y).calendar, 10, 4)
