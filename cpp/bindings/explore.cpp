@@ -1,7 +1,15 @@
-#include "bindings/arrays.hpp"
+#include <pybind11/pybind11.h>
 
 namespace lagwise::bindings {
 
-void bind_explore(py::module_& /*module*/) {}
+void bind_correlation(pybind11::module_& module);
+void bind_spectrum(pybind11::module_& module);
+void bind_stationarity(pybind11::module_& module);
+
+void bind_explore(pybind11::module_& module) {
+  bind_correlation(module);
+  bind_spectrum(module);
+  bind_stationarity(module);
+}
 
 }  // namespace lagwise::bindings

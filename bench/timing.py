@@ -1,0 +1,175 @@
+"""Times lagwise beside its peers on one core, checks the answers, and prints a Markdown table.
+
+table = Table("Autocorrelation")
+table.add("n = 144", lambda: lw.acf(y).values, {"statsmodels": lambda: acf(y)}, target=2)
+table.print()
+"""
+
+import contextlib
+import math
+import multiprocessing
+import os
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+Call = Callable[[], Any]
+
+
+class Timing(NamedTuple):
+    """The best time of a call, and its answer. A capped call took longer and gave none."""
+
+    seconds: float
+    answer: Any = None
+    capped: bool = False
+
+    def __str__(self) -> str:
+        return ("over " if self.capped else "") + duration(self.seconds)
+
+
+def duration(seconds: float) -> str:
+    """Three digits, in the unit that suits."""
+    for unit, size in (("µs", 1e-6), ("ms", 1e-3)):
+        if seconds < 999.5 * size:
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds:.3g} s" if seconds < 999.5 else f"{seconds:,.0f} s"
+
+
+@contextlib.contextmanager
+def one_core():
+    """Keep this thread, whatever it starts, and the linear-algebra libraries on one core."""
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    if cores:
+        os.sched_setaffinity(0, {max(cores)})
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        if cores:
+            os.sched_setaffinity(0, cores)
+
+
+def best_time(call: Call, budget: float = 0.3) -> Timing:
+    """The best of as many runs as fit in `budget` seconds, and of two if one takes under five."""
+    best, runs, began = math.inf, 0, time.perf_counter()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        while time.perf_counter() - began < (budget if runs > 1 else max(budget, 5)):
+            start = time.perf_counter()
+            answer = call()
+            best = min(best, time.perf_counter() - start)
+            runs += 1
+    return Timing(best, answer)
+
+
+def capped_time(call: Call, cap: float, budget: float = 0.3) -> Timing:
+    """As `best_time`, in a forked process that is stopped if one run outlasts `cap` seconds.
+
+    The answer must be picklable.
+    """
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def work():
+        warnings.simplefilter("ignore")
+        start = time.perf_counter()
+        answer = call()
+        first = time.perf_counter() - start
+        sender.send(None)
+        sender.send(best_time(call, budget) if first < 2.5 else Timing(first, answer))
+
+    worker = context.Process(target=work)
+    worker.start()
+    sender.close()
+    try:
+        if not receiver.poll(cap):
+            return Timing(cap, capped=True)
+        receiver.recv()
+        return receiver.recv()
+    finally:
+        worker.kill()
+        worker.join()
+
+
+def close(ours: Any, theirs: Any, tolerance: float = 1e-7) -> bool:
+    """Whether two answers agree, relative to the largest of ours."""
+    ours, theirs = np.asarray(ours, dtype=float), np.asarray(theirs, dtype=float)
+    slack = tolerance * np.nanmax(np.abs(ours))
+    return ours.shape == theirs.shape and np.allclose(ours, theirs, 0, slack, equal_nan=True)
+
+
+class Row(NamedTuple):
+    case: str
+    ours: Timing
+    peers: dict[str, Timing]
+    target: float | None
+    differing: tuple[str, ...]
+    remark: str
+
+    @property
+    def ratio(self) -> float:
+        """How many times faster lagwise is than the fastest peer."""
+        return min(peer.seconds for peer in self.peers.values()) / self.ours.seconds
+
+
+@dataclass
+class Table:
+    """Cases, each timed for lagwise and its peers. With a `cap`, no peer runs longer than that."""
+
+    title: str
+    budget: float = 0.3
+    cap: float | None = None
+    rows: list[Row] = field(default_factory=list)
+
+    def add(
+        self,
+        case: str,
+        ours: Call,
+        peers: dict[str, Call | Timing],
+        *,
+        target: float | None = None,
+        agree: Callable[[Any, Any], bool] = close,
+        remark: str = "",
+    ) -> Row:
+        """Time one case. A peer that was timed elsewhere, such as R, is given as its `Timing`."""
+        with one_core():
+            mine = best_time(ours, self.budget)
+            theirs = {name: self._time(peer) for name, peer in peers.items()}
+        differing = tuple(
+            name
+            for name, peer in theirs.items()
+            if not peer.capped and not agree(mine.answer, peer.answer)
+        )
+        kept = {name: peer._replace(answer=None) for name, peer in theirs.items()}
+        self.rows.append(Row(case, mine._replace(answer=None), kept, target, differing, remark))
+        if sys.stderr.isatty():
+            print(f"{case}: {self.rows[-1].ratio:,.1f} times faster", file=sys.stderr)
+        return self.rows[-1]
+
+    def print(self) -> None:
+        """Print the table, with a column for every peer."""
+        names = list(dict.fromkeys(name for row in self.rows for name in row.peers))
+        header = ["Case", "lagwise", *names, "Times faster", "Target", "Answers"]
+        lines = [header, ["---"] * len(header)]
+        for row in self.rows:
+            times = [str(row.peers.get(name, "")) for name in names]
+            over = "over " * min(row.peers.values(), key=lambda peer: peer.seconds).capped
+            target = f"{row.target:g}{', missed' * (row.ratio < row.target)}" if row.target else ""
+            answers = f"differ: {', '.join(row.differing)}" if row.differing else "agree"
+            case = f"{row.case} ({row.remark})" if row.remark else row.case
+            lines.append([case, str(row.ours), *times, f"{over}{row.ratio:,.1f}", target, answers])
+        print(f"\n### {self.title}\n")
+        print("\n".join(f"| {' | '.join(cells)} |" for cells in lines), flush=True)
+
+    def _time(self, peer: Call | Timing) -> Timing:
+        if isinstance(peer, Timing):
+            return peer
+        return (
+            capped_time(peer, self.cap, self.budget) if self.cap else best_time(peer, self.budget)
+        )

@@ -1,0 +1,58 @@
+// The shapes that most bindings of the exploratory kernels share.
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "bindings/arrays.hpp"
+
+namespace lagwise::bindings {
+
+template <class Work>
+decltype(auto) without_gil(const Work& work) {
+  const py::gil_scoped_release release;
+  return work();
+}
+
+// A new array of `size` values, written by fill(out).
+template <class Fill>
+Floats filled(size_t size, const Fill& fill) {
+  Floats result = empty(size);
+  const Output out = writable(result);
+  without_gil([&] { fill(out); });
+  return result;
+}
+
+// An array that takes over the vector's memory.
+inline Floats adopt(std::vector<double> values) {
+  auto owner = std::make_unique<std::vector<double>>(std::move(values));
+  const py::capsule keeper(owner.get(),
+                           [](void* data) { delete static_cast<std::vector<double>*>(data); });
+  const std::vector<double>& kept = *owner.release();
+  return Floats(static_cast<py::ssize_t>(kept.size()), kept.data(), keeper);
+}
+
+// One value a series: compute(i).
+template <class T, class Compute>
+Array<T> value_per_series(const Ragged& batch, const Compute& compute) {
+  Array<T> result = empty<T>(batch.size());
+  const std::span<T> out = writable(result);
+  without_gil([&] {
+    for (size_t i = 0; i < batch.size(); ++i) out[i] = static_cast<T>(compute(i));
+  });
+  return result;
+}
+
+// One row a series, written by fill(series, row).
+template <class Fill>
+Floats row_per_series(const Ragged& batch, size_t columns, const Fill& fill) {
+  Floats result = empty(batch.size(), columns);
+  const Table<double> out = writable_table(result);
+  without_gil([&] {
+    for (size_t i = 0; i < batch.size(); ++i) fill(batch[i], out[i]);
+  });
+  return result;
+}
+
+}  // namespace lagwise::bindings

@@ -1,0 +1,86 @@
+// Sums over a series, on vector instructions. A missing value adds nothing.
+#pragma once
+
+#include <cmath>
+
+#include "lagwise/isa.hpp"
+#include "lagwise/types.hpp"
+
+namespace lagwise {
+
+// The map y -> ((y - origin) - offset) / unit, which takes a series to mean zero and to a size
+// near one. The mean is kept in two parts so that a large level costs no digits, and `unit` is a
+// power of two so that dividing by it is exact. The default is the identity.
+struct Scale {
+  double origin = 0;
+  double offset = 0;
+  double unit = 1;
+
+  double mean() const { return origin + offset; }
+  double operator()(double y) const { return ((y - origin) - offset) / unit; }
+};
+
+struct Summary {
+  size_t count = 0;  // observed values
+  Scale scale;
+  double spread = 0;  // the largest distance from the first observed value
+
+  // How far rounding alone can move a value, in scaled units.
+  double rounding() const {
+    return 2 * std::numeric_limits<double>::epsilon() *
+           ((std::abs(scale.origin) / scale.unit) + (spread / scale.unit));
+  }
+  bool varies() const { return spread / scale.unit > rounding(); }
+};
+
+// y[t] = intercept + slope t
+struct Line {
+  double intercept = 0;
+  double slope = 0;
+
+  double operator()(size_t t) const { return intercept + (slope * static_cast<double>(t)); }
+};
+
+namespace kernel {
+template <Isa>
+struct Sums {
+  static Summary summarise(Input y);
+  static void standardise(Input y, Scale scale, Output out);
+  static double dot(Input a, Input b);
+  static Line fit_line(Input y, const Summary& summary);
+  static void tabulate(Line line, Output out);
+  static void lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out);
+};
+}  // namespace kernel
+
+inline Summary summarise(Input y) {
+  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::summarise(y); });
+}
+
+// out = scale(y), and zero where y is missing.
+inline void standardise(Input y, Scale scale, Output out) {
+  dispatch([&]<Isa isa> { kernel::Sums<isa>::standardise(y, scale, out); });
+}
+
+// Σ a[t] b[t], for series of one length with nothing missing.
+inline double dot(Input a, Input b) {
+  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::dot(a, b); });
+}
+
+// The least-squares line through summary.scale(y).
+inline Line fit_line(Input y, const Summary& summary) {
+  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::fit_line(y, summary); });
+}
+
+// out[t] = line(t)
+inline void tabulate(Line line, Output out) {
+  dispatch([&]<Isa isa> { kernel::Sums<isa>::tabulate(line, out); });
+}
+
+// out[k] = Σ scale_a(a[t]) scale_b(b[t - k]), for series of one length. Summed directly or by FFT,
+// whichever costs less.
+inline void lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out) {
+  dispatch([&]<Isa isa> { kernel::Sums<isa>::lagged_products(a, scale_a, b, scale_b, out); });
+}
+
+}  // namespace lagwise

@@ -1,0 +1,134 @@
+#include "lagwise/sums.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "lagwise/fourier.hpp"
+#include "lagwise/lanes.hpp"
+
+namespace lagwise::kernel {
+namespace {
+
+Vec scaled(Vec y, const Scale& scale) {
+  return where_observed(y, ((y - scale.origin) - scale.offset) * (1 / scale.unit));
+}
+
+// A tile is kShifts × kStride consecutive lags: seven loads feed twelve running sums.
+constexpr size_t kShifts = 3;
+constexpr size_t kStride = 4;
+constexpr size_t kTile = kShifts * kStride;
+constexpr size_t kMargin = (kShifts - 1) * kStride;
+constexpr size_t kBlock = 1024;  // values summed at a time, to stay in the first-level cache
+constexpr size_t kMostDirectLags = 64 * kLanes;
+
+// out[kStride j + r] += Σ a[u + kStride j] b[u - r], for u below `count`.
+void add_tile(const double* a, const double* b, size_t count, Output out) {
+  std::array<Vec, kTile> sums;
+  sums.fill(Vec(0.0));
+  for (size_t u = 0; u < count; u += kLanes) {
+    for (size_t r = 0; r < kStride; ++r) {
+      const Vec earlier = Vec::load_unaligned(b + u - r);
+      for (size_t j = 0; j < kShifts; ++j) {
+        Vec& sum = sums[(kStride * j) + r];
+        sum = xsimd::fma(Vec::load_unaligned(a + u + (kStride * j)), earlier, sum);
+      }
+    }
+  }
+  std::array<double, kTile> totals{};
+  for (size_t k = 0; k < kTile; ++k) totals[k] = xsimd::reduce_add(sums[k]);
+  for (size_t k = 0; k < std::min(kTile, out.size()); ++k) out[k] += totals[k];
+}
+
+}  // namespace
+
+template <Isa isa>
+Summary Sums<isa>::summarise(Input y) {
+  const auto first = std::ranges::find_if(y, [](double value) { return !std::isnan(value); });
+  if (first == y.end()) return {};
+  const double origin = *first;
+  Vec count(0.0), sum(0.0), spread(0.0);
+  for (size_t t = 0; t < y.size(); t += kLanes) {
+    const Vec values = load(y, t, kMissing);
+    const Vec distance = where_observed(values, values - origin);
+    count += where_observed(values, Vec(1.0));
+    sum += distance;
+    spread = xsimd::max(spread, xsimd::abs(distance));
+  }
+  const double observed = xsimd::reduce_add(count);
+  const double widest = xsimd::reduce_max(spread);
+  const double unit = std::isnormal(widest) ? std::ldexp(1.0, std::ilogb(widest)) : 1.0;
+  return {static_cast<size_t>(observed), {origin, xsimd::reduce_add(sum) / observed, unit}, widest};
+}
+
+template <Isa isa>
+void Sums<isa>::standardise(Input y, Scale scale, Output out) {
+  const Output part = out.first(y.size());
+  for (size_t t = 0; t < y.size(); t += kLanes) store(scaled(load(y, t, 0), scale), part, t);
+}
+
+template <Isa isa>
+double Sums<isa>::dot(Input a, Input b) {
+  Vec sum(0.0);
+  for (size_t t = 0; t < a.size(); t += kLanes) sum += load(a, t, 0) * load(b, t, 0);
+  return xsimd::reduce_add(sum);
+}
+
+template <Isa isa>
+Line Sums<isa>::fit_line(Input y, const Summary& summary) {
+  if (summary.count < 2) return {};
+  const double middle = static_cast<double>(y.size() - 1) / 2;
+  const Scale scale = summary.scale;
+  Vec time = lane_numbers() - middle;
+  Vec times(0.0), squares(0.0), products(0.0);
+  for (size_t t = 0; t < y.size(); t += kLanes, time += static_cast<double>(kLanes)) {
+    const Vec values = load(y, t, kMissing);
+    const Vec observed_time = where_observed(values, time);
+    times += observed_time;
+    squares += observed_time * time;
+    products += scaled(values, scale) * time;
+  }
+  const double total = xsimd::reduce_add(times);
+  const double mean_time = total / static_cast<double>(summary.count);
+  const double slope =
+      xsimd::reduce_add(products) / (xsimd::reduce_add(squares) - (total * mean_time));
+  return {-slope * (middle + mean_time), slope};
+}
+
+template <Isa isa>
+void Sums<isa>::tabulate(Line line, Output out) {
+  Vec time = lane_numbers();
+  for (size_t t = 0; t < out.size(); t += kLanes, time += static_cast<double>(kLanes)) {
+    store((time * line.slope) + line.intercept, out, t);
+  }
+}
+
+template <Isa isa>
+void Sums<isa>::lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out) {
+  std::ranges::fill(out, 0.0);
+  out = out.first(std::min(out.size(), a.size()));
+  if (out.size() > kMostDirectLags) {
+    lagged_products_by_fft(a, scale_a, b, scale_b, out);
+    return;
+  }
+  const size_t reach = kMargin + out.size() + kTile;
+  const size_t room = std::min(kBlock, a.size()) + kMargin + kLanes;
+  std::vector<double> later(kMargin + room), earlier(reach + room);
+  for (size_t start = 0; start < a.size(); start += kBlock) {
+    const size_t count = std::min(kBlock, a.size() - start);
+    const size_t past = std::min(start, reach);
+    const Output block = Output(later).subspan(kMargin);
+    standardise(a.subspan(start, count), scale_a, block);
+    std::ranges::fill(block.subspan(count), 0.0);
+    standardise(b.subspan(start - past, past + count), scale_b,
+                Output(earlier).subspan(reach - past));
+    for (size_t lag = 0; lag < out.size(); lag += kTile) {
+      add_tile(later.data(), &earlier[reach - kMargin - lag], kMargin + count, out.subspan(lag));
+    }
+  }
+}
+
+template struct Sums<kTarget>;
+
+}  // namespace lagwise::kernel

@@ -1,0 +1,44 @@
+"""Spectra."""
+
+from __future__ import annotations
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from lagwise._data.types import Floats
+from lagwise._draw import style
+from lagwise._draw.lines import line
+
+_DECADES = 12  # whatever lies further below the highest peak is rounding
+
+
+def draw_spectrum(
+    frequency: Floats,
+    values: Floats,
+    peaks: tuple[Floats, Floats],
+    *,
+    title: str,
+    quantity: str,
+    log: bool,
+    ax: Axes | None = None,
+) -> Axes:
+    """`values` against frequency, with the period written beside each of the `peaks`."""
+    ax = style.axes(ax)
+    shown = (frequency > 0) & np.isfinite(values)
+    frequency, values = frequency[shown], values[shown]
+    if log and values.any():
+        values = values.clip(values.max() * 10.0**-_DECADES)
+        ax.set_yscale("log")
+    line(ax, frequency, values, style.BLUE)
+    ax.margins(x=0.01, y=0.1)
+    labelled: list[float] = []
+    for at, height in zip(*peaks, strict=True):
+        if np.isfinite(height) and all(
+            abs(at - other) > 0.03 * frequency[-1] for other in labelled
+        ):
+            labelled.append(at)
+            ax.plot(at, height, "o", color=style.RED, markersize=4)
+            text = f"{'period ' * (len(labelled) == 1)}{1 / at:.4g}"
+            ax.annotate(text, (at, height), (4, 4), textcoords="offset points", fontsize=9)
+    style.caption(ax, title, "frequency", quantity)
+    return ax

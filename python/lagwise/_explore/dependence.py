@@ -1,0 +1,154 @@
+"""Dependence that the autocorrelation cannot show: between two series, and not linear."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._data.checks import InputError, integer, percentage
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._explore.common import constant_error, count_observed
+from lagwise._explore.correlation import Correlogram, last_lag, normal_bound
+
+_MOST_PAIRS = 5_000_000_000
+
+
+def ccf(
+    x: SeriesLike, y: SeriesLike, lags: int | None = None, *, level: float = 95, gaps: Gaps = None
+) -> Correlogram:
+    """Cross-correlations at lags -`lags` to `lags`. At a positive lag, `x` leads `y`.
+
+    The value at lag k is the correlation of ``x[t]`` with ``y[t + k]``. The band is for unrelated
+    series with the autocorrelations that these two have.
+
+    Parameters
+    ----------
+    x, y : series
+        Of one length. Two series with dates are matched on the dates that they share.
+    lags : int, optional
+        By default as for `acf`.
+    level : float
+        The band's confidence, in percent.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    Correlogram
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(size=200)
+    >>> result = lw.ccf(x, np.roll(x, 3), 5)
+    >>> int(result.lags[result.values.argmax()])
+    3
+    """
+    first, second = observe(x, gaps=gaps, name="x"), observe(y, gaps=gaps)
+    leader, follower = _common_stretch(first, second)
+    last = last_lag(first._replace(values=leader), lags)
+    # Bartlett: for unrelated series the variance is Σ ρx(k) ρy(k) / n, over all k.
+    reach = min(len(leader) - 1, int(3 * math.sqrt(len(leader))))
+    products, counts = 1 - np.arange(reach + 1) / (reach + 1), 1
+    for name, values in (("x", leader), ("y", follower)):
+        correlations, count = _core.autocorrelation(values, reach)
+        if math.isnan(correlations[0]):
+            raise constant_error(values, "the cross-correlation", name)
+        products, counts = products * correlations, counts * count
+    pairs = count_observed(leader + follower, 2, "the cross-correlation", "the overlap of x and y")
+    level = percentage("level", level)
+    bound = normal_bound(level) * math.sqrt(max(2 * products.sum() - 1, 0) * pairs / counts)
+    ahead = _core.cross_correlation(leader, follower, last)
+    behind = _core.cross_correlation(follower, leader, last)
+    return Correlogram(
+        np.arange(-last, last + 1),
+        np.concatenate([behind[:0:-1], ahead]),
+        np.full(2 * last + 1, bound),
+        "CCF",
+        level,
+        ("At a positive lag, x leads y.", *dict.fromkeys(first.notes + second.notes)),
+    )
+
+
+def _common_stretch(first: Observed, second: Observed) -> tuple[Floats, Floats]:
+    x, y = first.values, second.values
+    if first.periods is None or second.periods is None:
+        if len(x) != len(y):
+            raise InputError(
+                f"x has {len(x):,} values and y has {len(y):,}; cut them to the same stretch"
+            )
+        return x, y
+    import pandas as pd
+
+    in_y = pd.Index(second.labels(0, len(y))).get_indexer(pd.Index(first.labels(0, len(x))))
+    in_x = np.flatnonzero(in_y >= 0)
+    if len(in_x) < 2 or first.periods != second.periods:
+        raise InputError(
+            f"x and y must have the same step and overlap, but share {len(in_x):,} dates; "
+            "put them on one calendar, or pass arrays to match them by position"
+        )
+    return x[in_x], y[in_y[in_x]]
+
+
+def mutual_information(
+    y: SeriesLike,
+    lags: int | None = None,
+    *,
+    bins: int | None = None,
+    level: float = 95,
+    gaps: Gaps = None,
+) -> Correlogram:
+    """What a value tells of the one `k` steps later, in nats, for k from 0 to `lags`.
+
+    Unlike the autocorrelation, it sees dependence of any shape. The values are put in classes of
+    equal size, so an increasing transform changes nothing. Lag 0 gives the entropy of the classes.
+
+    Parameters
+    ----------
+    y : series
+    lags : int, optional
+        By default as for `acf`.
+    bins : int, optional
+        The number of classes. By default each pair of classes expects ten values or more.
+    level : float
+        Independent values stay under the band with this probability, in percent.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    Correlogram
+
+    Examples
+    --------
+    >>> y = [0.3]
+    >>> for _ in range(999):
+    ...     y.append(4 * y[-1] * (1 - y[-1]))
+    >>> bool(abs(lw.acf(y, 1)[1]) < 0.1), bool(lw.mutual_information(y, 1)[1] > 1)
+    (True, True)
+    """
+    from scipy.special import chdtri
+
+    observed = observe(y, gaps=gaps)
+    values = observed.values
+    last, level = last_lag(observed, lags), percentage("level", level)
+    if last * len(values) > _MOST_PAIRS:
+        raise InputError(f"lags must be at most {_MOST_PAIRS // len(values):,} here, not {last:,}")
+    count = count_observed(values, 8, "the mutual information")
+    if bins is None:
+        bins = min(max(math.isqrt(count // 10), 2), 32)
+    shares = np.linspace(0, 1, integer("bins", bins, 2, 256) + 1)[1:-1]
+    lowest, highest = np.nanmin(values), np.nanmax(values)
+    if lowest == highest:
+        raise constant_error(values, "the mutual information")
+    edges = np.unique(np.nanquantile(values, shares, method="lower"))
+    edges = edges[edges < highest] if edges[0] < highest else np.array([lowest])
+    classes = np.where(np.isnan(values), -1, np.searchsorted(edges, values))
+    information = _core.mutual_information(classes, len(edges) + 1, last)
+    # For independent values, 2 · pairs · information is chi-squared.
+    band = chdtri(len(edges) ** 2, 1 - level / 100) / (2 * _core.count_pairs(values, last).clip(1))
+    band[0] = 0
+    lag_numbers = np.arange(last + 1)
+    return Correlogram(lag_numbers, information, band, "Mutual information", level, observed.notes)

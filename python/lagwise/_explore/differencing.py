@@ -1,0 +1,184 @@
+"""Differencing, its inverse, and how much of it a series needs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError, integer
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Gaps, Labelled, SeriesLike
+from lagwise._explore import batched
+from lagwise._explore.periods import Period, one_period, seasonal_periods
+
+_MOST_DIFFERENCES = 50
+
+
+def diff(
+    y: SeriesLike, d: int = 1, *, D: int = 0, period: Period = "auto", gaps: Gaps = None
+) -> Labelled:
+    """Difference a series: (1 - B)ᵈ (1 - Bˢ)ᴰ y, where B steps back by one.
+
+    Parameters
+    ----------
+    y : series
+    d, D : int
+        The numbers of plain and of seasonal differences.
+    period : int or "auto"
+        The season's length s. Used only if `D` is above zero.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    series
+        The n - d - D·s differences, each labelled as the later of its values.
+
+    Examples
+    --------
+    >>> lw.diff([1, 4, 9, 16])
+    array([3., 5., 7.])
+    >>> len(lw.diff(lw.datasets.load("airline"), D=1))
+    131
+    """
+    observed = observe(y, gaps=gaps)
+    d, D = _orders(d, D)
+    season = _season(observed, period) if D else 1
+    used = d + D * season
+    if used >= len(observed.values):
+        raise InputError(
+            f"d={d} and D={D} use up {used:,} values, and y has {len(observed.values):,}; "
+            "take fewer differences"
+        )
+    return observed.wrap(_core.difference_series(observed.values, d, D, season), used)
+
+
+def undiff(
+    w: SeriesLike,
+    head: SeriesLike,
+    d: int = 1,
+    *,
+    D: int = 0,
+    period: Period = "auto",
+    gaps: Gaps = None,
+) -> Labelled:
+    """Undo `diff`: rebuild a series from its differences and its first values.
+
+    Parameters
+    ----------
+    w : series
+        The differences. Every value that depends on a missing one is missing.
+    head : series
+        The d + D·s values before the first difference.
+    d, D : int
+        The numbers of plain and of seasonal differences.
+    period : int or "auto"
+        The season's length s. By default the length of `head` gives it.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    series
+        `head`, then one value for each difference.
+
+    Examples
+    --------
+    >>> lw.undiff([3, 5, 7], [1])
+    array([ 1.,  4.,  9., 16.])
+    """
+    observed = observe(w, gaps=gaps, name="w")
+    d, D = _orders(d, D)
+    first = _head_values(head)
+    season = 1
+    if D and isinstance(period, str) and period == "auto":
+        season = max((len(first) - d) // D, 2)
+    elif D:
+        season = _season(observed, period)
+    used = d + D * season
+    if len(first) != used:
+        raise InputError(
+            f"head must hold the first d + D·period = {used:,} values, not {len(first):,}"
+        )
+    values = _core.integrate_series(observed.values, first, d, D, season)
+    if isinstance(labelled := observed.wrap(observed.values), np.ndarray):
+        return values
+    import pandas as pd
+
+    if not isinstance(head, pd.Series):
+        return observed.wrap(values, -used)
+    return pd.Series(values, index=head.index.append(labelled.index), name=labelled.name)
+
+
+def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None) -> int:
+    """The number of differences after which the KPSS test accepts a steady level, at 5%.
+
+    Take any seasonal difference first: it often removes the trend as well.
+
+    Parameters
+    ----------
+    y : series
+    max_d : int
+        The most to suggest.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> lw.ndiffs(lw.datasets.load("airline"))
+    1
+    """
+    batch = Batch.single(observe(y, gaps=gaps).values)
+    most = integer("max_d", max_d, 0, _MOST_DIFFERENCES)
+    return int(batched.differences(batch, np.array([0]), np.array([1]), most)[0])
+
+
+def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None) -> int:
+    """1 if the season is strong enough to call for a seasonal difference, else 0.
+
+    That is when STL's seasonal strength is above 0.64, and above what chance gives a short series.
+
+    Parameters
+    ----------
+    y : series
+    period : int or "auto"
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    int
+
+    Examples
+    --------
+    >>> lw.nsdiffs(lw.datasets.load("airline"), 12)
+    1
+    """
+    observed = observe(y, gaps=gaps)
+    periods = seasonal_periods(observed, period)
+    season = np.array([round(periods[0]) if periods else 1])
+    return int(batched.seasonal_differences(Batch.single(observed.values), season)[0])
+
+
+def _orders(d: int, D: int) -> tuple[int, int]:
+    return integer("d", d, 0, _MOST_DIFFERENCES), integer("D", D, 0, _MOST_DIFFERENCES)
+
+
+def _season(observed: Observed, period: Period) -> int:
+    season = one_period(observed, period)
+    if season == 1:
+        raise InputError("a seasonal difference needs a period of at least 2, not 1; or set D=0")
+    return season
+
+
+def _head_values(head: Any) -> Any:
+    """The values of `head`, which may be one number or none, and too few to show a calendar."""
+    values = np.atleast_1d(head)
+    return observe(values, name="head").values if values.size else np.empty(0)

@@ -1,0 +1,93 @@
+"""Seasonal periods: given, taken from the calendar, or found in the data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError, real
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Gaps, SeriesLike
+from lagwise._explore.batched import detect_periods
+
+#: ``"auto"``, one period or several. 1 is not seasonal.
+Period: TypeAlias = Literal["auto"] | float | Sequence[float]
+
+_LONGEST_PERIOD = 10**9
+_MOST_PERIODS = 8
+
+
+def find_periods(y: SeriesLike, *, gaps: Gaps = None) -> tuple[float, ...]:
+    """Find the seasonal periods of a series from its values alone.
+
+    A period must stand out from the spectrum around it, so noise, autoregressions of order one
+    and random walks seldom give any. Harmonics count towards their fundamental.
+
+    Parameters
+    ----------
+    y : series
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    tuple
+        Up to three periods, in steps, strongest first. Each is an ``int`` unless the data tell it
+        from the nearest whole number.
+
+    Examples
+    --------
+    >>> lw.find_periods(lw.datasets.load("airline"))
+    (12,)
+    >>> lw.find_periods(np.random.default_rng(0).normal(size=500).cumsum())
+    ()
+    """
+    return _detected(observe(y, gaps=gaps))
+
+
+def seasonal_periods(observed: Observed, period: Period) -> tuple[float, ...]:
+    """The periods that `period` stands for, the main one first; none if not seasonal."""
+    if isinstance(period, str):
+        if period != "auto":
+            raise InputError(f"period must be 'auto' or a number of steps, not {period!r}")
+        return _detected(observed) if observed.periods is None else observed.periods
+    several = isinstance(period, Sequence) or np.ndim(period) == 1
+    given = [_checked(each) for each in (period if several else [period])]  # type: ignore[union-attr]
+    if len(given) > _MOST_PERIODS:
+        raise InputError(f"period may hold at most {_MOST_PERIODS} periods, not {len(given)}")
+    return tuple(dict.fromkeys(each for each in given if each != 1))
+
+
+def one_period(observed: Observed, period: Period) -> int:
+    """The main period, to the nearest step. It is 1 only if the caller says so."""
+    periods = seasonal_periods(observed, period)
+    if isinstance(period, str) and not periods:
+        raise no_period_error(observed)
+    if not isinstance(period, str) and len(periods) > 1:
+        raise InputError(f"period must be one number here, not {period!r}")
+    return round(periods[0]) if periods else 1
+
+
+def no_period_error(observed: Observed) -> InputError:
+    """The error for ``period="auto"`` where a season is needed and none is known."""
+    cause = "y shows no clear season" if observed.periods is None else "y's calendar has no season"
+    return InputError(f"period='auto' found nothing: {cause}; give the period, as in period=12")
+
+
+def _detected(observed: Observed) -> tuple[float, ...]:
+    found = detect_periods(Batch.single(observed.values))[0]
+    return tuple(_tidy(period) for period in found[~np.isnan(found)].tolist())
+
+
+def _checked(period: object) -> float:
+    steps = real("period", period, 0, _LONGEST_PERIOD)
+    if steps < 2 and steps != 1:
+        raise InputError(f"period must be at least 2, or 1 for no season, not {steps:g}")
+    return _tidy(steps)
+
+
+def _tidy(period: float) -> float:
+    return int(period) if period.is_integer() else period

@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from statsmodels.tsa import stattools
+
+import lagwise as lw
+from lagwise._data.batch import Batch
+from lagwise._explore import batched
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def noisy(seed, n, missing=0.0):
+    rng = np.random.default_rng(seed)
+    y = 3 + rng.normal(size=n) + 0.1 * rng.normal(size=n).cumsum()
+    y[2:][rng.random(n - 2) < missing] = np.nan
+    return y
+
+
+def plain_acovf(y, lags):
+    x = np.nan_to_num(y - np.nanmean(y))
+    return np.correlate(x, x, "full")[len(x) - 1 :][: lags + 1] / np.isfinite(y).sum()
+
+
+@given(seeds, st.integers(2, 3000), st.floats(0, 1), st.sampled_from([0, 0.3]))
+def test_autocovariance_is_the_plain_sum(isa, seed, n, share, missing):
+    y, lags = noisy(seed, n, missing), int(share * (n - 1))
+    assert_allclose(lw.acovf(y, lags), plain_acovf(y, lags), atol=1e-11)
+
+
+@given(seeds, st.integers(12, 300), st.sampled_from([0, 0.2]))
+def test_pacf_is_the_last_yule_walker_coefficient(seed, n, missing):
+    y = noisy(seed, n, missing)
+    gamma = plain_acovf(y, 10)
+    toeplitz = gamma[abs(np.subtract.outer(range(10), range(10)))]
+    expected = [np.linalg.solve(toeplitz[:k, :k], gamma[1 : k + 1])[-1] for k in range(1, 11)]
+    assert_allclose(lw.pacf(y, 10)[1:], expected, atol=1e-10)
+
+
+def test_nist_autocorrelations(isa, shared):
+    for name, case in json.loads((shared / "reference/nist.json").read_text()).items():
+        assert lw.acf(case["values"], 1)[1] == pytest.approx(float(case["r1"]), abs=1e-9), name
+
+
+def test_amtrak_figures(shared):
+    y = pd.read_excel(shared / "course/Amtrak.xlsx").filter(like="Ridership").iloc[:, 0].to_numpy()
+    assert_allclose(lw.acf(y, 24)[[1, 12, 24]], [0.4387, 0.6980, 0.5433], atol=5e-5)
+    assert lw.pacf(y, 2)[2] == pytest.approx(-0.0224, abs=5e-5)
+
+
+def test_band_is_bartletts():
+    y = noisy(0, 200)
+    values, bounds = stattools.acf(y, nlags=20, alpha=0.1)[:2]
+    result = lw.acf(y, 20, level=90)
+    assert_allclose(np.asarray(result), values)
+    assert_allclose(result.band, bounds[:, 1] - values, atol=1e-12)
+    assert_array_equal(result.significant, np.flatnonzero(np.prod(bounds, axis=1) > 0)[1:])
+    assert result.to_frame()["significant"].sum() == len(result.significant)
+
+
+@pytest.mark.parametrize(
+    ("factor", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e9), (1e200, 0), (1e-200, 0)]
+)
+@pytest.mark.parametrize("function", [lw.acf, lw.pacf])
+def test_units_do_not_matter(function, factor, shift):
+    y = noisy(1, 150, 0.1)
+    assert_allclose(function(y * factor + shift), function(y), atol=1e-6)
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_pacf_of_a_sine_stays_within_one(noise):
+    y = np.sin(np.arange(200) / 3) + noise * np.random.default_rng(0).normal(size=200)
+    assert np.abs(lw.pacf(y, 40)).max() <= 1
+
+
+@pytest.mark.parametrize("function", [lw.acf, lw.pacf])
+def test_refusals_name_the_cause(function):
+    with pytest.raises(lw.InputError, match="constant at 4"):
+        function([4] * 40)
+    with pytest.raises(lw.InputError, match="lags must be below"):
+        function(np.arange(10), 10)
+    with pytest.raises(lw.InputError, match="method"):
+        function(np.arange(10), method="burg")
+    with pytest.raises(lw.InputError):
+        function([np.nan] * 5)
+
+
+def test_a_row_of_a_batch_equals_the_single_result():
+    y = noisy(2, 90, 0.1)
+    batch = Batch.of([np.empty(0), np.ones(9), y, np.full(4, np.nan), np.array([1.0, 2.0])])
+    for many, one in [
+        (batched.autocorrelations, lw.acf),
+        (batched.partial_autocorrelations, lw.pacf),
+    ]:
+        rows = many(batch, 7)
+        assert_array_equal(rows[2], one(y, 7).values)
+        assert np.isnan(rows[[0, 1, 3]]).all()
