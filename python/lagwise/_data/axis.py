@@ -20,7 +20,7 @@ DAY = 24 * HOUR
 NO_TIME = np.iinfo(np.int64).min
 
 DATED = ("datetime", "period", "date", "text", "digits")
-KINDS = (*DATED, "timedelta", "integer", "row", "other")
+KINDS = (*DATED, "timedelta", "integer", "row", "position", "other")
 _MICROSECONDS = {"s": SECOND, "ms": 1000, "us": 1}
 # A period's ordinal counts this many of this NumPy unit.
 _PERIOD_UNITS = {"Y": (12, "M"), "Q": (3, "M"), "M": (1, "M"), "W": (7, "D"), "min": (1, "m")}
@@ -31,9 +31,9 @@ _ISO_UNITS = {7: "M", 10: "D", 16: "m", 19: "s"}
 class Axis(NamedTuple):
     """How a series is labelled.
 
-    The kind "digits" is dates such as 202401 or 20240131, "row" is pandas' row numbers, and
-    "other" is labels that say nothing about time. `unit` is the NumPy time unit, or a period's
-    frequency.
+    The kind "digits" is dates such as 202401 or 20240131, "row" is pandas' row numbers,
+    "position" is no labels, and "other" is labels that say nothing about time. `unit` is the
+    NumPy time unit, or a period's frequency.
     """
 
     kind: str
@@ -78,7 +78,8 @@ class Axis(NamedTuple):
         if self.dated:
             moments = times.view("M8[us]").astype(f"M8[{self.unit[0]}]")
             times = moments.astype(object) if self.kind == "date" else self._spelled(moments)
-        return pd.Index(times.tolist() if self.kind == "other" else times, name=self.name)
+        labels = times.tolist() if self.kind == "other" else times
+        return pd.Index(labels, name=self.name, tupleize_cols=False)
 
     def show(self, time: int) -> str:
         """One label, for a message."""
@@ -124,7 +125,7 @@ def times_on(axis: Axis, index: Any, name: str) -> Ints | None:
 
     other, times = read_labels(index)
     if not (axis.dated and other.dated):
-        counted = {axis.kind, other.kind} <= {"integer", "row"}
+        counted = {axis.kind, other.kind} <= {"integer", "row", "position"}
         return times if counted or axis.kind == other.kind == "timedelta" else None
     if axis.kind == "period":
         if other.kind != "period":
@@ -191,15 +192,16 @@ def _read_objects(index: Any) -> tuple[Axis, Ints] | None:
     """Times held as whole numbers, Python objects or ISO text."""
     import pandas as pd
 
-    known = index.dropna()
+    known = index.dropna() if index.hasnans else index
     if not len(known):
         return None
     sort = "datetime" if index.dtype.kind == "M" else pd.api.types.infer_dtype(known)
     if sort in ("integer", "floating"):
-        numbers = np.asarray(known, dtype=np.float64)
-        if (numbers != numbers.round()).any() or np.abs(numbers).max() >= 2**62:
+        if not -(2**62) < known.min() <= known.max() < 2**62:
             return None
-        times = np.asarray(index.fillna(NO_TIME), dtype=np.int64)
+        if sort == "floating" and (np.asarray(known, dtype=np.float64) % 1).any():
+            return None
+        times = np.asarray(index.fillna(NO_TIME) if index.hasnans else index, dtype=np.int64)
         return _read_digits(times, index.name) or (Axis("integer", index.name), times)
     spelled = sort == "string" and _ISO_DATE.fullmatch(known[0])
     if not spelled and sort not in ("date", "datetime", "datetime64"):
@@ -223,6 +225,8 @@ def _read_objects(index: Any) -> tuple[Axis, Ints] | None:
 
 def _read_digits(numbers: Ints, name: Any) -> tuple[Axis, Ints] | None:
     """Whole numbers that all spell a month (202401) or a day (20240131)."""
+    if numbers[0] < 1800_01:
+        return None
     daily = numbers[0] > 10**7
     stamps = numbers if daily else numbers * 100 + 1
     if stamps.min() < 1800_01_01 or stamps.max() > 2200_12_31:

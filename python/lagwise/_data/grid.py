@@ -141,7 +141,8 @@ def day_in(month: Ints, which: Any) -> Ints:
 def _convert(x: Ints, source: str, target: str) -> Ints:
     """Change NumPy's date unit; through a table where values repeat, as they do in a panel."""
     if len(x) > 4096 and (high := x.max()) - (low := x.min()) < len(x) // 2:
-        return _convert(np.arange(low, high + 1), source, target).take(x - low)
+        found: Ints = _convert(np.arange(low, high + 1), source, target)[x - low]
+        return found
     return x.view(source).astype(target).view(np.int64)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lagwise._data import grid as g
 from lagwise._data.axis import NO_TIME, Axis
-from lagwise._data.batch import offsets_of, ranges
+from lagwise._data.batch import offsets_of
 from lagwise._data.grid import Grid
 from lagwise._data.steps import follow, infer
 from lagwise._data.timeline import Timeline
@@ -28,7 +28,7 @@ class Placed(NamedTuple):
     offsets: Ints
     #: The fields of `Grid` by series.
     grids: Ints
-    #: The time of each position of the series that do not fit their grid exactly.
+    #: Each position's time; empty if the grids alone give them all.
     stamps: Ints
     tally: Ints
     #: Reasons by series, each worded to follow the series' name.
@@ -176,7 +176,7 @@ def _refuse_sparse(
 
 
 def _open_gaps(line: Timeline, grid: Grid, lengths: Ints, rows: Ints | None) -> tuple[Ints, Ints]:
-    """The input row of each position, and the stamps of the series that need them."""
+    """The input row of each position, and its time if that is needed."""
     offsets = offsets_of(lengths)
     series = np.repeat(np.arange(line.size), line.counts)
     kept = np.flatnonzero(lengths[series] > 0)
@@ -187,15 +187,14 @@ def _open_gaps(line: Timeline, grid: Grid, lengths: Ints, rows: Ints | None) -> 
     positions = offsets[series + 1] - 1 + steps
     moved = np.full(offsets[-1], -1)
     moved[positions] = kept if rows is None else rows[kept]
-
+    if not grid.fit[lengths > 0].any():
+        return moved, times[:0]
     stamps = np.empty_like(moved)
     stamps[positions] = times
-    listed = np.flatnonzero(grid.fit != g.EXACT)
-    wanted = ranges(offsets[listed], lengths[listed])
-    holes = wanted[moved[wanted] < 0]
+    holes = np.flatnonzero(moved < 0)
     owners = np.searchsorted(offsets, holes, side="right") - 1
     stamps[holes] = grid.take(owners).times(line.axis, holes + 1 - offsets[owners + 1])
-    return moved, stamps[wanted]
+    return moved, stamps
 
 
 def notes_of(axis: Axis, grid: Grid, tally: Sequence[int]) -> tuple[str, ...]:

@@ -31,6 +31,8 @@ class Observed(NamedTuple):
     notes: tuple[str, ...] = ()
     #: Each value's row in the input (-1 if absent) and the input's length; None if none moved.
     source: tuple[Ints, int] | None = None
+    #: The counts behind the notes.
+    tally: tuple[int, ...] = (0, 0, 0, 0)
 
     @property
     def periods(self) -> tuple[float, ...] | None:
@@ -193,6 +195,7 @@ def _only_series(
     if placed.failures:
         raise InputError(f"{name} {placed.failures[0]}")
     grid = Grid(*placed.grids[:, 0].tolist())
-    notes = notes_of(axis, grid, placed.tally[:, 0].tolist())
+    tally = tuple(placed.tally[:, 0].tolist())
+    notes = notes_of(axis, grid, tally)
     source = None if placed.rows is None else (placed.rows, len(values))
-    return grid, Observed(placed.fill(values, zero=True), None, title, notes, source)
+    return grid, Observed(placed.fill(values, zero=True), None, title, notes, source, tally)

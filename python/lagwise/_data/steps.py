@@ -53,7 +53,7 @@ def infer(line: Timeline, gaps: int | None) -> Ints:
 def _own_scale(line: Timeline) -> Any:
     """The scale on which a time is its own tick."""
     if line.axis.kind != "integer":
-        return g.COUNT if line.axis.kind == "row" else g.ELAPSED
+        return g.ELAPSED if line.axis.unit else g.COUNT
     return np.where(are_years(line.times[line.starts], line.times[line.ends]), g.YEARS, g.COUNT)
 
 

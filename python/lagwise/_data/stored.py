@@ -33,9 +33,11 @@ def require(condition: Any, what: str) -> None:
 
 
 def plain(label: Any) -> Any:
-    """A label as JSON can hold it; text if it is neither text nor a number."""
+    """A label as JSON can hold it; text if it is no number or tuple."""
     if isinstance(label, np.number | np.bool_):
         label = label.item()
+    if isinstance(label, tuple | list):
+        return tuple(map(plain, label))
     keep = isinstance(label, str | int | None) or (isinstance(label, float) and np.isfinite(label))
     return label if keep else str(label)
 
@@ -62,8 +64,8 @@ def axis_to_json(axis: Axis) -> dict[str, Any]:
 def axis_from_json(saved: Any) -> Axis:
     import pandas as pd
 
-    axis = Axis(**saved)
-    require(axis.kind in KINDS and axis.name == plain(axis.name), "labels")
+    axis = Axis(**saved | {"name": plain(saved["name"])})
+    require(axis.kind in KINDS and isinstance(axis.unit, str), "labels")
     if axis.tz is not None:
         require(axis.kind == "datetime" and not axis.tz.startswith("dateutil"), "time zone")
         axis = axis._replace(tz=pd.DatetimeTZDtype(tz=axis.tz).tz)

@@ -1,0 +1,290 @@
+"""Many series, checked and each placed on its own regular grid."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lagwise._data import gathering, stored
+from lagwise._data import grid as g
+from lagwise._data.axis import NO_TIME, Axis, times_on
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError
+from lagwise._data.long import LIBRARIES, Layout, is_table, read_long
+from lagwise._data.members import Members
+from lagwise._data.placing import Ends, notes_of
+from lagwise._data.regressors import unusable
+from lagwise._data.series import Observed, continuation, gap_rule, observe
+from lagwise._data.types import Floats, Gaps, Ints
+from lagwise._data.values import ALL_MISSING
+
+
+class UnknownKeyError(InputError, KeyError):
+    """No series has this key."""
+
+    __str__ = ValueError.__str__
+
+
+@dataclass(frozen=True, eq=False)
+class ObservedPanel:
+    """Many series by position. One that could not be used is empty, and named in `failures`."""
+
+    members: Members
+    keys: Any
+    layout: Layout
+    regressor_names: tuple[str, ...] = ()
+    gaps: Gaps = None
+
+    @property
+    def batch(self) -> Batch:
+        return self.members.batch
+
+    @property
+    def failures(self) -> dict[int, str]:
+        """Reasons by position."""
+        return self.members.failures
+
+    @cached_property
+    def periods(self) -> Floats:
+        """Two seasonal periods a series, padded with 0; NaN where its labels imply none."""
+        return self.members.periods()
+
+    @cached_property
+    def _positions(self) -> dict[Any, int]:
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
+
+    def position(self, key: Any) -> int:
+        try:
+            return self._positions[key]
+        except (KeyError, TypeError):
+            examples = self.keys[:3].tolist()
+            raise UnknownKeyError(
+                f"no series has the id {key!r}; ids are like {examples}"
+            ) from None
+
+    def observed(self, i: int) -> Observed:
+        """One series. If it failed, this raises the reason."""
+        values = self.batch.series(i)
+        if not len(values):
+            raise InputError(f"series {self.keys[i : i + 1].tolist()[0]!r}: {self.failures.get(i)}")
+        calendar = self.members.calendar(i)
+        if calendar is None:
+            return Observed(values)
+        tally = tuple(self.members.tally[:, i].tolist())
+        notes = notes_of(calendar.axis, calendar.grid, tally)
+        return Observed(values, calendar, self.layout.value, notes, None, tally)
+
+    def table(self, series: Ints, positions: Ints | None, columns: dict[str, Any]) -> Any:
+        """A long table in the caller's library: id, time (given `positions`), then `columns`."""
+        coded = {self.layout.id: (self.keys, series)}
+        if positions is not None:
+            coded[self.layout.time] = self._labels(series, self.members.times(series, positions))
+        return self.layout.frame(coded, columns)
+
+    def _labels(self, series: Ints, times: Ints) -> tuple[Any, Ints]:
+        """The distinct labels of these times, and which one each has."""
+        import pandas as pd
+
+        labels: list[Any] = []
+        codes = np.empty_like(times)
+        for axis, these in self.members.by_axis(series):
+            found, distinct = pd.factorize(times[these])
+            codes[these] = found + sum(map(len, labels))
+            labels.append(axis.labels(distinct))
+        return labels[0].append(labels[1:]) if labels else pd.Index([]), codes
+
+    def steps_until(self, origin: Any) -> Ints:
+        """The steps from each series' end to `origin`, a last observed time that all share."""
+        import pandas as pd
+
+        axis = self._shared_axis("origin")
+        times = times_on(axis, pd.Index([origin]), "origin") if np.ndim(origin) == 0 else None
+        if times is None or times[0] == NO_TIME:
+            raise InputError(f"origin must be a time like {axis.show(0)}, not {origin!r}")
+        used = np.flatnonzero(self.batch.lengths)
+        grid, steps = self.members.grid(used), np.zeros(self.batch.size, dtype=np.int64)
+        steps[used] = (grid.ticks(axis, times.repeat(len(used))) - grid.last) // grid.stride
+        if steps.min() < 0:
+            late = np.array([steps.argmin()])
+            raise InputError(
+                f"origin {origin} is before the end of series {self.keys[late].tolist()[0]!r}: "
+                f"give {axis.show(self._ends(late).times[0])} or later, or drop the later rows"
+            )
+        return steps
+
+    def future_regressors(
+        self, future_exog: Any, steps: int | Ints
+    ) -> tuple[Floats, dict[int, str]]:
+        """Regressors as series × steps × columns, and reasons for the series that lack some.
+
+        `steps` may differ by series. What is not needed, or belongs to a failure, is 0.
+        """
+        names, size = self.regressor_names, self.batch.size
+        needed = np.where(self.batch.lengths > 0, steps, 0)
+        future = np.full((size, int(np.max(steps)), len(names)), np.nan)
+        if not names:
+            if future_exog is not None:
+                raise InputError("future_exog was given, but there are no regressors: pass exog=")
+            return future, {}
+        axis = self._shared_axis("future_exog")
+        long = read_long(future_exog, self.layout, names, "future_exog", axis)
+        series = np.repeat(self._find(long.keys), np.diff(long.offsets))
+        rows = np.flatnonzero((series >= 0) & (needed[series] > 0) & (long.times != NO_TIME))
+        series, times, grid = series[rows], long.times[rows], self.members.grid(series[rows])
+        ahead = grid.steps(axis, times)
+        on_grid = (grid.times(axis, ahead) == times) | (grid.fit == g.LOOSE)
+        wanted = on_grid & (ahead >= 1) & (ahead <= needed[series])
+        cells, given = (
+            (series[wanted], ahead[wanted] - 1),
+            np.column_stack(long.columns)[rows[wanted]],
+        )
+        future[cells] = given
+        clashes = np.unique(cells[0][(future[cells] != given).any(axis=1)]).tolist()
+        failures = dict.fromkeys(clashes, "future_exog has duplicate rows that differ: keep one")
+        future[np.arange(future.shape[1]) >= needed[:, None]] = 0
+        failures |= self._lacking(future, axis)
+        future[list(failures)] = 0
+        return future, failures
+
+    def _lacking(self, future: Floats, axis: Axis) -> dict[int, str]:
+        bad = ~np.isfinite(future).reshape(len(future), -1)
+        series = np.flatnonzero(bad.any(axis=1))
+        step, column = np.divmod(bad[series].argmax(axis=1), future.shape[2])
+        dates = axis.labels(self.members.times(series, self.batch.lengths[series] + step))
+        return {
+            i: f"future_exog {unusable(self.regressor_names[j], future[i, k, j], date)}"
+            for i, k, j, date in zip(series.tolist(), step, column, dates.astype(str), strict=True)
+        }
+
+    def extended(self, new_data: Any) -> ObservedPanel:
+        """With later rows added. Old series keep their positions, and new ones follow.
+
+        A series whose new rows cannot be used keeps its old ones and is named in `failures`.
+        """
+        lengths = self.batch.lengths
+        lasting = {i: why for i, why in self.failures.items() if not lengths[i]}
+        # A series that failed stays failed, unless it was only waiting for its first value.
+        waiting = [i for i, why in lasting.items() if why.endswith(ALL_MISSING)]
+        read = self._new_rows if is_table(new_data) or self.regressor_names else self._new_series
+        keys, follow, start = read(new_data)
+        positions = self._find(keys)
+        unknown = positions < 0
+        positions[unknown] = len(self.keys) + np.arange(unknown.sum())
+        old = np.flatnonzero(np.isin(positions, np.flatnonzero(lengths)))
+        fresh = np.flatnonzero(unknown | np.isin(positions, waiting))
+        members = self.members._replace(failures=lasting)
+        if len(old):
+            members = members.continued(positions[old], follow(old, positions[old]))
+        if len(fresh):
+            members = members.replacing(positions[fresh], start(fresh))
+        if not unknown.any():
+            return replace(self, members=members)
+        if (self.keys.dtype.kind in "iuf") != (keys.dtype.kind in "iuf"):
+            raise InputError(f"the new ids are like {keys[0]!r}, but the old like {self.keys[0]!r}")
+        keys, layout = np.concatenate([self.keys, keys[unknown]]), self.layout.with_type_names()
+        if keys.dtype != self.keys.dtype:
+            layout = layout._replace(id_type=None)
+        return replace(self, members=members, keys=keys, layout=layout)
+
+    def _new_rows(self, data: Any) -> tuple[Any, Any, Any]:
+        """A table's keys, and functions that check chosen ones as continuations or as new."""
+        names, rule = self.regressor_names, gap_rule(self.gaps)
+        axis = self._shared_axis("new_data")
+        long = read_long(data, self.layout, [self.layout.value, *names], "new_data", axis)
+        return (
+            long.keys,
+            lambda chosen, old: gathering.placed(long.take(chosen), names, rule, self._ends(old)),
+            lambda chosen: gathering.from_long(long.take(chosen), names, rule, self.members),
+        )
+
+    def _new_series(self, data: Any) -> tuple[Any, Any, Any]:
+        """As `_new_rows`, for a list, a dict or a matrix."""
+        keys, series = gathering.separate_series(data, "new_data")
+        lengths, name = self.batch.lengths, str(self.layout.value)
+
+        def follow(chosen: Ints, old: Ints) -> Members:
+            if isinstance(series, np.ndarray):
+                return gathering.from_matrix(series[chosen], name, self.members.take(old))
+
+            def check(k: int) -> Observed:
+                calendar, n = self.members.calendar(old[k]), int(lengths[old[k]])
+                return continuation(calendar, n, series[chosen[k]], name=name)
+
+            new = gathering.from_each(check, len(old))
+            bare = np.array([axis.kind == "position" for axis in new.axes])[new.axis_of]
+            g.Grid(*new.grids).last[bare] += lengths[old][bare]
+            return new
+
+        return keys, follow, lambda chosen: _separate(series, chosen, self.gaps, name)
+
+    def _find(self, keys: Any) -> Ints:
+        """The positions of these keys; -1 for an unknown one."""
+        import pandas as pd
+
+        known, sought = (pd.Index(x, tupleize_cols=False) for x in (self.keys, keys))
+        return np.array(known.get_indexer(sought), dtype=np.int64)
+
+    def _ends(self, series: Ints) -> Ends:
+        times = self.members.times(series, self.batch.lengths[series] - 1)
+        return Ends(self.members.grid(series), times)
+
+    def _shared_axis(self, name: str) -> Axis:
+        first, *others = self.members.axes
+        if any((axis.kind, axis.tz) != (first.kind, first.tz) for axis in others):
+            raise InputError(f"{name} cannot be matched: the series differ in their kind of label")
+        return first
+
+    def to_json(self) -> dict[str, Any]:
+        """Everything but the batch, as a plain dict for `from_json`."""
+        return self.members.to_json() | {
+            "keys": [stored.plain(key) for key in self.keys],
+            "layout": [stored.plain(field) for field in self.layout.with_type_names()],
+            "regressors": list(self.regressor_names),
+            "gaps": self.gaps,
+        }
+
+    @classmethod
+    def from_json(cls, saved: Any, batch: Batch) -> ObservedPanel:
+        with stored.undamaged("panel"):
+            keys = gathering.key_array(map(stored.plain, saved["keys"]))
+            layout = Layout(*map(stored.plain, saved["layout"]))
+            names = tuple(map(str, saved["regressors"]))
+            stored.require(len(set(keys)) == len(keys) == batch.size, "ids")
+            stored.require(len(names) == batch.regressors.shape[1], "regressors")
+            stored.require(layout.library in LIBRARIES, "library")
+            gap_rule(saved["gaps"])
+            return cls(Members.from_json(saved, batch), keys, layout, names, saved["gaps"])
+
+
+def observe_panel(
+    data: Any,
+    *,
+    id: str = "unique_id",
+    time: str = "ds",
+    value: str = "y",
+    exog: str | Sequence[str] | None = (),
+    gaps: Gaps = None,
+) -> ObservedPanel:
+    """Check a long table, a matrix with one series a row, or a list or dict of series."""
+    rule, layout = gap_rule(gaps), Layout(id, time, value)
+    names = (exog,) if isinstance(exog, str) else () if exog is None else tuple(exog)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"exog must be names of columns of the data, not {exog!r:.60}")
+    if is_table(data) or names:
+        long = read_long(data, layout, [value, *names], "data")
+        members = gathering.from_long(long, names, rule, None)
+        return ObservedPanel(members, long.keys, long.layout, names, gaps)
+    keys, series = gathering.separate_series(data, "data")
+    return ObservedPanel(_separate(series, None, gaps, str(value)), keys, layout, (), gaps)
+
+
+def _separate(series: Any, chosen: Ints | None, gaps: Gaps, name: str) -> Members:
+    """The chosen rows of a matrix or items of a list; all of them by default."""
+    if isinstance(series, np.ndarray):
+        return gathering.from_matrix(series if chosen is None else series[chosen], name)
+    series = series if chosen is None else [series[i] for i in chosen]
+    return gathering.from_each(lambda i: observe(series[i], gaps=gaps, name=name), len(series))

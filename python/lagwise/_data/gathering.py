@@ -1,0 +1,174 @@
+"""From a long table, a matrix or separate series to the checked members of a panel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from lagwise._data import grid as g
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError
+from lagwise._data.grid import Grid
+from lagwise._data.long import Long
+from lagwise._data.members import CHUNK, Members
+from lagwise._data.placing import GUESSED, Ends, first_of_each, place
+from lagwise._data.regressors import unusable, unusable_cells
+from lagwise._data.series import Observed
+from lagwise._data.timeline import Timeline
+from lagwise._data.types import Floats, Ints
+from lagwise._data.values import ALL_MISSING, floats, infinite_at
+
+#: Sales on fewer dates than this can lie on a coarser grid by chance.
+_FEW_SALES = 12
+
+
+def separate_series(data: Any, name: str) -> tuple[Any, Any]:
+    """The keys and the series of a list, a dict or a matrix; a matrix stays one."""
+    series: Any
+    if isinstance(data, Mapping):
+        keys, series = key_array(data), list(data.values())
+    elif isinstance(data, list | tuple) or getattr(data, "dtype", None) == np.dtype(object):
+        keys, series = np.arange(len(data)), list(data)
+    else:
+        series = floats(data, name)
+        keys = np.arange(len(series) if series.ndim == 2 and series.size else 0)
+    if not len(keys) or (not isinstance(data, Mapping) and np.isscalar(series[0])):
+        raise InputError(
+            f"{name} must hold at least one series: pass a long table, a 2-D array with one "
+            f"series a row, or a list or dict of series, not {data!r:.60}"
+        )
+    return keys, series
+
+
+def key_array(keys: Iterable[Any]) -> Any:
+    objects = np.fromiter(keys, dtype=object)
+    whole = all(type(key) is int and abs(key) < 2**63 for key in objects)
+    return objects.astype(np.int64) if whole else objects
+
+
+def from_each(check: Callable[[int], Observed], count: int) -> Members:
+    """The series that `check` gives for each position, or its reason for giving none."""
+    series, failures = [], {}
+    for i in range(count):
+        try:
+            series.append(check(i))
+        except InputError as error:
+            series.append(Observed(np.empty(0)))
+            failures[i] = str(error)
+    return Members.of(series)._replace(failures=failures)
+
+
+def from_matrix(matrix: Floats, name: str, before: Members | None = None) -> Members:
+    """One series a row; with `before`, the steps that follow those series."""
+    count, n = matrix.shape
+    batch = Batch(matrix.ravel(), np.arange(count + 1) * n, np.empty((matrix.size, 0)))
+    members = Members.unlabelled(batch)
+    if before is not None:
+        grids = before.grids.copy()
+        Grid(*grids).last[:] += n * Grid(*grids).stride
+        members = members._replace(axes=before.axes, axis_of=before.axis_of, grids=grids)
+        members = members._replace(stamps=members.all_times()) if len(before.stamps) else members
+    return members.failing(_bad_values(batch.values, batch.offsets, name, before is None))
+
+
+def from_long(long: Long, names: Sequence[str], gaps: int | None, peers: Members | None) -> Members:
+    """Each series on its own grid, unless it has too few rows to show one.
+
+    Such a series takes the commonest step of the others, or of `peers`, if its rows fit that.
+    """
+    members = placed(long, names, gaps)
+    thin = members.tally[GUESSED] > 0
+    if gaps == g.ZERO:
+        thin |= np.diff(long.offsets) < _FEW_SALES
+    thin &= members.batch.lengths > 0
+    if not thin.any():
+        return members
+    usual = _usual_grid(members, ~thin) or (peers and _usual_grid(peers, peers.tally[GUESSED] == 0))
+    if not usual:
+        return members
+    series = np.flatnonzero(thin)
+    few = long.take(series)
+    first = np.minimum.reduceat(few.times, few.offsets[:-1])
+    grid = Grid(*np.repeat(np.array(usual)[:, None], len(series), axis=1))
+    grid.last[:] = grid.ticks(long.axis, first) - grid.stride
+    borrowed = placed(few, names, gaps, Ends(grid, first - 1))
+    borrowed.tally[GUESSED] = members.tally[GUESSED, series]
+    fits = np.flatnonzero(borrowed.batch.lengths)
+    return members.replacing(series[fits], borrowed.take(fits))
+
+
+def _usual_grid(members: Members, among: Any) -> Grid | None:
+    among = among & (members.batch.lengths > 0) & (Grid(*members.grids).fit < g.LOOSE)
+    if not among.any():
+        return None
+    examples, kind_of = members.kinds_of_step()
+    example = examples[np.bincount(kind_of[among]).argmax()]
+    return Grid(*members.grids[:, example].tolist())._replace(fit=g.EXACT)
+
+
+def placed(
+    long: Long, names: Sequence[str], gaps: int | None, after: Ends | None = None
+) -> Members:
+    """The series of a table whose columns are the values and then the regressors `names`."""
+    size = len(long.keys)
+    cuts = np.unique([*np.searchsorted(long.offsets, range(0, len(long.times), CHUNK)), size])
+    parts, moved = [], False
+    for first, stop in pairwise(cuts.tolist()):
+        chunk = long.between(first, stop)
+        ends = after and Ends(after.grid.take(slice(first, stop)), after.times[first:stop])
+        parts.append(_placed_chunk(chunk, names, gaps, ends))
+        moved |= parts[-1].batch.values is not chunk.columns[0]
+    if moved or names:
+        return Members.joined(parts)
+    return Members.joined(
+        parts, Batch(long.columns[0], long.offsets, np.empty((len(long.times), 0)))
+    )
+
+
+def _placed_chunk(
+    long: Long, names: Sequence[str], gaps: int | None, after: Ends | None
+) -> Members:
+    name = str(long.layout.value)
+    found = place(Timeline(long.axis, long.times, long.offsets), long.columns, gaps, after)
+    values = found.fill(long.columns[0], zero=True)
+    regressors = np.empty((len(values), len(names)))
+    for j, column in enumerate(long.columns[1:]):
+        regressors[:, j] = found.fill(column)
+    members = Members(
+        Batch(values, found.offsets, regressors),
+        (long.axis,),
+        np.zeros(len(long.keys), dtype=np.int64),
+        found.grids,
+        found.stamps,
+        found.tally,
+        {i: f"{name} {why}" for i, why in found.failures.items()},
+    )
+    failures = _bad_regressors(members, names) if names else {}
+    return members.failing(
+        failures | _bad_values(long.columns[0], long.offsets, name, after is None)
+    )
+
+
+def _bad_values(values: Floats, offsets: Ints, name: str, whole: bool) -> dict[int, str]:
+    """The series with an infinite value or, if these are `whole` series, with no value."""
+    finite = np.isfinite(values)
+    if finite.all():
+        return {}
+    empty = np.flatnonzero(~np.logical_or.reduceat(finite, offsets[:-1]) & whole)
+    return dict.fromkeys(empty.tolist(), f"{name} {ALL_MISSING}") | {
+        i: f"{name} {infinite_at(f'position {row - offsets[i]}')}"
+        for i, row in first_of_each(offsets, np.isinf(values))
+    }
+
+
+def _bad_regressors(members: Members, names: Sequence[str]) -> dict[int, str]:
+    values, offsets, regressors = members.batch
+    bad, failures = unusable_cells(regressors, values), {}
+    for i, row in first_of_each(offsets, bad.any(axis=1)):
+        time = members.times(np.array([i]), np.array([row - offsets[i]]))[0]
+        j = bad[row].argmax()
+        failures[i] = f"exog {unusable(names[j], regressors[row, j], members.axes[0].show(time))}"
+    return failures

@@ -1,0 +1,233 @@
+"""Long tables of any data-frame library, in and out: one row for each series and time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lagwise._data.axis import NO_TIME, Axis, microseconds, read_labels, times_on
+from lagwise._data.batch import offsets_of, ranges
+from lagwise._data.checks import InputError
+from lagwise._data.types import Floats, Ints
+from lagwise._data.values import floats, is_a
+
+LIBRARIES = ("pandas", "polars", "pyarrow")
+
+
+class Layout(NamedTuple):
+    """The caller's column names, library, and types (or names of types) for id and time."""
+
+    id: Any
+    time: Any
+    value: Any
+    library: str = "pandas"
+    id_type: Any = None
+    time_type: Any = None
+
+    def with_type_names(self) -> Layout:
+        """With types that JSON can hold, and that admit new categories."""
+
+        def named(dtype: Any) -> str | None:
+            if dtype is None or isinstance(dtype, str) or self.library == "pandas":
+                return dtype and str(dtype)
+            return type(dtype).__name__.replace("Enum", "Categorical")
+
+        return self._replace(id_type=named(self.id_type), time_type=named(self.time_type))
+
+    def frame(self, coded: dict[Any, tuple[Any, Ints]], columns: dict[str, Any]) -> Any:
+        """A table of the id and time columns, each given as (labels, codes), then `columns`."""
+        if clash := set(coded) & set(columns):
+            raise InputError(f"the column name {clash.pop()!r} is needed for a result: rename it")
+        types = {self.id: self.id_type, self.time: self.time_type}
+        first = {name: self._column(x, types[name], codes) for name, (x, codes) in coded.items()}
+        if self.library == "pandas":
+            import pandas as pd
+
+            return pd.DataFrame(first | columns)
+        import narwhals as nw
+
+        library: Any = self.library
+        objects = {name for name, x in columns.items() if np.asarray(x).dtype.kind in "OU"}
+        rest = {name: list(x) if name in objects else x for name, x in columns.items()}
+        return nw.from_dict(first | rest, backend=library).to_native()
+
+    def _column(self, labels: Any, dtype: Any, codes: Ints) -> Any:
+        import pandas as pd
+
+        if self.library == "pandas":
+            labels = pd.Series(labels)
+            return (
+                (labels if dtype is None else labels.astype(dtype))
+                .take(codes)
+                .set_axis(pd.RangeIndex(len(codes)))
+            )
+        import narwhals as nw
+
+        library: Any = self.library
+        if isinstance(labels, pd.DatetimeIndex):
+            unit: Any = labels.unit
+            dtype = nw.Datetime(unit, str(labels.tz) if labels.tz else None)
+            labels = (labels.tz_convert(None) if labels.tz else labels).to_numpy()
+        elif labels.dtype.kind not in "iufb":
+            labels = labels.tolist()
+        column = nw.new_series(
+            "", np.asarray(labels) if hasattr(labels, "dtype") else labels, backend=library
+        )
+        if isinstance(dtype, str):
+            dtype = (
+                getattr(nw, dtype) if dtype.startswith(("Int", "UInt", "Float", "Cat")) else None
+            )
+        return (column if dtype is None else column.cast(dtype))[codes]
+
+
+class Long(NamedTuple):
+    """A long table's rows by series, in no order of time."""
+
+    layout: Layout
+    keys: Any
+    offsets: Ints
+    axis: Axis
+    times: Ints
+    #: The columns that were asked for.
+    columns: list[Floats]
+
+    def take(self, series: Ints) -> Long:
+        counts = np.diff(self.offsets)[series]
+        rows = ranges(self.offsets[series], counts)
+        columns = [column[rows] for column in self.columns]
+        return Long(
+            self.layout, self.keys[series], offsets_of(counts), self.axis, self.times[rows], columns
+        )
+
+    def between(self, first: int, stop: int) -> Long:
+        """Consecutive series, without a copy."""
+        rows = slice(self.offsets[first], self.offsets[stop])
+        offsets, columns = self.offsets[first : stop + 1], [x[rows] for x in self.columns]
+        keys = self.keys[first:stop]
+        return Long(self.layout, keys, offsets - offsets[0], self.axis, self.times[rows], columns)
+
+
+def is_table(data: Any) -> bool:
+    frames = ("DataFrame", "LazyFrame", "Table")
+    return any(is_a(data, library, *frames) for library in LIBRARIES)
+
+
+def read_long(
+    data: Any, layout: Layout, wanted: Sequence[Any], name: str, axis: Axis | None = None
+) -> Long:
+    """The id, time and `wanted` columns of a table, with times on `axis` if that is known.
+
+    Series keep the table's order if the rows of each are together; else they are sorted by id.
+    """
+    frame = _frame(data, layout, wanted, name)
+    ids, clock = frame.get_column(layout.id), frame.get_column(layout.time)
+    keys, offsets, rows = _group(ids, f"{name}[{layout.id!r}]")
+    axis, times = _times(clock, axis, f"{name}[{layout.time!r}]")
+    columns = [floats(frame.get_column(x).to_native(), f"{name}[{x!r}]") for x in wanted]
+    if rows is not None:
+        times, columns = times[rows], [column[rows] for column in columns]
+    library = frame.implementation.value
+    id_type, time_type = (
+        x.to_native().dtype if library == "pandas" else x.dtype for x in (ids, clock)
+    )
+    if library == "pandas" and not (
+        axis.kind in ("integer", "digits") or "pyarrow" in str(time_type)
+    ):
+        time_type = None
+    layout = layout._replace(library=library, id_type=id_type, time_type=time_type)
+    return Long(layout, keys, offsets, axis, times, columns)
+
+
+def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
+    import narwhals as nw
+
+    if not is_table(data):
+        raise InputError(
+            f"{name} must be a long pandas, polars or pyarrow table with the columns "
+            f"{[layout.id, layout.time, *wanted]}, not {type(data).__name__}"
+        )
+    if is_a(data, "pandas", "DataFrame"):
+        if not data.columns.is_unique:
+            raise InputError(f"{name} has two columns of one name: {list(data.columns)!r:.200}")
+        levels = [x for x in (layout.id, layout.time) if x in data.index.names and x not in data]
+        data = data.reset_index(levels) if levels else data
+    frame = nw.from_native(data.collect() if is_a(data, "polars", "LazyFrame") else data)
+    options = {layout.id: "id=", layout.time: "time=", layout.value: "value="}
+    needed = [layout.id, layout.time, *wanted]
+    for column in needed:
+        if column not in frame.columns:
+            raise InputError(
+                f"{name} has no column {column!r}, only {list(frame.columns)!r:.200}: "
+                f"add it, or name another with {options.get(column, 'exog=')}"
+            )
+        if needed.count(column) > 1:
+            raise InputError(f"id, time, value and exog must differ, but two name {column!r}")
+    if not len(frame):
+        raise InputError(f"{name} has no rows")
+    return frame
+
+
+def _group(ids: Any, name: str) -> tuple[Any, Ints, Ints | None]:
+    """The distinct ids, their offsets, and the order that gathers their rows if one is needed."""
+    import pandas as pd
+
+    starts = np.flatnonzero(np.append(True, _changes(ids)))
+    heads = ids[starts]
+    if heads.null_count():
+        row = starts[heads.is_null().to_numpy().argmax()]
+        raise InputError(f"{name} is missing in row {row}: give every row an id")
+    native = heads.to_native()
+    codes, found = pd.factorize(native if isinstance(native, pd.Series) else heads.to_numpy())
+    offsets = np.append(starts, len(ids))
+    keys = np.asarray(found)
+    if len(keys) == len(starts):
+        return keys, offsets, None
+    ranks, keys = pd.factorize(keys, sort=True)
+    codes = np.repeat(ranks[codes], np.diff(offsets))
+    # A plain sort of (code, row) packed in one integer is far faster than a stable argsort.
+    bits = len(codes).bit_length()
+    packed = codes << bits | np.arange(len(codes))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return keys, offsets_of(np.bincount(codes)), packed
+
+
+def _changes(ids: Any) -> Any:
+    """Whether each id after the first differs from the one before."""
+    native = ids.to_native()
+    if isinstance(getattr(native, "dtype", None), np.dtype):
+        plain = native.to_numpy()
+        try:
+            return plain[1:] != plain[:-1]
+        except TypeError:  # pd.NA is neither equal nor unequal
+            return np.ones(len(plain) - 1, dtype=bool)
+    return (ids[1:] != ids[:-1]).fill_null(True).to_numpy().astype(bool, copy=False)
+
+
+def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
+    import narwhals as nw
+    import pandas as pd
+
+    index: Any
+    native, codes = clock.to_native(), None
+    if isinstance(native, pd.Series):
+        index = pd.Index(native, copy=False)
+    elif clock.dtype == nw.Date:
+        index = pd.DatetimeIndex(microseconds(clock.to_numpy()).view("M8[us]"), name=clock.name)
+    else:
+        index = pd.Index(clock.to_numpy(), name=clock.name)
+        if zone := getattr(clock.dtype, "time_zone", None):
+            index = pd.DatetimeIndex(index).tz_localize("UTC").tz_convert(zone)
+    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) and index.dtype.kind not in "ifm":
+        codes, index = index.factorize()  # read each distinct text or date object once
+    axis, times = read_labels(index.rename(clock.name))
+    if clock.dtype == nw.Date:
+        axis = Axis("date", clock.name, "D")
+    if known is not None and axis.kind != "other":
+        axis, times = known, times_on(known, index, name)
+    if times is None or axis.kind == "other":
+        sort = "dates or whole numbers" if known is None else f"times like {known.show(0)}"
+        raise InputError(f"{name} must hold {sort}, not {clock[0]!r}: convert the column")
+    return axis, times if codes is None else np.append(times, NO_TIME)[codes]
