@@ -1,6 +1,7 @@
 // The shapes that most bindings of the exploratory kernels share.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -32,6 +33,21 @@ inline Floats adopt(std::vector<double> values) {
   const std::vector<double>& kept = *owner.release();
   return Floats(static_cast<py::ssize_t>(kept.size()), kept.data(), keeper);
 }
+
+// One count for each of `size` series.
+class Settings {
+ public:
+  Settings(const Integers& array, size_t size) : values_(view(array)) {
+    require(values_.size() == size, "expected one setting a series");
+    require(std::ranges::all_of(values_, [](std::int64_t value) { return value >= 0; }),
+            "a setting is negative");
+  }
+
+  size_t operator[](size_t i) const { return static_cast<size_t>(values_[i]); }
+
+ private:
+  Indices values_;
+};
 
 // One value a series: compute(i).
 template <class T, class Compute>

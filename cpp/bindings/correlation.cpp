@@ -1,6 +1,7 @@
 #include "lagwise/correlation.hpp"
 
 #include "bindings/calls.hpp"
+#include "lagwise/lagged_regression.hpp"
 
 namespace lagwise::bindings {
 namespace {
@@ -32,6 +33,8 @@ void bind_correlation(py::module_& module) {
   module.def("autocorrelation", &correlogram<autocorrelation>);
   module.def("partial_autocorrelation", &correlogram<partial_autocorrelation>);
   module.def("pearson_autocorrelation", &correlogram<pearson_autocorrelation>);
+  module.def("regression_partial_autocorrelation",
+             &correlogram<regression_partial_autocorrelation>);
   module.def("autocorrelations", &correlograms<autocorrelation>);
   module.def("partial_autocorrelations", &correlograms<partial_autocorrelation>);
   module.def("durbin_levinson", [](const Floats& correlations) {

@@ -3,11 +3,13 @@
 namespace lagwise::bindings {
 
 void bind_correlation(pybind11::module_& module);
+void bind_seasons(pybind11::module_& module);
 void bind_spectrum(pybind11::module_& module);
 void bind_stationarity(pybind11::module_& module);
 
 void bind_explore(pybind11::module_& module) {
   bind_correlation(module);
+  bind_seasons(module);
   bind_spectrum(module);
   bind_stationarity(module);
 }

@@ -1,10 +1,56 @@
+#include <pybind11/stl.h>
+
+#include <tuple>
+
 #include "bindings/calls.hpp"
 #include "lagwise/differences.hpp"
+#include "lagwise/shifts.hpp"
 #include "lagwise/sums.hpp"
+#include "lagwise/tails.hpp"
+#include "lagwise/unit_root.hpp"
 
 namespace lagwise::bindings {
+namespace {
+
+// The statistic, the lags and the number of observations.
+template <auto kernel>
+py::tuple test(const Floats& y, std::uint8_t trend_terms, std::optional<size_t> lags) {
+  require(trend_terms <= 2, "a trend has at most two terms");
+  const Input values = view(y);
+  const auto result =
+      without_gil([&] { return kernel(values, static_cast<Trend>(trend_terms), lags); });
+  return py::make_tuple(result.statistic, result.lags, result.count);
+}
+
+Integers needed(const Floats& values, const Integers& offsets, const Integers& seasonal_orders,
+                const Integers& periods, size_t most) {
+  const Ragged batch = ragged(values, offsets);
+  const Settings seasonal_d(seasonal_orders, batch.size()), period(periods, batch.size());
+  return value_per_series<std::int64_t>(batch, [&](size_t i) {
+    return differences_needed(batch[i], seasonal_d[i], period[i], most);
+  });
+}
+
+// A list of (position, size, score), and the innovations.
+py::tuple shifts(const Floats& x, const Floats& time, bool trend) {
+  const Input values = view(x), times = view(time);
+  std::vector<std::tuple<size_t, double, double>> found;
+  const Floats innovations = filled(values.size(), [&](Output out) {
+    for (const Shift& shift : find_shifts(values, times, trend, out)) {
+      found.emplace_back(shift.position, shift.size, shift.score);
+    }
+  });
+  return py::make_tuple(found, innovations);
+}
+
+}  // namespace
 
 void bind_stationarity(py::module_& module) {
+  module.def("dickey_fuller", &test<dickey_fuller>);
+  module.def("kpss", &test<kpss>);
+  module.def("kpss_tail", &kpss_tail);
+  module.def("differences_needed", &needed);
+  module.def("find_shifts", &shifts);
   module.def("standardise", [](const Floats& y) {
     const Input values = view(y);
     return filled(values.size(), [&](Output out) {

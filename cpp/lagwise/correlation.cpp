@@ -21,12 +21,6 @@ std::vector<double> products(Input later, Input earlier, size_t lags) {
   return out;
 }
 
-double sum_of_squares(Input y, Scale scale) {
-  double sum = 0;
-  lagged_products(y, scale, y, scale, {&sum, 1});
-  return sum;
-}
-
 // Σ c log c
 double count_log_count(Input counts) {
   double sum = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include "lagwise/isa.hpp"
 #include "lagwise/types.hpp"
@@ -17,7 +18,6 @@ struct Scale {
   double unit = 1;
 
   double mean() const { return origin + offset; }
-  double operator()(double y) const { return ((y - origin) - offset) / unit; }
 };
 
 struct Summary {
@@ -25,12 +25,13 @@ struct Summary {
   Scale scale;
   double spread = 0;  // the largest distance from the first observed value
 
-  // How far rounding alone can move a value, in scaled units.
-  double rounding() const {
-    return 2 * std::numeric_limits<double>::epsilon() *
-           ((std::abs(scale.origin) / scale.unit) + (spread / scale.unit));
+  // Whether values that are derived from these, and lie within `size` of each other, could differ
+  // through rounding alone.
+  bool only_rounding(double size) const {
+    constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+    return size <= (8 * kEpsilon * std::abs(scale.origin)) + (1e-13 * spread);
   }
-  bool varies() const { return spread / scale.unit > rounding(); }
+  bool varies() const { return !only_rounding(spread); }
 };
 
 // y[t] = intercept + slope t
@@ -48,6 +49,8 @@ struct Sums {
   static void standardise(Input y, Scale scale, Output out);
   static double dot(Input a, Input b);
   static Line fit_line(Input y, const Summary& summary);
+  static void residuals(Input y, Scale scale, Line line, Output out);
+  static double sum_of_squares(Input y, Scale scale);
   static void tabulate(Line line, Output out);
   static void lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out);
 };
@@ -57,7 +60,7 @@ inline Summary summarise(Input y) {
   return dispatch([&]<Isa isa> { return kernel::Sums<isa>::summarise(y); });
 }
 
-// out = scale(y), and zero where y is missing.
+// out = y, scaled, and zero where y is missing.
 inline void standardise(Input y, Scale scale, Output out) {
   dispatch([&]<Isa isa> { kernel::Sums<isa>::standardise(y, scale, out); });
 }
@@ -67,9 +70,21 @@ inline double dot(Input a, Input b) {
   return dispatch([&]<Isa isa> { return kernel::Sums<isa>::dot(a, b); });
 }
 
-// The least-squares line through summary.scale(y).
+// The least-squares line through the scaled values.
 inline Line fit_line(Input y, const Summary& summary) {
   return dispatch([&]<Isa isa> { return kernel::Sums<isa>::fit_line(y, summary); });
+}
+
+// y[t], scaled, less line(t), and NaN where y is missing.
+inline std::vector<double> residuals(Input y, const Summary& summary, Line line) {
+  std::vector<double> out(y.size());
+  dispatch([&]<Isa isa> { kernel::Sums<isa>::residuals(y, summary.scale, line, out); });
+  return out;
+}
+
+// Σ y[t]², after scaling
+inline double sum_of_squares(Input y, Scale scale) {
+  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::sum_of_squares(y, scale); });
 }
 
 // out[t] = line(t)
@@ -77,7 +92,7 @@ inline void tabulate(Line line, Output out) {
   dispatch([&]<Isa isa> { kernel::Sums<isa>::tabulate(line, out); });
 }
 
-// out[k] = Σ scale_a(a[t]) scale_b(b[t - k]), for series of one length. Summed directly or by FFT,
+// out[k] = Σ a[t] b[t - k] after scaling, for series of one length. Summed directly or by FFT,
 // whichever costs less.
 inline void lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out) {
   dispatch([&]<Isa isa> { kernel::Sums<isa>::lagged_products(a, scale_a, b, scale_b, out); });

@@ -12,8 +12,10 @@ namespace lagwise::kernel {
 namespace {
 
 Vec scaled(Vec y, const Scale& scale) {
-  return where_observed(y, ((y - scale.origin) - scale.offset) * (1 / scale.unit));
+  return ((y - scale.origin) - scale.offset) * (1 / scale.unit);
 }
+
+Vec scaled_or_zero(Vec y, const Scale& scale) { return where_observed(y, scaled(y, scale)); }
 
 // A tile is kShifts × kStride consecutive lags: seven loads feed twelve running sums.
 constexpr size_t kShifts = 3;
@@ -65,7 +67,9 @@ Summary Sums<isa>::summarise(Input y) {
 template <Isa isa>
 void Sums<isa>::standardise(Input y, Scale scale, Output out) {
   const Output part = out.first(y.size());
-  for (size_t t = 0; t < y.size(); t += kLanes) store(scaled(load(y, t, 0), scale), part, t);
+  for (size_t t = 0; t < y.size(); t += kLanes) {
+    store(scaled_or_zero(load(y, t, 0), scale), part, t);
+  }
 }
 
 template <Isa isa>
@@ -87,13 +91,31 @@ Line Sums<isa>::fit_line(Input y, const Summary& summary) {
     const Vec observed_time = where_observed(values, time);
     times += observed_time;
     squares += observed_time * time;
-    products += scaled(values, scale) * time;
+    products += scaled_or_zero(values, scale) * time;
   }
   const double total = xsimd::reduce_add(times);
   const double mean_time = total / static_cast<double>(summary.count);
   const double slope =
       xsimd::reduce_add(products) / (xsimd::reduce_add(squares) - (total * mean_time));
   return {-slope * (middle + mean_time), slope};
+}
+
+template <Isa isa>
+void Sums<isa>::residuals(Input y, Scale scale, Line line, Output out) {
+  Vec time = lane_numbers();
+  for (size_t t = 0; t < y.size(); t += kLanes, time += static_cast<double>(kLanes)) {
+    store(scaled(load(y, t, 0), scale) - ((time * line.slope) + line.intercept), out, t);
+  }
+}
+
+template <Isa isa>
+double Sums<isa>::sum_of_squares(Input y, Scale scale) {
+  Vec sum(0.0);
+  for (size_t t = 0; t < y.size(); t += kLanes) {
+    const Vec values = scaled_or_zero(load(y, t, kMissing), scale);
+    sum += values * values;
+  }
+  return xsimd::reduce_add(sum);
 }
 
 template <Isa isa>

@@ -50,7 +50,7 @@ def draw_lags(values: Floats, correlations: dict[int, float], *, name: object) -
             _density(ax, earlier, later)
         else:
             ax.plot(earlier, later, ".", color=style.BLUE, markersize=5, alpha=0.6, mew=0)
-        ax.axline((np.nanmean(values),) * 2, slope=1, color=style.GREY, linewidth=0.8)
+        ax.axline((float(np.nanmean(values)),) * 2, slope=1, color=style.GREY, linewidth=0.8)
         ax.set_box_aspect(1)
         ax.locator_params(nbins=5)
         ax.tick_params(labelbottom=True)

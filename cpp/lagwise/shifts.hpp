@@ -1,0 +1,21 @@
+// Lasting shifts in the level of a series whose noise is autocorrelated.
+#pragma once
+
+#include <vector>
+
+#include "lagwise/types.hpp"
+
+namespace lagwise {
+
+struct Shift {
+  size_t position = 0;  // of the first value at the new level
+  double size = 0;
+  double score = 0;  // twice the log-likelihood that the step gains
+};
+
+// Binary segmentation under the model level (+ line, if `trend`) + step + AR(1) noise, in time
+// order. `x` holds the observed values only, and `time` when each was observed. `innovations`
+// receives the one-step errors that are left between the shifts.
+std::vector<Shift> find_shifts(Input x, Input time, bool trend, Output innovations);
+
+}  // namespace lagwise
