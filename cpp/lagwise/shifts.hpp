@@ -13,9 +13,10 @@ struct Shift {
   double score = 0;  // twice the log-likelihood that the step gains
 };
 
-// Binary segmentation under the model level (+ line, if `trend`) + step + AR(1) noise, in time
-// order. `x` holds the observed values only, and `time` when each was observed. `innovations`
-// receives the one-step errors that are left between the shifts.
+// The shifts in time order, by binary segmentation under the model level + step + AR(1) noise.
+// With `trend`, a line and a level that wanders are allowed for too. `x` holds the observed values
+// only, and `time` when each was observed. `innovations` receives the one-step errors that are
+// left between the shifts.
 std::vector<Shift> find_shifts(Input x, Input time, bool trend, Output innovations);
 
 }  // namespace lagwise

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "lagwise/differences.hpp"
 #include "lagwise/sums.hpp"
 
 namespace lagwise {
@@ -24,6 +25,13 @@ void bridge_gaps(Output x) {
     known = t;
   }
   for (size_t t = known + 1; t < x.size(); ++t) x[t] = x[known];
+}
+
+// The line whose slope is the mean change over one season, which no fixed season can tilt.
+Line seasonal_drift(Input y, const Summary& summary, size_t period) {
+  const Summary changes = summarise(difference(y, {0, 1, period}));
+  const double slope = changes.scale.mean() / summary.scale.unit / static_cast<double>(period);
+  return {-slope * static_cast<double>(y.size() - 1) / 2, slope};
 }
 
 class Stl {
@@ -120,9 +128,9 @@ class Stl {
 
 void stl(Input y, std::span<const StlSettings> settings, Output trend, Table<double> seasonals) {
   const Summary summary = summarise(y);
-  require(summary.count > 0, "nothing was observed");
+  require(summary.count > 0 && !settings.empty(), "nothing to decompose");
   // The line comes out first: a start from zero would leak some of it into the season.
-  const Line line = fit_line(y, summary);
+  const Line line = seasonal_drift(y, summary, settings.back().period);
   std::vector<double> rest = residuals(y, summary, line);
   for (size_t round = 0; round < std::min<size_t>(settings.size(), 2); ++round) {
     for (size_t i = 0; i < settings.size(); ++i) {

@@ -70,6 +70,20 @@ size_t hobijn_lags(Input errors, size_t count) {
   return static_cast<size_t>(std::fmin(lags, n - 1));
 }
 
+// So few lags give KPSS its power in a short series, but make it reject many an autoregression. A
+// long series can afford a second opinion.
+bool wanders(Input y, size_t count) {
+  constexpr size_t kLong = 150;
+  constexpr double kDickeyFullerOnePercent = -3.43;
+  const auto pvalue = [&](std::optional<size_t> lags) {
+    return kpss_tail(kpss(y, Trend::constant, lags).statistic, false);
+  };
+  if (!(pvalue(static_cast<size_t>(3 * std::sqrt(static_cast<double>(count)) / 13)) < 0.05))
+    return false;
+  return count < kLong || pvalue({}) < 0.01 ||
+         !(dickey_fuller(y, Trend::constant, {}).statistic < kDickeyFullerOnePercent);
+}
+
 }  // namespace
 
 UnitRootTest dickey_fuller(Input y, Trend trend, std::optional<size_t> lags) {
@@ -137,8 +151,7 @@ size_t differences_needed(Input y, size_t seasonal_d, size_t period, size_t most
   for (size_t d = 0; d < most; ++d, w = difference(w, {1})) {
     const Summary summary = summarise(w);
     if (original.only_rounding(summary.spread)) return d;
-    const auto lags = static_cast<size_t>(3 * std::sqrt(static_cast<double>(summary.count)) / 13);
-    if (!(kpss_tail(kpss(w, Trend::constant, lags).statistic, false) < 0.05)) return d;
+    if (!wanders(w, summary.count)) return d;
   }
   return most;
 }

@@ -23,7 +23,8 @@ UnitRootTest dickey_fuller(Input y, Trend trend, std::optional<size_t> lags);
 UnitRootTest kpss(Input y, Trend trend, std::optional<size_t> lags);
 
 // The differences, up to `most`, until KPSS with 3√n / 13 lags accepts a constant mean at 5%.
-// They follow `seasonal_d` seasonal ones.
+// They follow `seasonal_d` seasonal ones. From 150 values on, a series also counts as stationary
+// if both tests, with their own lags, say so at 1%.
 size_t differences_needed(Input y, size_t seasonal_d, size_t period, size_t most);
 
 }  // namespace lagwise

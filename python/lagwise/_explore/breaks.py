@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FEWEST_VALUES = 10
+_ROUNDING = 1e-13  # of the largest value
 
 
 class _Break(NamedTuple):
@@ -135,10 +136,13 @@ def breaks_of(observed: Observed, periods: tuple[float, ...]) -> Breaks:
     """As `find_breaks`, for a series that is already checked."""
     adjusted = observed.values
     for period in sorted(periods):
-        if len(adjusted) >= 3 * period:
+        # A few evenly spaced shifts also make a pattern that repeats.
+        if len(adjusted) >= (3 if period <= 24 or observed.periods else 6) * period:
             season = batched.seasonal_components(Batch.single(adjusted), np.array([round(period)]))
             adjusted = adjusted - season
-    found = sorted(_search(adjusted))
+    line, _ = _core.line_trend(adjusted)
+    rounding = _ROUNDING * np.nanmax(np.abs(observed.values))
+    found = sorted(_search(adjusted)) if np.nanmax(np.abs(adjusted - line)) > rounding else []
     return Breaks(
         np.array([each.position for each in found], dtype=np.int64),
         tuple(each.kind for each in found),
@@ -150,7 +154,7 @@ def breaks_of(observed: Observed, periods: tuple[float, ...]) -> Breaks:
 
 def _search(values: Floats) -> list[_Break]:
     times = np.flatnonzero(~np.isnan(values))
-    if len(times) < _FEWEST_VALUES or not _core.standardise(values).any():
+    if len(times) < _FEWEST_VALUES:
         return []
     clock = times.astype(np.float64)
     shifts, errors = _core.find_shifts(values[times], clock, True)

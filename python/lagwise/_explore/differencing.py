@@ -116,7 +116,8 @@ def undiff(
 def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None) -> int:
     """The number of differences after which the KPSS test accepts a steady level, at 5%.
 
-    Take any seasonal difference first: it often removes the trend as well.
+    Take any seasonal difference first: it often removes the trend as well. From 150 values on,
+    a series also passes if `adf` and `kpss` both call it stationary at 1%.
 
     Parameters
     ----------

@@ -1,0 +1,59 @@
+"""Reading AR and MA orders from where the PACF and the ACF cut off."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lagwise._data.types import Ints
+from lagwise._explore.correlation import Correlogram
+
+# One lag in twenty leaves the band by chance, so a later lag must clear it by some way to count,
+# and by more if the lag before it did not.
+_NEXT_IN_LINE = 1.25
+_ISOLATED = 1.55
+_LONGEST_CUTOFF = 3  # both correlograms reaching further than this are taken to tail off
+
+
+class Orders(NamedTuple):
+    ar: int
+    ma: int
+    reason: str
+
+
+def read_orders(acf: Correlogram, pacf: Correlogram, lags: Ints) -> Orders:
+    """The orders that these lags suggest: 1, 2, 3… for the plain part, s, 2s… for a season."""
+    p, q = _cutoff(pacf, lags), _cutoff(acf, lags)
+    if p == q == 0:
+        where = f"from lag {lags[0]} to {lags[-1]}" if len(lags) > 1 else f"at lag {lags[0]}"
+        return Orders(0, 0, f"Neither the ACF nor the PACF stands clear of its band {where}.")
+    seen = f"{_reach('PACF', pacf, lags, p)}, and {_reach('ACF', acf, lags, q)}."
+    seen = seen[0].upper() + seen[1:]
+    if min(p, q) > _LONGEST_CUTOFF or (p == q and p > 1):
+        return Orders(1, 1, f"{seen} Neither cuts off first, which suggests both kinds of term.")
+    if p == q:
+        negative = acf[lags[0]] < 0
+        sign, term = ("negative", "an MA") if negative else ("positive", "an AR")
+        reason = f"{seen} Either term could serve; a {sign} spike usually means {term} term."
+        return Orders(int(not negative), int(negative), reason)
+    if q == 0 or 0 < p < q:
+        return Orders(p, 0, f"{seen} A PACF that cuts off while the ACF fades means AR terms.")
+    return Orders(0, q, f"{seen} An ACF that cuts off while the PACF fades means MA terms.")
+
+
+def _cutoff(correlogram: Correlogram, lags: Ints) -> int:
+    """How many of these lags pass before the correlogram stays within its band."""
+    last = 0
+    for i, height in enumerate(np.abs(correlogram.values[lags]) / correlogram.band[lags]):
+        if height > (1 if i == 0 else _NEXT_IN_LINE if i == last else _ISOLATED):
+            last = i + 1
+    return last
+
+
+def _reach(name: str, correlogram: Correlogram, lags: Ints, count: int) -> str:
+    if count == 0:
+        return f"the {name} stays within its band"
+    lag = lags[count - 1]
+    figures = f"{correlogram[lag]:.2f} against a band of {correlogram.band[lag]:.2f}"
+    if count == len(lags) > 1:
+        return f"the {name} still stands out at lag {lag} ({figures})"
+    return f"the {name} last stands out at lag {lag} ({figures})"

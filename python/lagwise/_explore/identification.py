@@ -1,0 +1,210 @@
+"""The first stage of Box and Jenkins' method: from a series to a model worth trying."""
+
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._explore import questions
+from lagwise._explore.breaks import Breaks, breaks_of
+from lagwise._explore.common import count_observed
+from lagwise._explore.correlation import Correlogram, acf, pacf
+from lagwise._explore.cutoffs import Orders, read_orders
+from lagwise._explore.periods import Period
+from lagwise._explore.questions import Finding, Transform
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_FEWEST_VALUES = 4
+_PLAIN_LAGS = 10
+_SEASONS = 3
+_MOST_LAGS = 30_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Identification:
+    """What a series needs before modelling, and the orders to try first.
+
+    ``fit(y, result.order, result.seasonal_order, transform=result.transform)`` fits that model.
+
+    Attributes
+    ----------
+    transform : "log", 0.5 or None
+    order : (p, d, q)
+    seasonal_order : (P, D, Q, s) or None
+    periods : tuple
+        The seasonal periods, the main one first.
+    trend : bool
+        Whether the level moves.
+    breaks : Breaks
+        Those of the transformed series.
+    acf, pacf : Correlogram or None
+        Of the `stationary` series. None if nothing random is left in it.
+    findings : dict of Finding
+        Each has a ``question``, an ``answer`` and the ``evidence``, in words.
+
+    Examples
+    --------
+    >>> result = lw.identify(lw.datasets.load("airline"))
+    >>> result.findings["transform"].answer
+    'Yes, so take logs'
+    """
+
+    transform: Transform
+    order: tuple[int, int, int]
+    seasonal_order: tuple[int, int, int, int] | None
+    periods: tuple[float, ...]
+    trend: bool
+    breaks: Breaks
+    acf: Correlogram | None
+    pacf: Correlogram | None
+    findings: dict[str, Finding]
+    _series: Observed
+    _stationary: Floats
+
+    @property
+    def d(self) -> int:
+        """The number of plain differences."""
+        return self.order[1]
+
+    @property
+    def D(self) -> int:
+        """The number of seasonal differences."""
+        return self.seasonal_order[1] if self.seasonal_order else 0
+
+    @property
+    def stationary(self) -> Labelled:
+        """The series after the transform and the differences."""
+        return self._series.wrap(self._stationary, self._used)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed about the dates."""
+        return self._series.notes
+
+    def __repr__(self) -> str:
+        model = "ARIMA({},{},{})".format(*self.order)
+        if self.seasonal_order:
+            model += "({},{},{})[{}]".format(*self.seasonal_order)
+        scale = {None: "", "log": " on the logs", 0.5: " on the square roots"}[self.transform]
+        lines = [f"Try {model}{scale}."]
+        for question, answer, evidence in self.findings.values():
+            lines += [
+                "",
+                f"{question} {answer}.",
+                textwrap.indent(textwrap.fill(evidence, 86), "  "),
+            ]
+        return "\n".join([*lines, *self.notes])
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a finding: ``question``, ``answer`` and ``evidence``."""
+        import pandas as pd
+
+        return pd.DataFrame(list(self.findings.values()), index=list(self.findings))
+
+    def plot(self) -> Figure:
+        """Draw the series, its stationary form, and that one's ACF and PACF."""
+        from lagwise._draw.series import draw_identification
+
+        series = self._series
+        steps = {None: [], "log": ["log"], 0.5: ["square root"]}[self.transform]
+        return draw_identification(
+            series.labels(0, len(series.values)),
+            series.values,
+            self._stationary,
+            {c.kind: (c.lags, c.values, c.band) for c in (self.acf, self.pacf) if c is not None},
+            treatment=", ".join([*steps, f"d = {self.d}", f"D = {self.D}"]),
+            name=series.name,
+        )
+
+    @property
+    def _used(self) -> int:
+        return len(self._series.values) - len(self._stationary)
+
+
+def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Identification:
+    """Work out the transform, differences and orders that a series suggests, and say why.
+
+    The orders are read from the correlograms as a textbook reads them. They are a place to start;
+    `auto_arima` compares fitted models.
+
+    Parameters
+    ----------
+    y : series
+    period : int, tuple of int, or "auto"
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    Identification
+        Print it to read the reasoning.
+
+    Examples
+    --------
+    >>> result = lw.identify(lw.datasets.load("airline"))
+    >>> result.transform, result.order, result.seasonal_order
+    ('log', (0, 1, 1), (0, 1, 1, 12))
+    """
+    observed = observe(y, gaps=gaps)
+    observed = observed._replace(values=(values := observed.values.copy()))
+    count_observed(values, _FEWEST_VALUES, "identification")
+    findings: dict[str, Finding] = {}
+    periods, findings["periods"] = questions.seasons(observed, period)
+    season = round(periods[0]) if periods and 2 * periods[0] <= len(values) else 1
+    trend, findings["trend"] = questions.trend(values, season)
+    transform, findings["transform"] = questions.transform(values, season)
+    if transform is not None:
+        values = np.log(values) if transform == "log" else np.sqrt(values)
+    breaks = breaks_of(observed._replace(values=values), periods)
+    findings["breaks"] = questions.breaks(breaks)
+    D = 0
+    if season > 1:
+        D, findings["D"] = questions.seasonal_difference(values, season)
+    d, findings["d"] = questions.difference(values, D, season)
+    stationary = _core.difference_series(values, d, D, season)
+    correlograms = _correlograms(stationary, values, season)
+    # The lag just before a season's echoes the season.
+    plain_lags = min(_PLAIN_LAGS, max(season - 2, 1)) if season > 1 else _PLAIN_LAGS
+    p, q, findings["order"] = _orders(correlograms, 1, plain_lags)
+    seasonal_order = None
+    if season > 1:
+        P, Q, findings["seasonal_order"] = _orders(correlograms, season, _SEASONS)
+        seasonal_order = (P, D, Q, season)
+    return Identification(
+        transform, (p, d, q), seasonal_order, periods, trend, breaks,
+        *(correlograms or (None, None)), findings, observed, stationary,
+    )  # fmt: skip
+
+
+def _correlograms(
+    stationary: Floats, values: Floats, season: int
+) -> tuple[Correlogram, Correlogram] | None:
+    seen = stationary[~np.isnan(stationary)]
+    if len(seen) < _FEWEST_VALUES or np.ptp(seen) <= 1e-14 * np.nanmax(np.abs(values)):
+        return None
+    lags = min(max(2 * _PLAIN_LAGS, _SEASONS * season), len(stationary) // 2, _MOST_LAGS)
+    return acf(stationary, lags), pacf(stationary, lags)
+
+
+def _orders(
+    correlograms: tuple[Correlogram, Correlogram] | None, step: int, count: int
+) -> tuple[int, int, Finding]:
+    """The AR and MA orders that the first `count` multiples of `step` suggest."""
+    if correlograms is None:
+        orders = Orders(0, 0, "Nothing random is left to model.")
+    elif len(lags := correlograms[0].lags[step::step][:count]):
+        orders = read_orders(*correlograms, lags)
+    else:
+        orders = Orders(0, 0, f"The series is too short to show lag {step}.")
+    kind, answer = ("", "p = {}, q = {}") if step == 1 else ("seasonal ", "P = {}, Q = {}")
+    finding = Finding(f"Which {kind}AR and MA orders?", answer.format(*orders), orders.reason)
+    return orders.ar, orders.ma, finding

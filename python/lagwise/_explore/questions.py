@@ -1,0 +1,146 @@
+"""The questions asked of a series before modelling, each answered with its evidence."""
+
+from __future__ import annotations
+
+import math
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError
+from lagwise._data.series import Observed
+from lagwise._data.types import Floats
+from lagwise._explore import batched
+from lagwise._explore.breaks import Breaks
+from lagwise._explore.common import in_words
+from lagwise._explore.periods import Period, find_periods, seasonal_periods
+from lagwise._explore.stationarity import adf, kpss
+
+Transform: TypeAlias = Literal["log"] | float | None
+
+_SHORTEST_BLOCK = 6
+_FEWEST_BLOCKS = 4
+_CLEAR_T_RATIO = 3
+
+
+class Finding(NamedTuple):
+    """A question about a series, its answer, and why."""
+
+    question: str
+    answer: str
+    evidence: str
+
+
+def seasons(observed: Observed, period: Period) -> tuple[tuple[float, ...], Finding]:
+    """The periods to model. The calendar's count only if the values bear them out."""
+    values, periods = observed.values, seasonal_periods(observed, period)
+    found = find_periods(values)
+    evidence = "No period stands out from the spectrum."
+    if found:
+        evidence = f"The values repeat every {in_words(found)} steps, beyond what noise would do."
+    if not isinstance(period, str):
+        evidence = f"The period was given. {evidence}"
+    elif observed.periods is not None:
+        evidence += f" The calendar suggests {in_words(periods) or 'no season'}."
+        periods = tuple(
+            each
+            for each in periods
+            if any(math.isclose(each, other, rel_tol=0.02) for other in found)
+            or seasonal_difference(values, round(each))[0]
+        )
+    answer = ("No", "One, of period", "Several, of periods")[min(len(periods), 2)]
+    return periods, Finding("Is there a season?", f"{answer} {in_words(periods)}".strip(), evidence)
+
+
+def transform(values: Floats, season: int) -> tuple[Transform, Finding]:
+    """The transform that steadies the variance, if the variance grows with the level."""
+    question = "Does the variance grow with the level?"
+    width = season * math.ceil(_SHORTEST_BLOCK / season)
+    scaled = np.where(np.isnan(values), np.nan, _core.standardise(values))
+    blocks = scaled[len(values) % width :].reshape(-1, width)
+    blocks = blocks[2 * np.isnan(blocks).sum(axis=1) <= width]
+    if len(blocks) < _FEWEST_BLOCKS:
+        return None, Finding(
+            question, "Cannot tell", f"Fewer than four stretches of {width} values."
+        )
+    levels, spreads = np.nanmean(blocks, axis=1), np.nanstd(blocks, axis=1)
+    if min(np.ptp(levels), np.ptp(spreads)) < 1e-6:
+        return None, Finding(question, "No", f"Stretches of {width} values do not differ in both.")
+    r = float(np.corrcoef(levels, spreads)[0, 1])
+    evidence = (
+        f"Over {len(blocks):,} stretches of {width} values, the standard deviation has a "
+        f"correlation of {r:.2f} with the mean."
+    )
+    if r * math.sqrt(len(blocks) - 2) < _CLEAR_T_RATIO * math.sqrt(1 - r * r):
+        return None, Finding(question, "No", evidence)
+    power = float(batched.box_cox_lambdas(Batch.single(values), np.array([width]))[0])
+    if math.isnan(power):
+        return None, Finding(question, "Yes", f"{evidence} A log would need positive values.")
+    evidence += f" The Box-Cox power that evens it out best is {power:.2f}."
+    if power < 0.25:
+        return "log", Finding(question, "Yes, so take logs", evidence)
+    if power < 0.75:
+        return 0.5, Finding(question, "Yes, so take square roots", evidence)
+    return None, Finding(question, "Too little to matter", evidence)
+
+
+def trend(values: Floats, season: int) -> tuple[bool, Finding]:
+    """Whether the level moves, once the season is taken out."""
+    adjusted = values - batched.seasonal_components(Batch.single(values), np.array([season]))
+    line, slope = _core.line_trend(adjusted)
+    share = _core.strength(values, line, adjusted - line)
+    moves = share > 0 and _differences(adjusted, 0, 1) > 0
+    evidence = (
+        f"A straight line {'falls' if slope < 0 else 'rises'} by {abs(slope):.3g} a step and explains "
+        f"{share:.0%} of the variance{' that the season leaves' * (season > 1)}. "
+        f"The KPSS test finds {'that the level moves' if moves else 'no more drift than chance gives'}."
+    )
+    return moves, Finding("Is there a trend?", "Yes" if moves else "No", evidence)
+
+
+def breaks(found: Breaks) -> Finding:
+    """The breaks, in words."""
+    sentences = found.describe()
+    if len(sentences) > 4:
+        sentences[4:] = [f"There are {len(sentences) - 4} more."]
+    evidence = " ".join(sentences) or "No shift in level or variance stands out from the noise."
+    return Finding("Are there breaks?", f"Yes, {len(found)}" if found else "No", evidence)
+
+
+def seasonal_difference(values: Floats, season: int) -> tuple[int, Finding]:
+    """D: whether to subtract the value one season before."""
+    batch, periods = Batch.single(values), np.array([season])
+    D = int(batched.seasonal_differences(batch, periods)[0])
+    evidence = (
+        f"The season of period {season} explains {batched.seasonal_strengths(batch, periods)[0]:.0%} "
+        "of the variance about the trend. A difference is taken above 64%, given enough seasons."
+    )
+    return D, Finding("How many seasonal differences?", f"D = {D}", evidence)
+
+
+def difference(values: Floats, D: int, season: int) -> tuple[int, Finding]:
+    """d, with what both tests say at each stage. They have opposite nulls."""
+    d = _differences(values, D, season)
+    stages = ("Before differencing", "After one difference", "After two")
+    sentences = [
+        f"{stage}, {_verdicts(_core.difference_series(values, i, D, season))}."
+        for i, stage in enumerate(stages[: d + 1])
+    ]
+    if D:
+        sentences[0] = sentences[0].replace(stages[0], "After the seasonal difference")
+    sentences.append("A small p-value means a wandering level for KPSS, and a steady one for ADF.")
+    return d, Finding("How many differences?", f"d = {d}", " ".join(sentences))
+
+
+def _differences(values: Floats, D: int, season: int) -> int:
+    return int(batched.differences(Batch.single(values), np.array([D]), np.array([season]))[0])
+
+
+def _verdicts(values: Floats) -> str:
+    try:
+        lags = int(3 * math.sqrt(np.count_nonzero(~np.isnan(values))) / 13)
+        return f"KPSS gives p = {kpss(values, lags=lags).pvalue:.2g} and ADF p = {adf(values).pvalue:.2g}"
+    except InputError:
+        return "too little random variation is left to test"

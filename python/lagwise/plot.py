@@ -1,0 +1,150 @@
+"""First looks at a series. Each function returns what it drew on, and none calls ``show``."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lagwise._data.checks import InputError
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Gaps, SeriesLike
+from lagwise._explore.common import checked_lags
+from lagwise._explore.correlation import acf
+from lagwise._explore.periods import Period, one_period
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+__all__ = ["lags", "seasons", "series"]
+
+_MOST_PANELS = 36
+_LONGEST_NAMED_SEASON = 1440
+
+
+def series(y: SeriesLike, *, ax: Axes | None = None, gaps: Gaps = None) -> Axes:
+    """Draw a series against time.
+
+    Parameters
+    ----------
+    y : series
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> lw.plot.series(lw.datasets.load("airline")).get_title("left")
+    'passengers'
+    """
+    from lagwise._draw.series import draw_series
+
+    observed = observe(y, gaps=gaps)
+    labels = observed.labels(0, len(observed.values))
+    return draw_series(labels, observed.values, name=observed.name, ax=ax)
+
+
+def lags(y: SeriesLike, lags: int | Sequence[int] | None = None, *, gaps: Gaps = None) -> Figure:
+    """Scatter each value against earlier ones, one panel a lag.
+
+    Parameters
+    ----------
+    y : series
+    lags : int or sequence of int, optional
+        The last lag, or a list of lags. By default 1 to 6.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> len(lw.plot.lags(lw.datasets.load("airline"), [1, 6, 12]).axes)
+    3
+    """
+    from lagwise._draw.correlation import draw_lags
+
+    observed = observe(y, gaps=gaps)
+    length = len(observed.values)
+    wanted: Any = max(min(6, length - 1), 1) if lags is None else lags
+    if np.ndim(wanted) == 0:
+        wanted = range(1, checked_lags(wanted, length, 1) + 1)
+    if not 1 <= len(wanted) <= _MOST_PANELS:
+        raise InputError(f"lags must give from 1 to {_MOST_PANELS} panels, not {len(wanted):,}")
+    chosen = [checked_lags(lag, length, 1) for lag in wanted]
+    correlations = acf(observed.values, max(chosen), method="pearson")
+    return draw_lags(
+        observed.values, {lag: correlations[lag] for lag in chosen}, name=observed.name
+    )
+
+
+def seasons(
+    y: SeriesLike, period: Period = "auto", *, ax: Axes | None = None, gaps: Gaps = None
+) -> Axes:
+    """Draw the seasons of a series on top of each other.
+
+    Years start in January, weeks on Monday and days at midnight. Of more than 150 seasons, an
+    even sample is drawn, with the mean of all.
+
+    Parameters
+    ----------
+    y : series
+    period : int or "auto"
+    ax : matplotlib.axes.Axes, optional
+        By default those of a new figure.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> lw.plot.seasons(lw.datasets.load("airline")).get_xticklabels()[0].get_text()
+    'Jan'
+    """
+    from lagwise._draw.series import draw_seasons
+
+    observed = observe(y, gaps=gaps)
+    season, length = one_period(observed, period), len(observed.values)
+    if not 2 <= season <= length:
+        raise InputError(f"period must be from 2 to the length of y, {length:,}, not {season:,}")
+    start, phases = _calendar_phases(observed, season)
+    lead = -start % season
+    padded = np.pad(observed.values, (lead, -(lead + length) % season), constant_values=np.nan)
+    return draw_seasons(padded.reshape(-1, season), phases, name=observed.name, ax=ax)
+
+
+def _calendar_phases(observed: Observed, season: int) -> tuple[int, list[str] | None]:
+    """Where the first whole year, week or day starts, and the names of its steps."""
+    if season not in (observed.periods or ()) or season > _LONGEST_NAMED_SEASON:
+        return 0, None
+    import pandas as pd
+
+    labels = pd.Index(observed.labels(0, season + 1))
+    if isinstance(labels, pd.PeriodIndex):
+        labels = labels.to_timestamp()
+    if not isinstance(labels, pd.DatetimeIndex):
+        return 0, None
+    days, dates = (labels[-1] - labels[0]) / pd.Timedelta(days=1), labels[:-1]
+    clock = dates.hour / 24 + dates.minute / 1440
+    if 360 < days < 370:
+        rank, form = dates.dayofyear + clock, "%b"
+    elif 6.5 < days < 7.5:
+        rank, form = dates.dayofweek + clock, "%a" if season in (5, 6, 7, 168) else "%a %H:%M"
+    elif 0.9 < days < 1.1:
+        rank, form = clock, "%H:%M"
+    else:
+        return 0, None
+    start = int(np.argmin(rank))
+    return start, np.roll(dates.strftime(form), -start).tolist()
