@@ -112,7 +112,8 @@ def _months(line: Timeline, gaps: int | None) -> Proposal | None:
         exact = (hits == line.counts) & line.constant(line.clock)
         holds &= line.least(moves) > 0
         if not exact.all():
-            fixed_days = line.divisor(line.moves(line.day)) >= 28
+            apart = line.divisor(line.moves(line.day))
+            fixed_days = (apart >= 28) & ((apart % 7 == 0) | (line.most(moves) > 1))
             holds &= exact | (~fixed_days & (line.share(moves, stride) >= _NEARLY_ALL))
     return Proposal(Grid(g.MONTHS, stride, last, clock, days, fit=g.LOOSE * ~exact), points, holds)
 

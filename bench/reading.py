@@ -1,0 +1,68 @@
+"""Reading a million-row file beside pandas, and the cost of checking series and panels."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from timing import Table, best_time, one_core
+
+import lagwise as lw
+from lagwise._data.frames import observe_panel
+from lagwise._data.series import observe
+
+ROWS = 1_000_000
+
+
+def files(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    walk = 1000 + rng.normal(size=ROWS).cumsum()
+    minutes = pd.date_range("2020-01-01", periods=ROWS, freq="min")
+    days = np.tile(pd.date_range("2020-01-01", periods=1000), ROWS // 1000)
+    shops = np.repeat([f"shop {i}" for i in range(ROWS // 1000)], 1000)
+    cases = {
+        "one series, two decimals": (lw.read, {"ds": minutes, "y": walk.round(2)}),
+        "one series, full precision": (lw.read, {"ds": minutes, "y": walk}),
+        "1,000 series": (lw.read_panel, {"shop": shops, "ds": days, "y": walk.round(2)}),
+    }
+    table, path = Table(f"Reading a CSV file of {ROWS:,} rows"), folder / "rows.csv"
+    for case, (reader, columns) in cases.items():
+        pd.DataFrame(columns).to_csv(path, index=False)
+        table.add(
+            case,
+            lambda reader=reader: pd.DataFrame(reader(path))["y"],
+            {"pandas.read_csv": lambda: pd.read_csv(path, parse_dates=["ds"])["y"]},
+            target=0.5,
+        )
+    table.print()
+
+
+def checking() -> None:
+    values = np.random.default_rng(0).normal(size=(100_000, 120))
+    months = pd.date_range("2001-01-01", periods=120, freq="MS")
+    monthly = pd.Series(values[0], months)
+    hourly = pd.Series(values[0], pd.date_range("2001-01-01", periods=120, freq="h"))
+    ids = np.array([f"s{i}" for i in range(len(values))], dtype=object).repeat(120)
+    frame = pd.DataFrame({"unique_id": ids, "ds": np.tile(months, len(values)), "y": values.ravel()})
+    observed = observe(monthly)
+    cases = {
+        "array of 120": lambda: observe(values[0]),
+        "120 hours": lambda: observe(hourly),
+        "120 months": lambda: observe(monthly),
+        "labels of the next 12 months": lambda: observed.labels(120, 132),
+        "long table, 100,000 series of 120 months": lambda: observe_panel(frame),
+    }
+    print("\n### Checking input\n\n| Case | Time |\n| --- | --- |")
+    with one_core():
+        for case, call in cases.items():
+            print(f"| {case} | {best_time(call)} |")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        files(Path(folder))
+    checking()
+
+
+if __name__ == "__main__":
+    main()

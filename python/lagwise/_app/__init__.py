@@ -1,0 +1,5 @@
+"""Files in, reports out."""
+
+from lagwise._app.reading import read, read_panel
+
+__all__ = ["read", "read_panel"]

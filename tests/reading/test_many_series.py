@@ -1,0 +1,51 @@
+import io
+
+import pandas as pd
+import pytest
+
+import lagwise as lw
+
+LONG = "Shop,Year,Sales\nNA,2021,2\n007,2020,3\nNA,2020,1\n007,2021,4\nNA,2022,5\n007,2022,6"
+
+
+def file(text):
+    return io.BytesIO(text.encode())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LONG,
+        "Title\n\nShop,Unit,2020,2021,2022,\nNA,kg,1,2,5,\n007,kg,3,4,6,\nSource: us",
+        "Year,NA,007\n2022,5,6\n2021,2,4\n2020,1,3",
+    ],
+)
+def test_three_layouts_give_one_long_table(text):
+    years = pd.date_range("2020", periods=3, freq="YS")
+    expected = {"unique_id": ["NA"] * 3 + ["007"] * 3, "ds": [*years] * 2, "y": [1, 2, 5, 3, 4, 6]}
+    assert lw.read_panel(file(text)).to_dict("list") == expected
+    for option in ("series", "value"):
+        assert lw.read(file(text), **{option: "007"}).tolist() == [3, 4, 6]
+
+
+def test_one_series_must_be_chosen_or_all_added():
+    with pytest.raises(lw.InputError, match=r"2 series in 'Shop'.*series="):
+        lw.read(file(LONG))
+    with pytest.raises(lw.InputError, match="series='x' is not among the series 'NA', '007'"):
+        lw.read(file(LONG), series="x")
+    assert lw.read(file(LONG), duplicates="sum").tolist() == [4, 6, 11]
+
+
+def test_ids_in_two_columns_and_regressors():
+    rows = [f"2020-01-0{d},{s},{i},{d * s},{i}.5" for d in (1, 2) for s in (1, 2) for i in (7, 8)]
+    text = "\n".join(["date,store,item,sales,price", *rows])
+    frame = lw.read_panel(file(text), exog="price")
+    assert frame.unique_id.unique().tolist() == ["1/7", "1/8", "2/7", "2/8"]
+    assert frame.iloc[-1].tolist() == ["2/8", pd.Timestamp("2020-01-02"), 4, 8.5]
+    stores = lw.read_panel(file(text), id="store", value="sales", duplicates="sum")
+    assert stores[["unique_id", "y"]].values.tolist() == [[1, 2], [1, 4], [2, 4], [2, 8]]
+
+
+def test_a_row_without_an_id_is_refused():
+    with pytest.raises(lw.InputError, match="line 5 has nothing in 'Shop'"):
+        lw.read_panel(file(LONG.replace("007,2021", ",2021")), id="shop")
