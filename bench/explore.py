@@ -104,9 +104,19 @@ def numpy_regression(y):
 
 
 def close_inside(ours, theirs):
-    """In a long series the peers' loess falls back from a line to a constant near the ends."""
+    """In a long series the peers' loess falls back from a line to a constant.
+
+    That changes nothing where the weights are symmetric: away from the ends, unless robust.
+    """
     edge = 0 if len(ours) <= 1000 else 2500
     return close(ours[edge : len(ours) - edge], theirs[edge : len(ours) - edge], 1e-5)
+
+
+def alike(ours, theirs):
+    """Robust weights are nowhere symmetric, so in a long series the fits can only be similar."""
+    return close_inside(ours, theirs) or (
+        len(ours) > 1000 and np.corrcoef(ours, theirs)[0, 1] > 0.95
+    )
 
 
 def cases(y):
@@ -182,7 +192,9 @@ def main(names=(), sizes=SIZES):
                 ours,
                 dict(list(peers.items())[:1]) if small else peers,
                 target=5 if small else 2,
-                agree=close_inside if "stl" in name else close,
+                agree={"stl": close_inside, "mstl": close_inside, "robust-stl": alike}.get(
+                    name, close
+                ),
                 remark=remark,
             )
         table.print()

@@ -1,5 +1,8 @@
 #include "lagwise/correlation.hpp"
 
+#include <cmath>
+#include <numeric>
+
 #include "bindings/calls.hpp"
 #include "lagwise/lagged_regression.hpp"
 
@@ -11,13 +14,20 @@ Floats by_lag(const Floats& y, size_t lags) {
   return filled(lags + 1, [values = view(y)](Output out) { kernel(values, out); });
 }
 
-// The values at lags 0 … `lags`, and the number of observations behind them.
-template <size_t (*kernel)(Input, Output)>
-py::tuple correlogram(const Floats& y, size_t lags) {
-  size_t count = 0;
-  const Input values = view(y);
-  const Floats result = filled(lags + 1, [&](Output out) { count = kernel(values, out); });
-  return py::make_tuple(result, count);
+// The lags 0 … `last`, their values, and the band at `z` standard errors.
+template <size_t (*kernel)(Input, Output), bool widening>
+py::tuple correlogram(const Floats& y, size_t last, double z) {
+  const Input series = view(y);
+  Integers lags = empty<std::int64_t>(last + 1);
+  Floats band = empty(last + 1);
+  const std::span<std::int64_t> numbers = writable(lags);
+  const Output widths = writable(band);
+  const Floats values = filled(last + 1, [&](Output out) {
+    const size_t count = kernel(series, out);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    bartlett_band(widening ? out : Input(), z / std::sqrt(static_cast<double>(count)), widths);
+  });
+  return py::make_tuple(lags, values, band);
 }
 
 template <size_t (*kernel)(Input, Output)>
@@ -30,11 +40,11 @@ Floats correlograms(const Floats& values, const Integers& offsets, size_t lags) 
 void bind_correlation(py::module_& module) {
   module.def("sample_autocovariance", &by_lag<autocovariance>);
   module.def("count_pairs", &by_lag<count_pairs>);
-  module.def("autocorrelation", &correlogram<autocorrelation>);
-  module.def("partial_autocorrelation", &correlogram<partial_autocorrelation>);
-  module.def("pearson_autocorrelation", &correlogram<pearson_autocorrelation>);
+  module.def("autocorrelation", &correlogram<autocorrelation, true>);
+  module.def("partial_autocorrelation", &correlogram<partial_autocorrelation, false>);
+  module.def("pearson_autocorrelation", &correlogram<pearson_autocorrelation, true>);
   module.def("regression_partial_autocorrelation",
-             &correlogram<regression_partial_autocorrelation>);
+             &correlogram<regression_partial_autocorrelation, false>);
   module.def("autocorrelations", &correlograms<autocorrelation>);
   module.def("partial_autocorrelations", &correlograms<partial_autocorrelation>);
   module.def("durbin_levinson", [](const Floats& correlations) {
@@ -43,10 +53,6 @@ void bind_correlation(py::module_& module) {
       std::ranges::copy(given, out.begin());
       durbin_levinson(out);
     });
-  });
-  module.def("bartlett_band", [](const Floats& correlations, double first) {
-    const Input given = view(correlations);
-    return filled(given.size(), [&](Output out) { bartlett_band(given, first, out); });
   });
   module.def("cross_correlation", [](const Floats& x, const Floats& y, size_t lags) {
     const Input leader = view(x), follower = view(y);

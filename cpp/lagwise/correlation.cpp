@@ -73,7 +73,9 @@ void bartlett_band(Input correlations, double first, Output out) {
   double variance = 1;
   for (size_t k = 0; k < out.size(); ++k) {
     out[k] = k == 0 ? 0 : first * std::sqrt(variance);
-    if (k > 0 && !std::isnan(correlations[k])) variance += 2 * correlations[k] * correlations[k];
+    if (k > 0 && k < correlations.size() && !std::isnan(correlations[k])) {
+      variance += 2 * correlations[k] * correlations[k];
+    }
   }
 }
 

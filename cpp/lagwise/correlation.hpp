@@ -22,7 +22,7 @@ size_t partial_autocorrelation(Input y, Output out);
 void durbin_levinson(Output correlations);
 
 // out[k] = first sqrt(1 + 2 Σ r[j]²) over 0 < j < k: the spread of r[k] if no correlation reaches
-// as far as lag k (Bartlett), where `first` is that of r[1].
+// as far as lag k (Bartlett), where `first` is that of r[1]. Correlations not given count as zero.
 void bartlett_band(Input correlations, double first, Output out);
 
 // out[k] = the number of times that y[t] and y[t - k] are both observed.

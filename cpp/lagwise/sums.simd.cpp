@@ -17,13 +17,14 @@ Vec scaled(Vec y, const Scale& scale) {
 
 Vec scaled_or_zero(Vec y, const Scale& scale) { return where_observed(y, scaled(y, scale)); }
 
-// A tile is kShifts × kStride consecutive lags: seven loads feed twelve running sums.
+// A tile is kShifts × kStride consecutive lags. Its running sums fill the registers, and take
+// only kShifts + kStride loads a step.
 constexpr size_t kShifts = 3;
-constexpr size_t kStride = 4;
+constexpr size_t kStride = std::max<size_t>(4, kLanes);
 constexpr size_t kTile = kShifts * kStride;
 constexpr size_t kMargin = (kShifts - 1) * kStride;
 constexpr size_t kBlock = 1024;  // values summed at a time, to stay in the first-level cache
-constexpr size_t kMostDirectLags = 64 * kLanes;
+constexpr size_t kMostDirectLags = 56 * kLanes;
 
 // out[kStride j + r] += Σ a[u + kStride j] b[u - r], for u below `count`.
 void add_tile(const double* a, const double* b, size_t count, Output out) {
@@ -31,7 +32,8 @@ void add_tile(const double* a, const double* b, size_t count, Output out) {
   sums.fill(Vec(0.0));
   for (size_t u = 0; u < count; u += kLanes) {
     for (size_t r = 0; r < kStride; ++r) {
-      const Vec earlier = Vec::load_unaligned(b + u - r);
+      // Adding zero keeps this in a register; GCC would repeat the unaligned load at every use.
+      const Vec earlier = Vec::load_unaligned(b + u - r) + 0.0;
       for (size_t j = 0; j < kShifts; ++j) {
         Vec& sum = sums[(kStride * j) + r];
         sum = xsimd::fma(Vec::load_unaligned(a + u + (kStride * j)), earlier, sum);
@@ -136,7 +138,8 @@ void Sums<isa>::lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, 
   }
   const size_t reach = kMargin + out.size() + kTile;
   const size_t room = std::min(kBlock, a.size()) + kMargin + kLanes;
-  std::vector<double> later(kMargin + room), earlier(reach + room);
+  std::vector<double, xsimd::default_allocator<double>> later(kMargin + room),
+      earlier(reach + room);
   for (size_t start = 0; start < a.size(); start += kBlock) {
     const size_t count = std::min(kBlock, a.size() - start);
     const size_t past = std::min(start, reach);

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import signal, stats
 from statsmodels.tsa import stattools
 
 import lagwise as lw
@@ -53,6 +54,7 @@ def test_amtrak_figures(shared):
     assert lw.pacf(y, 2)[2] == pytest.approx(-0.0224, abs=5e-5)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_band_is_bartletts():
     y = noisy(0, 200)
     values, bounds = stattools.acf(y, nlags=20, alpha=0.1)[:2]
@@ -100,3 +102,69 @@ def test_a_row_of_a_batch_equals_the_single_result():
         rows = many(batch, 7)
         assert_array_equal(rows[2], one(y, 7).values)
         assert np.isnan(rows[[0, 1, 3]]).all()
+
+
+@given(seeds, st.integers(30, 200), st.sampled_from([0, 0.1]))
+def test_pearson_correlates_the_observed_pairs(isa, seed, n, missing):
+    y = pd.Series(noisy(seed, n, missing))
+    assert_allclose(lw.acf(y, 8, method="pearson"), [y.autocorr(k) for k in range(9)], atol=1e-10)
+
+
+@given(seeds, st.integers(80, 200), st.sampled_from([0, 0.05]))
+def test_ols_pacf_is_the_last_regression_coefficient(isa, seed, n, missing):
+    y = noisy(seed, n, missing)
+    result = lw.pacf(y, 6, method="ols")
+    for k in range(1, 7):
+        rows = np.lib.stride_tricks.sliding_window_view(y, k + 1)
+        rows = rows[np.isfinite(rows).all(axis=1)]
+        design = np.column_stack([rows[:, :-1], np.ones(len(rows))])
+        assert result[k] == pytest.approx(np.linalg.lstsq(design, rows[:, -1])[0][0], abs=1e-9)
+
+
+def test_default_lags_show_two_of_the_calendars_seasons():
+    airline = lw.datasets.load("airline")
+    assert (lw.acf(airline).lags[-1], lw.acf(airline.to_numpy()).lags[-1]) == (24, 21)
+
+
+def test_a_million_values():
+    y = np.random.default_rng(0).normal(size=10**6)
+    assert np.abs(lw.pacf(y, 2000)[1:]).max() < 0.005
+
+
+@given(seeds, st.integers(3, 1500), st.floats(0, 1))
+def test_ccf_is_the_plain_sum_on_both_sides(isa, seed, n, share):
+    x, y, lags = noisy(seed, n), noisy(seed + 1, n), int(share * (n - 1))
+    full = np.correlate(y - y.mean(), x - x.mean(), "full") / (n * x.std() * y.std())
+    assert_allclose(lw.ccf(x, y, lags), full[n - 1 - lags : n + lags], atol=1e-11)
+
+
+def test_ccf_matches_dated_series_on_their_dates():
+    x = pd.Series(noisy(3, 100), pd.date_range("2020-01-01", periods=100))
+    result = lw.ccf(x, x.shift(4, freq="D"), 6)
+    assert result.lags[np.argmax(result)] == 4
+    with pytest.raises(lw.InputError, match="same stretch"):
+        lw.ccf(x.to_numpy(), x.to_numpy()[1:])
+    with pytest.raises(lw.InputError, match="share 0 dates"):
+        lw.ccf(x, x.shift(400, freq="D"))
+
+
+@pytest.mark.parametrize("phi", [0, 0.8])
+def test_ccf_band_holds_for_unrelated_series(phi):
+    pairs = signal.lfilter([1], [1, -phi], np.random.default_rng(0).normal(size=(400, 2, 400)))
+    assert 0.03 < np.mean([len(lw.ccf(x, y, 5).significant) / 11 for x, y in pairs]) < 0.07
+
+
+def test_mutual_information_is_that_of_the_quantile_classes():
+    y = noisy(4, 400)
+    classes = np.argsort(np.argsort(y)) // 100
+    joint = np.histogram2d(classes[2:], classes[:-2], 4)[0] / 398
+    expected = stats.entropy(joint.sum(0)) + stats.entropy(joint.sum(1)) - stats.entropy(joint.flat)
+    assert_allclose(lw.mutual_information(np.exp(y), 2, bins=4)[[0, 2]], [np.log(4), expected])
+
+
+def test_mutual_information_band_holds_for_independent_values():
+    series = np.random.default_rng(0).normal(size=(200, 400))
+    series[:, ::17] = np.nan
+    assert (
+        0.03 < np.mean([len(lw.mutual_information(y, 10).significant) / 10 for y in series]) < 0.07
+    )

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import signal
 
 import lagwise as lw
 
@@ -32,3 +33,41 @@ def test_refusals_name_the_cause():
         lw.undiff([1, 2], [1], 2)
     with pytest.raises(lw.InputError, match="period of at least 2"):
         lw.diff(np.arange(13), D=1, period=1)
+
+
+def test_labels_and_the_calendars_period_carry_through():
+    y = lw.datasets.load("airline")
+    w = lw.diff(y, D=1)
+    assert w.index.equals(y.index[13:])
+    assert lw.undiff(w, y[:13], D=1).equals(y)
+    assert lw.undiff(w, y.to_numpy()[:13], D=1).equals(y)
+    assert lw.acf(lw.diff(y), 1)[1] == pytest.approx(0.303, abs=5e-4)
+    assert lw.acf(w, 1)[1] == pytest.approx(-0.310, abs=5e-4)
+
+
+def test_a_seasonal_difference_asks_for_a_period_that_is_not_clear():
+    with pytest.raises(lw.InputError, match="give the period"):
+        lw.diff(np.random.default_rng(0).normal(size=100), D=1)
+
+
+@pytest.mark.parametrize("d", [0, 1, 2])
+def test_ndiffs_counts_the_integrations(d):
+    series = signal.lfilter([1], [1, -0.5], np.random.default_rng(d).normal(size=(200, 400)))
+    for _ in range(d):
+        series = series.cumsum(axis=1)
+    assert np.mean([lw.ndiffs(y) == d for y in series]) > 0.9
+
+
+@pytest.mark.parametrize(("factor", "shift"), [(1, 0), (1e-9, 0), (1e9, 0), (0.1, 1e9)])
+def test_exact_patterns_are_not_judged_by_their_rounding(factor, shift):
+    t = np.arange(100.0)
+    assert [lw.ndiffs(y * factor + shift) for y in (0 * t + 4, t, t**2)] == [0, 1, 2]
+    assert [lw.nsdiffs(y * factor + shift, 12) for y in (0 * t + 4, t, t % 12)] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("n", [24, 36, 120])
+def test_nsdiffs_sees_a_strong_season_and_seldom_one_in_noise(n):
+    noise = 2 * np.random.default_rng(n).normal(size=(300, n))
+    season = 20 * np.sin(2 * np.pi * np.arange(n) / 12)
+    assert all(lw.nsdiffs(y + season, 12) for y in noise)
+    assert np.mean([lw.nsdiffs(y, 12) for y in noise]) < 0.08

@@ -1,4 +1,7 @@
+import sys
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,3 +72,35 @@ def test_gaps_keep_the_variance_and_the_period():
 def test_bad_options_are_named(options):
     with pytest.raises(lw.InputError, match=next(iter(options))):
         lw.periodogram(noise(20), **options)
+
+
+def test_a_trend_is_not_a_peak():
+    peaks = lw.periodogram(lw.datasets.load("airline")).peaks(2)
+    assert_allclose(peaks.period, [12, 6])
+    assert_allclose(peaks.peaks(1).period, [12])
+
+
+def test_lomb_scargle_on_even_times_is_the_periodogram():
+    y = noise(201)
+    uneven, even = lw.lomb_scargle(np.arange(201), y, oversampling=1), lw.periodogram(y)
+    assert_allclose(uneven.frequency, even.frequency[1:])
+    assert_allclose(uneven.power, even.power[1:], atol=1e-6)
+
+
+def test_lomb_scargle_finds_a_week_in_unordered_dates():
+    days = np.random.default_rng(0).uniform(0, 700, 400)
+    dates = pd.Timestamp("2020-01-01", tz="UTC") + pd.to_timedelta(days, "D")
+    y = pd.Series(1e9 + 2 * np.sin(2 * np.pi * days / 7), dates)
+    y.iloc[5] = np.nan
+    peak = lw.lomb_scargle(y.index, y).peaks(1)
+    assert (peak.period[0], peak.amplitude[0]) == pytest.approx((7, 2), rel=0.05)
+
+
+def test_lomb_scargle_refusals(monkeypatch):
+    with pytest.raises(lw.InputError, match="pair them"):
+        lw.lomb_scargle(np.arange(9), noise(10))
+    with pytest.raises(lw.InputError, match="max_frequency"):
+        lw.lomb_scargle(np.arange(10), noise(10), max_frequency=1e12)
+    monkeypatch.setitem(sys.modules, "nifty_ls", None)
+    with pytest.raises(ImportError, match=r"lagwise\[uneven\]"):
+        lw.lomb_scargle(np.arange(10), noise(10))

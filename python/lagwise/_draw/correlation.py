@@ -51,7 +51,6 @@ def draw_lags(values: Floats, correlations: dict[int, float], *, name: object) -
         else:
             ax.plot(earlier, later, ".", color=style.BLUE, markersize=5, alpha=0.6, mew=0)
         ax.axline((float(np.nanmean(values)),) * 2, slope=1, color=style.GREY, linewidth=0.8)
-        ax.set_box_aspect(1)
         ax.locator_params(nbins=5)
         ax.tick_params(labelbottom=True)
         side = f"{symbol} at t" if i % columns == 0 else None
@@ -71,4 +70,12 @@ def _density(ax: Axes, x: Floats, y: Floats, cells: int = 120) -> None:
     counts = np.bincount(row * cells + column, minlength=cells**2).reshape(cells, cells)
     shade = np.ma.masked_equal(np.log1p(counts), 0)
     extent = (low, high, low, high)
-    ax.imshow(shade, "Blues", vmin=-shade.max() / 3, origin="lower", extent=extent, aspect="auto")
+    ax.imshow(
+        shade,
+        "Blues",
+        vmin=-shade.max() / 3,
+        origin="lower",
+        extent=extent,
+        aspect="auto",
+        zorder=1,
+    )

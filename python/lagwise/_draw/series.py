@@ -70,7 +70,13 @@ def draw_breaks(
         if len(at := positions[[each == kind for each in kinds]]):
             full_height: dict[str, Any] = {"transform": ax.get_xaxis_transform()}
             ax.vlines(
-                (x[at - 1] + x[at]) / 2, 0, 1, colour, "dashed", f"{kind} shift", **full_height
+                (x[at - 1] + x[at]) / 2,
+                0,
+                1,
+                colour,
+                "dashed",
+                label=f"{kind} shift",
+                **full_height,
             )
     style.caption(ax, "Breaks" if len(positions) else "No breaks", y=name)
     style.legend(ax)

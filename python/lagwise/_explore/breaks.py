@@ -10,9 +10,10 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.batch import Batch
-from lagwise._data.series import Observed, observe
+from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
 from lagwise._explore import batched
+from lagwise._explore.common import observe_copy
 from lagwise._explore.periods import Period, seasonal_periods
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ def find_breaks(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) ->
     >>> lw.find_breaks(lw.datasets.load("nile")).index.tolist()
     [1899]
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe_copy(y, gaps)
     return breaks_of(observed, seasonal_periods(observed, period))
 
 
@@ -148,7 +149,7 @@ def breaks_of(observed: Observed, periods: tuple[float, ...]) -> Breaks:
         tuple(each.kind for each in found),
         np.array([each.size for each in found]),
         np.array([each.score for each in found]),
-        observed._replace(values=observed.values.copy()),
+        observed,
     )
 
 

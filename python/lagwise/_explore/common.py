@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from lagwise._data.checks import InputError, integer
-from lagwise._data.types import Floats
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Floats, Gaps, SeriesLike
+
+
+def observe_copy(y: SeriesLike, gaps: Gaps) -> Observed:
+    """As `observe`, for a result that keeps the series: later changes to `y` must not reach it."""
+    values, *rest = observe(y, gaps=gaps)
+    return Observed._make((np.array(values), *rest))
 
 
 def count_observed(values: Floats, minimum: int, purpose: str, name: str = "y") -> int:

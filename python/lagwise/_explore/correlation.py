@@ -165,12 +165,11 @@ def acf(
     standard = choice("method", method, ("standard", "pearson")) == "standard"
     observed = observe(y, gaps=gaps)
     kernel = _core.autocorrelation if standard else _core.pearson_autocorrelation
-    values, count = kernel(observed.values, last_lag(observed, lags))
+    level = percentage("level", level)
+    numbers, values, band = kernel(observed.values, last_lag(observed, lags), normal_bound(level))
     if math.isnan(values[0]):
         raise constant_error(observed.values, "the autocorrelation")
-    level = percentage("level", level)
-    band = _core.bartlett_band(values, normal_bound(level) / math.sqrt(count))
-    return Correlogram(np.arange(len(values)), values, band, "ACF", level, observed.notes)
+    return Correlogram(numbers, values, band, "ACF", level, observed.notes)
 
 
 def pacf(
@@ -217,14 +216,11 @@ def pacf(
     last = last_lag(observed, lags)
     if lags is not None and last > most:
         raise InputError(f"lags must be at most {most:,} with method={method!r} here, not {last:,}")
-    values, count = kernel(observed.values, min(last, most))
+    level = percentage("level", level)
+    numbers, values, band = kernel(observed.values, min(last, most), normal_bound(level))
     if math.isnan(values[0]):
         raise constant_error(observed.values, "the partial autocorrelation")
-    level = percentage("level", level)
-    band = np.empty(len(values))
-    band.fill(normal_bound(level) / math.sqrt(count))
-    band[0] = 0
-    return Correlogram(np.arange(len(values)), values, band, "PACF", level, observed.notes)
+    return Correlogram(numbers, values, band, "PACF", level, observed.notes)
 
 
 def last_lag(observed: Observed, lags: int | None) -> int:
@@ -232,8 +228,10 @@ def last_lag(observed: Observed, lags: int | None) -> int:
     length = len(observed.values)
     if lags is not None:
         return checked_lags(lags, length)
-    seasons = math.ceil(2 * observed.periods[0]) if observed.periods else 0
-    return min(length - 1, max(int(10 * math.log10(length)), min(seasons, length // 2)))
+    last = int(10 * math.log10(length))
+    if periods := observed.periods:
+        last = max(last, min(math.ceil(2 * periods[0]), length // 2))
+    return last if last < length else length - 1
 
 
 @functools.lru_cache(maxsize=16)

@@ -11,7 +11,7 @@ from lagwise._explore.correlation import Correlogram
 # and by more if the lag before it did not.
 _NEXT_IN_LINE = 1.25
 _ISOLATED = 1.55
-_LONGEST_CUTOFF = 3  # both correlograms reaching further than this are taken to tail off
+_LONGEST_CUTOFF = 4  # a correlogram that reaches further is taken to fade, not to cut off
 
 
 class Orders(NamedTuple):
@@ -28,16 +28,25 @@ def read_orders(acf: Correlogram, pacf: Correlogram, lags: Ints) -> Orders:
         return Orders(0, 0, f"Neither the ACF nor the PACF stands clear of its band {where}.")
     seen = f"{_reach('PACF', pacf, lags, p)}, and {_reach('ACF', acf, lags, q)}."
     seen = seen[0].upper() + seen[1:]
-    if min(p, q) > _LONGEST_CUTOFF or (p == q and p > 1):
-        return Orders(1, 1, f"{seen} Neither cuts off first, which suggests both kinds of term.")
-    if p == q:
+    narrow = np.union1d(
+        np.intersect1d(pacf.significant, lags[p:]), np.intersect1d(acf.significant, lags[q:])
+    )
+    if len(narrow):
+        seen += f" Narrow crossings, as at lag {narrow[0]}, are put down to chance."
+    if p == q == 1:
         negative = acf[lags[0]] < 0
         sign, term = ("negative", "an MA") if negative else ("positive", "an AR")
         reason = f"{seen} Either term could serve; a {sign} spike usually means {term} term."
         return Orders(int(not negative), int(negative), reason)
-    if q == 0 or 0 < p < q:
+    # Of two that end together, the one with much less left after that is the one that cuts off.
+    after_pacf, after_acf = (np.square(each[lags[p:]]).sum() for each in (pacf, acf))
+    if 0 < p <= _LONGEST_CUTOFF and (q == 0 or p < q or (p == q and 2 * after_pacf < after_acf)):
         return Orders(p, 0, f"{seen} A PACF that cuts off while the ACF fades means AR terms.")
-    return Orders(0, q, f"{seen} An ACF that cuts off while the PACF fades means MA terms.")
+    if 0 < q <= _LONGEST_CUTOFF and (p == 0 or q < p or (p == q and 2 * after_acf < after_pacf)):
+        return Orders(0, q, f"{seen} An ACF that cuts off while the PACF fades means MA terms.")
+    if min(p, q) == 0:
+        return Orders(0, 0, f"{seen} One late spike in only one of them is probably chance.")
+    return Orders(1, 1, f"{seen} Neither cuts off first, which suggests both kinds of term.")
 
 
 def _cutoff(correlogram: Correlogram, lags: Ints) -> int:
@@ -51,7 +60,7 @@ def _cutoff(correlogram: Correlogram, lags: Ints) -> int:
 
 def _reach(name: str, correlogram: Correlogram, lags: Ints, count: int) -> str:
     if count == 0:
-        return f"the {name} stays within its band"
+        return f"the {name} never stands out"
     lag = lags[count - 1]
     figures = f"{correlogram[lag]:.2f} against a band of {correlogram.band[lag]:.2f}"
     if count == len(lags) > 1:

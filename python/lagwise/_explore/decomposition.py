@@ -9,9 +9,9 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.checks import InputError, choice, integer
-from lagwise._data.series import Observed, observe
+from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
-from lagwise._explore.common import count_observed, in_words
+from lagwise._explore.common import count_observed, in_words, observe_copy
 from lagwise._explore.periods import Period, no_period_error, seasonal_periods
 
 if TYPE_CHECKING:
@@ -210,9 +210,8 @@ def decompose(
     multiplicative = choice("model", model, _MODELS) == "multiplicative"
     if method != "stl" and (robust or window is not None):
         raise InputError(f"robust and window are for method='stl', not {method!r}; leave them out")
-    observed = observe(y, gaps=gaps)
-    # The result outlives this call, so it must not share the caller's memory.
-    observed = observed._replace(values=(values := observed.values.copy()))
+    observed = observe_copy(y, gaps)
+    values = observed.values
     periods, notes = _usable_periods(observed, period, method)
     if multiplicative:
         _require_positive(values, "y", "use model='additive'")
@@ -231,25 +230,28 @@ def _usable_periods(
     """Whole periods that the series holds twice, and notes on what was changed to get them."""
     asked, automatic = seasonal_periods(observed, period), isinstance(period, str)
     length = len(observed.values)
-    if not asked:
-        if automatic:
-            raise no_period_error(observed)
-        if method != "regression":
-            raise InputError(f"method={method!r} needs a period of at least 2, not 1")
-        return (), ()
+    if automatic and not asked:
+        raise no_period_error(observed)
+    if method != "regression" and not asked:
+        raise InputError(f"method={method!r} needs a period of at least 2, not 1")
     if method != "stl" and len(asked) > 1 and not automatic:
         raise InputError(f"method={method!r} takes one period, not {period!r}; use method='stl'")
-    usable = [each for each in asked if 2 * round(each) <= length]
-    if not usable or (len(usable) < len(asked) and not automatic):
-        longest = round(max(asked) if usable else min(asked))
-        raise InputError(
-            f"period {longest:,} needs two whole seasons, {2 * longest:,} values, and y has "
-            f"{length:,}; pass a shorter period or a longer series"
-        )
-    usable = usable if method == "stl" else usable[:1]
-    notes = [f"Period {each:g} was rounded to {round(each)}." for each in usable if each % 1]
-    notes += [f"Period {each:g} was left out." for each in asked if each not in usable]
-    return tuple(sorted({round(each) for each in usable})), tuple(notes)
+    kept: list[int] = []
+    notes = []
+    for each in asked:
+        whole = round(each)
+        if 2 * whole > length and not (automatic and kept):
+            raise InputError(
+                f"period {whole:,} needs two whole seasons, {2 * whole:,} values, and y has "
+                f"{length:,}; pass a shorter period or a longer series"
+            )
+        if 2 * whole > length or whole in kept or (kept and method != "stl"):
+            notes.append(f"Period {each:g} was left out.")
+            continue
+        kept.append(whole)
+        if whole != each:
+            notes.append(f"Period {each:g} was rounded to {whole}.")
+    return tuple(sorted(kept)), tuple(notes)
 
 
 def _stl(
@@ -289,7 +291,9 @@ def _fixed_season(
     else:
         trend = _core.centred_average(values, period)
     seasonal, remainder = _core.seasonal_means(values, trend, period, multiplicative)
-    return _Parts(trend, seasonal[None][: len(periods)], remainder, slope)
+    return _Parts(
+        trend, seasonal[None] if periods else np.empty((0, len(values))), remainder, slope
+    )
 
 
 def _require_positive(values: Floats, name: str, remedy: str) -> None:

@@ -7,9 +7,11 @@ import math
 import numpy as np
 
 from lagwise import _core
+from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer, percentage
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._explore.batched import autocorrelations
 from lagwise._explore.common import constant_error, count_observed
 from lagwise._explore.correlation import Correlogram, last_lag, normal_bound
 
@@ -53,10 +55,11 @@ def ccf(
     reach = min(len(leader) - 1, int(3 * math.sqrt(len(leader))))
     products, counts = 1 - np.arange(reach + 1) / (reach + 1), 1
     for name, values in (("x", leader), ("y", follower)):
-        correlations, count = _core.autocorrelation(values, reach)
+        correlations = autocorrelations(Batch.single(values), reach)[0]
         if math.isnan(correlations[0]):
             raise constant_error(values, "the cross-correlation", name)
-        products, counts = products * correlations, counts * count
+        products *= correlations
+        counts *= count_observed(values, 2, "the cross-correlation", name)
     pairs = count_observed(leader + follower, 2, "the cross-correlation", "the overlap of x and y")
     level = percentage("level", level)
     bound = normal_bound(level) * math.sqrt(max(2 * products.sum() - 1, 0) * pairs / counts)

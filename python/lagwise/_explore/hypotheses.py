@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import numpy as np
 
 from lagwise import _core
+from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer
 from lagwise._data.series import observe
 from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._explore.batched import autocorrelations
 from lagwise._explore.common import checked_lags, constant_error, count_observed
 
 if TYPE_CHECKING:
@@ -140,10 +142,11 @@ def ljung_box(y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = 
 
     observed = observe(y, gaps=gaps)
     last = checked_lags(lags, len(observed.values), 1)
-    correlations, count = _core.autocorrelation(observed.values, last)
+    correlations = autocorrelations(Batch.single(observed.values), last)[0]
     if math.isnan(correlations[0]):
         raise constant_error(observed.values, "the Ljung-Box test")
-    pairs = _core.count_pairs(observed.values, last)[1:]
+    counts = _core.count_pairs(observed.values, last)
+    count, pairs = int(counts[0]), counts[1:]
     seen = pairs > 0
     df = int(seen.sum()) - integer("fitted_params", fitted_params)
     if df < 1:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.series import Observed, observe
+from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
 from lagwise._explore import questions
 from lagwise._explore.breaks import Breaks, breaks_of
-from lagwise._explore.common import count_observed
+from lagwise._explore.common import count_observed, observe_copy
 from lagwise._explore.correlation import Correlogram, acf, pacf
 from lagwise._explore.cutoffs import Orders, read_orders
 from lagwise._explore.periods import Period
@@ -83,7 +83,8 @@ class Identification:
     @property
     def stationary(self) -> Labelled:
         """The series after the transform and the differences."""
-        return self._series.wrap(self._stationary, self._used)
+        used = len(self._series.values) - len(self._stationary)
+        return self._series.wrap(self._stationary, used)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -125,10 +126,6 @@ class Identification:
             name=series.name,
         )
 
-    @property
-    def _used(self) -> int:
-        return len(self._series.values) - len(self._stationary)
-
 
 def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Identification:
     """Work out the transform, differences and orders that a series suggests, and say why.
@@ -154,8 +151,8 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
     >>> result.transform, result.order, result.seasonal_order
     ('log', (0, 1, 1), (0, 1, 1, 12))
     """
-    observed = observe(y, gaps=gaps)
-    observed = observed._replace(values=(values := observed.values.copy()))
+    observed = observe_copy(y, gaps)
+    values = observed.values
     count_observed(values, _FEWEST_VALUES, "identification")
     findings: dict[str, Finding] = {}
     periods, findings["periods"] = questions.seasons(observed, period)

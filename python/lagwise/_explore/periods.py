@@ -54,8 +54,9 @@ def seasonal_periods(observed: Observed, period: Period) -> tuple[float, ...]:
         if period != "auto":
             raise InputError(f"period must be 'auto' or a number of steps, not {period!r}")
         return _detected(observed) if observed.periods is None else observed.periods
-    several = isinstance(period, Sequence) or np.ndim(period) == 1
-    given = [_checked(each) for each in (period if several else [period])]  # type: ignore[union-attr]
+    if not isinstance(period, tuple | list | np.ndarray) or getattr(period, "ndim", 1) == 0:
+        return () if (steps := _checked(period)) == 1 else (steps,)
+    given = [_checked(each) for each in period]
     if len(given) > _MOST_PERIODS:
         raise InputError(f"period may hold at most {_MOST_PERIODS} periods, not {len(given)}")
     return tuple(dict.fromkeys(each for each in given if each != 1))

@@ -39,7 +39,8 @@ def seasons(observed: Observed, period: Period) -> tuple[tuple[float, ...], Find
     found = find_periods(values)
     evidence = "No period stands out from the spectrum."
     if found:
-        evidence = f"The values repeat every {in_words(found)} steps, beyond what noise would do."
+        rounded = in_words(round(each, 1) for each in found)
+        evidence = f"The values repeat every {rounded} steps, beyond what noise would do."
     if not isinstance(period, str):
         evidence = f"The period was given. {evidence}"
     elif observed.periods is not None:
@@ -105,6 +106,8 @@ def breaks(found: Breaks) -> Finding:
     sentences = found.describe()
     if len(sentences) > 4:
         sentences[4:] = [f"There are {len(sentences) - 4} more."]
+    if "level" in found.kind:
+        sentences.append("A shift can pass for a trend; a step regressor may serve better than d.")
     evidence = " ".join(sentences) or "No shift in level or variance stands out from the noise."
     return Finding("Are there breaks?", f"Yes, {len(found)}" if found else "No", evidence)
 

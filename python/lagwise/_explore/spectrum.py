@@ -11,7 +11,7 @@ import numpy as np
 from lagwise import _core
 from lagwise._data.checks import InputError, choice, integer, real
 from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
 from lagwise._explore.common import count_observed, in_words
 
 if TYPE_CHECKING:
@@ -77,19 +77,18 @@ class Spectrum:
         return np.sqrt(np.where(unpaired, 1, 2) * self.bandwidth * self.power)
 
     def peaks(self, k: int = 3) -> Spectrum:
-        """The `k` highest local maxima above frequency zero, highest first."""
-        power = np.where(self.frequency > 0, self.power, 0)
-        padded = np.pad(power, 1)
-        tops = np.flatnonzero((power > padded[:-2]) & (power >= padded[2:]))
-        tops = tops[np.argsort(-power[tops], kind="stable")[: integer("k", k, 1)]]
-        return Spectrum(self.frequency[tops], power[tops], self.bandwidth, self.nyquist, "Peaks")
+        """The `k` highest local maxima, highest first.
+
+        The lowest frequency above zero is never one: it is where a trend shows.
+        """
+        tops = self._maxima()
+        tops = tops[np.argsort(-self.power[tops], kind="stable")[: integer("k", k, 1)]]
+        return _Peaks(self.frequency[tops], self.power[tops], self.bandwidth, self.nyquist, "Peaks")
 
     def __len__(self) -> int:
         return len(self.frequency)
 
     def __repr__(self) -> str:
-        if self.kind == "Peaks":
-            return self.to_frame().to_string(index=False) if len(self) else "No peaks"
         low, high = self.frequency[[0, -1]]
         lines = [f"{self.kind} at {len(self):,} frequencies from {low:g} to {high:g}"]
         if periods := [float(f"{period:.4g}") for period in self.peaks().period]:
@@ -119,6 +118,21 @@ class Spectrum:
             log=log,
             ax=ax,
         )
+
+    def _maxima(self) -> Ints:
+        padded = np.pad(self.power, 1)
+        tops = np.flatnonzero((self.power > padded[:-2]) & (self.power >= padded[2:]))
+        return tops[tops > (self.frequency[0] == 0)]
+
+
+class _Peaks(Spectrum):
+    """Some points of a spectrum, each a maximum of it."""
+
+    def __repr__(self) -> str:
+        return self.to_frame().to_string(index=False) if len(self) else "No peaks"
+
+    def _maxima(self) -> Ints:
+        return np.arange(len(self))
 
 
 def periodogram(

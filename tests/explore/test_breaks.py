@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+import lagwise as lw
+
+T = np.arange(200)
+NOISE = np.random.default_rng(0).normal(size=(100, 200))
+
+
+def test_the_nile_drops_in_1899(isa):
+    nile = lw.datasets.load("nile")
+    found = lw.find_breaks(nile)
+    assert (list(found.index), found.kind) == ([1899], ("level",))
+    assert found.to_frame().loc[1899, "size"] == pytest.approx(-248, abs=5)
+    for other in (nile * 1e-9, nile * 1e9, nile + 1e9, nile.mask(nile.index % 10 == 3)):
+        assert list(lw.find_breaks(other.to_numpy()).index) == [28]
+
+
+@pytest.mark.parametrize(
+    ("phi", "pattern"),
+    [
+        (0, 0),
+        (0.5, 0),
+        (0.9, 0),
+        (1, 0),
+        (0, 0.1 * T),
+        (0, 12 * (T == 70)),
+        (0, 5 * np.sin(T * np.pi / 6)),
+    ],
+)
+def test_false_alarms_are_rare(phi, pattern):
+    series = signal.lfilter([1], [1, -phi], np.random.default_rng(1).normal(size=(600, 200)))
+    assert np.mean([len(lw.find_breaks(y + pattern)) > 0 for y in series]) <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("series", "positions", "kind"),
+    [
+        (NOISE + 2 * (T >= 120), [120], "level"),
+        (NOISE + 3 * ((T >= 70) & (T < 130)), [70, 130], "level"),
+        (NOISE + 3 * (T // 50), [50, 100, 150], "level"),
+        (NOISE + 0.1 * T - 3 * (T >= 120), [120], "level"),
+        (NOISE.cumsum(axis=1) + 8 * (T >= 120), [120], "level"),
+        (NOISE + 5 * np.sin(T * np.pi / 6) + 3 * (T >= 120), [120], "level"),
+        (NOISE * np.where(T >= 120, 4, 1), [120], "variance"),
+    ],
+)
+def test_shifts_are_found_and_named(series, positions, kind):
+    found = [lw.find_breaks(y) for y in series]
+    right = [
+        list(each.positions) == pytest.approx(positions, abs=8) and set(each.kind) == {kind}
+        for each in found
+    ]
+    assert np.mean(right) >= 0.85
+
+
+def test_exact_patterns_and_short_series():
+    for y in ([4] * 40, 0.1 * T, 0.1 * (T % 12), [1], [1, 1, 9, 9]):
+        assert repr(lw.find_breaks(y)) == "No breaks."
+    assert repr(lw.find_breaks(2 * (T >= 120))) == "At 120 the level rises by 2."
