@@ -50,9 +50,14 @@ if(LAGWISE_SANITIZE)
   target_link_options(settings INTERFACE -fsanitize=address,undefined)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS cpp/lagwise/*.cpp cpp/bindings/*.cpp)
-file(GLOB simd_sources CONFIGURE_DEPENDS cpp/lagwise/*.simd.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/lagwise/*.cpp cpp/bindings/*.cpp)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS cpp/lagwise/*.simd.cpp)
 list(FILTER sources EXCLUDE REGEX "\\.simd\\.cpp$")
+if(NOT MSVC)
+  # Double-double arithmetic needs each operation rounded as written.
+  file(GLOB filters cpp/lagwise/arima/*.simd.cpp)
+  set_source_files_properties(${filters} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+endif()
 pybind11_add_module(_core ${sources})
 target_link_libraries(_core PRIVATE settings)
 
@@ -75,6 +80,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES
   else()
     add_instruction_set(avx2 -mavx2 -mfma)
     add_instruction_set(avx512 -mavx512f -mavx512cd -mavx512dq -mfma)
+    # GCC 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
+    target_compile_options(avx512 PRIVATE
+                           $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
   endif()
 endif()
 

@@ -7,7 +7,9 @@
 namespace lagwise::bindings {
 
 void bind_explore(pybind11::module_& module);
-void bind_arima(pybind11::module_& module);
+void bind_likelihood(pybind11::module_& module);
+void bind_scale(pybind11::module_& module);
+void bind_tracker(pybind11::module_& module);
 
 }  // namespace lagwise::bindings
 
@@ -23,5 +25,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("current_isa", &lagwise::current_isa);
   module.def("use_isa", &lagwise::use_isa);
   lagwise::bindings::bind_explore(module);
-  lagwise::bindings::bind_arima(module);
+  lagwise::bindings::bind_likelihood(module);
+  lagwise::bindings::bind_scale(module);
+  lagwise::bindings::bind_tracker(module);
 }

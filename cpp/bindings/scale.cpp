@@ -1,0 +1,31 @@
+#include "lagwise/arima/scale.hpp"
+
+#include "bindings/arrays.hpp"
+#include "lagwise/normal.hpp"
+
+namespace lagwise::bindings {
+namespace {
+
+Floats untransform(const Floats& values, const Floats& lambdas) {
+  const auto z = table(values);
+  const auto powers = view(lambdas);
+  require(powers.size() == z.rows, "one power per row");
+  Floats result = empty(z.rows, z.columns);
+  const auto y = writable_table(result);
+  const py::gil_scoped_release release;
+  for (size_t i = 0; i < z.rows; ++i) {
+    const Scale scale{powers[i]};
+    std::ranges::transform(z[i], y[i].begin(), [scale](double v) { return scale.inverse(v); });
+  }
+  return result;
+}
+
+}  // namespace
+
+void bind_scale(py::module_& module) {
+  module.def("untransform", &untransform);
+  module.def("transform_origin", [](double lambda) { return Scale{lambda}.origin(); });
+  module.def("normal_quantile", &normal_quantile);
+}
+
+}  // namespace lagwise::bindings

@@ -1,0 +1,100 @@
+#include "lagwise/arima/tracker.hpp"
+
+#include "bindings/arrays.hpp"
+#include "lagwise/arima/forecasts.hpp"
+
+namespace lagwise::bindings {
+namespace {
+
+Tracker create(const Integers& order, double lambda, const Floats& coefficients, const Floats& beta,
+               double sigma) {
+  return {Parameters(Order::from(view(order)), lambda, view(coefficients), view(beta), sigma)};
+}
+
+// Returns a new tracker, so that one can be shared between threads.
+py::tuple advance(const Tracker& before, const Floats& values, const Floats& regressors,
+                  bool report) {
+  const auto y = view(values);
+  const auto x = table(regressors);
+  Floats predictions = empty(3, report ? y.size() : 0);
+  const auto out = writable_table(predictions);
+  Tracker after = before;
+  {
+    const py::gil_scoped_release release;
+    dispatch([&]<Isa isa>() { track<isa>(after, y, x, {out[0], out[1], out[2]}); });
+  }
+  return py::make_tuple(std::move(after), predictions);
+}
+
+Floats fill(const Tracker& tracker, const Floats& values, const Floats& regressors) {
+  const auto y = view(values);
+  const auto x = table(regressors);
+  Floats filled = empty(2, y.size());
+  const auto out = writable_table(filled);
+  const py::gil_scoped_release release;
+  std::fill_n(out.data, 2 * y.size(), 0.0);
+  dispatch([&]<Isa isa>() { interpolate<isa>(tracker.model, y, x, out[0], out[1]); });
+  return filled;
+}
+
+Floats draw(const Tracker& tracker, const Floats& normal, const Floats& regressors) {
+  const auto shocks = table(normal), x = table(regressors);
+  Floats paths = empty(shocks.rows, shocks.columns);
+  const auto out = writable_table(paths);
+  const py::gil_scoped_release release;
+  dispatch([&]<Isa isa>() { simulate<isa>(tracker, shocks, x, out); });
+  return paths;
+}
+
+Floats response(const Tracker& tracker, const Floats& given) {
+  const auto shocks = view(given);
+  Floats y = empty(shocks.size());
+  const auto out = writable(y);
+  const py::gil_scoped_release release;
+  dispatch([&]<Isa isa>() { respond<isa>(tracker.model, shocks, out); });
+  return y;
+}
+
+Floats gamma(const Tracker& tracker, size_t lags) {
+  Floats values = empty(lags + 1);
+  const auto out = writable(values);
+  const py::gil_scoped_release release;
+  dispatch([&]<Isa isa>() { autocovariances<isa>(tracker.model, out); });
+  return values;
+}
+
+py::tuple forecast_all(const Floats& values, const Integers& offsets, const Floats& regressors,
+                       const Integers& series, const Integers& orders, const Floats& lambdas,
+                       const Floats& coefficients, const Floats& beta, const Floats& sigma,
+                       size_t steps, const Floats& future) {
+  const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
+                          view(lambdas));
+  Floats mean = empty(problems.size(), steps), spread = empty(problems.size(), steps);
+  Floats loglik = empty(problems.size());
+  const auto logliks = writable(loglik);
+  const Estimates estimates{table(coefficients), table(beta), view(sigma)};
+  const auto ahead = table(future);
+  const auto means = writable_table(mean), spreads = writable_table(spread);
+  {
+    const py::gil_scoped_release release;
+    forecast(problems, estimates, ahead, means, spreads, logliks);
+  }
+  return py::make_tuple(mean, spread, loglik);
+}
+
+}  // namespace
+
+void bind_tracker(py::module_& module) {
+  py::class_<Tracker>(module, "Tracker")
+      .def(py::init(&create))
+      .def_readonly("loglik", &Tracker::loglik)
+      .def_readonly("nobs", &Tracker::nobs)
+      .def("advance", &advance)
+      .def("interpolate", &fill)
+      .def("simulate", &draw)
+      .def("respond", &response)
+      .def("autocovariances", &gamma);
+  module.def("forecast", &forecast_all);
+}
+
+}  // namespace lagwise::bindings

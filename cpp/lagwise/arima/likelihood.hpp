@@ -1,0 +1,77 @@
+// The exact likelihood of a batch of problems, each a series with an order and a scale.
+//
+// A point is the ARMA coefficients as the optimiser sees them: each AR polynomial as the inverse
+// tanh of its partial autocorrelations, so that every point is stationary, and MA coefficients as
+// they are. The variance, the constant and the regressors are solved for.
+#pragma once
+
+#include <vector>
+
+#include "lagwise/arima/design.hpp"
+#include "lagwise/isa.hpp"
+
+namespace lagwise {
+
+// Series with regressors, and the models to be applied to them: one row a problem.
+struct Problems {
+  Problems(Ragged values, Table<const double> exogenous, Indices which,
+           Table<const std::int64_t> shapes, Input powers);
+
+  size_t size() const { return series.size(); }
+  size_t source(size_t i) const { return static_cast<size_t>(series[i]); }
+  Input y(size_t i) const { return data[source(i)]; }
+  Table<const double> x(size_t i) const {
+    return regressors.slice(data.start(source(i)), data.length(source(i)));
+  }
+
+  Ragged data;
+  Table<const double> regressors;
+  Indices series;
+  Table<const std::int64_t> orders;
+  Input lambdas;
+};
+
+class Likelihood {
+ public:
+  explicit Likelihood(const Problems& problems);
+
+  size_t size() const { return orders_.size(); }
+  size_t regressors() const { return regressors_; }
+  const Order& order(size_t problem) const { return orders_[problem]; }
+  const Design& design(size_t problem) const { return designs_[design_of_[problem]]; }
+  // Whether there are more observations than regressors, all of them finite on the model's scale.
+  bool solvable(size_t problem) const { return design(problem).nobs > design(problem).kept.size(); }
+
+  // Checks that each row of `points` is wide enough for the problem that `rows` names.
+  void check(Indices rows, Table<const double> points) const;
+
+ private:
+  std::vector<Order> orders_;
+  std::vector<Design> designs_;  // neighbours that differ only in p, q, P and Q share one
+  std::vector<size_t> design_of_;
+  size_t regressors_;
+};
+
+// Minus the log-likelihood up to a constant (infinity at a bad point) and its gradient. If it has
+// rows, `curvatures` gets the Gauss-Newton Hessians, flattened.
+template <Isa>
+void evaluate(const Likelihood& likelihood, Indices rows, Table<const double> points, Output values,
+              Table<double> gradients, Table<double> curvatures);
+
+struct Solutions {
+  Output loglik, sigma;
+  Table<double> coefficients;
+  Table<double> beta;        // the constant, then the regressors; NaN for those left out
+  Table<double> beta_error;  // standard errors given the ARMA coefficients; may have no rows
+};
+
+template <Isa>
+void solve(const Likelihood& likelihood, Indices rows, Table<const double> points,
+           const Solutions& out);
+
+// Gaps can hide a dependence between regressors, or an exact fit, that the filled series does not
+// show. Marks such regressors in `skip`, and returns whether the fit is exact.
+template <Isa>
+bool inspect_gaps(const Design& design, const Order& order, std::vector<bool>& skip);
+
+}  // namespace lagwise

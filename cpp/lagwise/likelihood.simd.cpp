@@ -1,1 +1,0 @@
-#include "lagwise/simd.hpp"

@@ -1,0 +1,64 @@
+"""Maximum likelihood for a batch of problems."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lagwise._arima.fits import COUNTS, Fits, Problems
+from lagwise._arima.optimiser import leaders, minimise
+from lagwise._arima.starts import Starts, starting_points
+from lagwise._core import Likelihood
+from lagwise._data.batch import Batch
+from lagwise._data.types import Floats, Ints
+
+#: The log-likelihood that may be left on the table. Coefficients are then within 0.0002 of their
+#: standard errors.
+TOLERANCE = 1e-8
+#: Starts are compared on this many last values, plus ten seasons, of a series twice as long.
+_STRETCH = 2000
+
+
+def estimate(
+    data: Batch,
+    problems: Problems,
+    *,
+    effort: Starts = Starts.ALL,
+    tolerance: float = TOLERANCE,
+    guesses: Floats | None = None,
+) -> Fits:
+    """Fit each problem from several starts, and keep its best. `guesses` replace Burg's start."""
+    likelihood = Likelihood(*data, *problems)
+    width = max(int((problems.orders @ COUNTS).max()), 1)
+    first = likelihood.burg_starts(width) if guesses is None else guesses[:, :width]
+    which, starts = starting_points(problems.orders, first, effort)
+    lengths = data.lengths[problems.series]
+    if len(which) > len(first) and lengths.max() > 2 * _STRETCH:
+        which, starts = _screen(data, problems, which, starts)
+    minima = minimise(likelihood, which, starts, tolerance)
+    best = leaders(which, minima.values)
+    rows, points = np.arange(len(best)), minima.points[best]
+    likelihood.reflect(rows, points, 1.0)
+    loglik, sigma, coefficients, beta, _ = likelihood.solve(rows, points, False)
+    nobs, exact = likelihood.describe()
+    converged = minima.converged[best]
+    return Fits(
+        *problems, coefficients, points, beta, sigma, loglik, nobs, lengths, converged, exact
+    )
+
+
+def _screen(data: Batch, problems: Problems, which: Ints, starts: Floats) -> tuple[Ints, Floats]:
+    """For long series, keep only the first start and the best optimum of a stretch of the data."""
+    lengths, stretch = data.lengths[problems.series], _STRETCH + 10 * problems.orders[:, 6]
+    is_long = (lengths > 2 * stretch) & (np.bincount(which) > 1)
+    if not is_long.any():
+        return which, starts
+    long, rows = problems.take(is_long), np.flatnonzero(is_long[which])
+    ends = data.take(long.series, (lengths - stretch)[is_long])
+    likelihood = Likelihood(*ends, np.arange(ends.size), long.orders, long.lambdas)
+    local = (np.cumsum(is_long) - 1)[which[rows]]
+    minima = minimise(likelihood, local, starts[rows], 1e-2)
+    firsts = np.searchsorted(which, np.flatnonzero(is_long))
+    starts[firsts + 1] = minima.points[leaders(local, minima.values)]
+    keep = ~is_long[which]
+    keep[firsts] = keep[firsts + 1] = True
+    return which[keep], starts[keep]

@@ -1,0 +1,72 @@
+"""Why a model cannot be fitted to a series, in words."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from lagwise._arima.fits import Fits
+from lagwise._arima.specification import MOST_REGRESSORS, Order
+from lagwise._data.checks import InputError
+from lagwise._data.series import Observed
+from lagwise._data.types import Bools, Floats
+
+
+def check_columns(order: Order, columns: list[str]) -> None:
+    """Refuse too many regressors, and names that would hide another parameter."""
+    if not columns:
+        return
+    if len(columns) > MOST_REGRESSORS:
+        raise InputError(
+            f"exog and fourier give {len(columns):,} regressors; the limit is {MOST_REGRESSORS:,}"
+        )
+    taken = {*order.names, *[order.constant_name] * order.constant}
+    for name in columns:
+        if name in taken:
+            raise InputError(f"exog has a column {name!r}, as is one of the parameters: rename it")
+        taken.add(name)
+
+
+def outside_domain(values: Floats, power: Floats | float) -> Bools:
+    """Where a Box-Cox power cannot be taken. A positive one allows zeros."""
+    return ((values < 0) & (power == power)) | ((values == 0) & (power <= 0))
+
+
+def domain_reason(observed: Observed, power: float) -> str | None:
+    if math.isnan(power) or not (outside := outside_domain(observed.values, power)).any():
+        return None
+    i = int(outside.argmax())
+    label = "" if observed.calendar is None else f" ({observed.labels(i, i + 1)[0]})"
+    what = "the log" if power == 0 else f"the Box-Cox power {power:g}"
+    return (
+        f"is {observed.values[i]:g} at position {i}{label}, where {what} is undefined: drop the "
+        "transform, or use a positive power such as transform=0.5 for data with zeros"
+    )
+
+
+def check_domain(observed: Observed, power: float, name: str = "y") -> None:
+    if reason := domain_reason(observed, power):
+        raise InputError(f"{name} {reason}")
+
+
+def unfit(fits: Fits) -> Bools:
+    """The rows without a solution, or with more parameters than observations."""
+    return np.isnan(fits.loglik) | (fits.nobs < fits.size)
+
+
+def unfit_reason(values: Floats, fit: Fits) -> str | None:
+    """Why one row is `unfit`, if it is; follows the name of the series."""
+    nobs, size = int(fit.nobs[0]), int(fit.size[0])
+    if nobs >= size and not math.isnan(fit.loglik[0]):
+        return None
+    order, seen = Order(*fit.orders[0].tolist()), int(np.count_nonzero(values == values))
+    if math.isnan(fit.sigma[0]):
+        size += order.constant + fit.beta.shape[1] - 1
+    if seen >= order.lost + size:
+        return "has values too large to compute with on this scale: divide them by a constant"
+    return (
+        f"has {seen:,} observed value{'s' * (seen != 1)}, but {order} needs at least "
+        f"{order.lost + size:,}: {order.lost:,} for differencing and {size:,} for its parameters "
+        "and variance. Use a smaller order"
+    )

@@ -1,0 +1,89 @@
+"""Fitting one model of a given order."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from lagwise._arima.estimation import estimate
+from lagwise._arima.faults import check_columns, check_domain, unfit_reason
+from lagwise._arima.model import Model
+from lagwise._arima.sample import Sample
+from lagwise._arima.specification import (
+    Order,
+    Specification,
+    Transform,
+    checked_transform,
+    checked_waves,
+)
+from lagwise._data.checks import InputError
+from lagwise._data.series import observe
+from lagwise._data.types import Gaps, SeriesLike
+
+
+def fit(
+    y: SeriesLike,
+    order: Sequence[int],
+    seasonal_order: Sequence[int] | None = None,
+    *,
+    constant: bool | None = None,
+    transform: Transform = None,
+    exog: Any = None,
+    fourier: Mapping[float, int] | None = None,
+    gaps: Gaps = None,
+) -> Model:
+    """Fit a seasonal ARIMA model by exact maximum likelihood, from several starting points.
+
+    The model is φ(B) Φ(Bˢ) (1 - B)ᵈ (1 - Bˢ)ᴰ (y - Xβ) = θ(B) Θ(Bˢ) ε, with φ(B) = 1 - Σ φᵢBⁱ and
+    θ(B) = 1 + Σ θᵢBⁱ.
+
+    Parameters
+    ----------
+    y : series
+        Missing values may be anywhere.
+    order : (p, d, q)
+    seasonal_order : (P, D, Q, s), optional
+    constant : bool, optional
+        A mean if d + D = 0, which is the default then; a drift per step if d + D = 1.
+    transform : {"log", "auto"} or float, optional
+        A Box-Cox power. Forecasts and fitted values come back in the data's units.
+    exog : table, optional
+        Regressors, one row for each row of `y`. Redundant ones are dropped and named in the notes.
+    fourier : {period: harmonics}, optional
+        Sine and cosine regressors, for long, several or fractional periods.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> model = lw.fit(lw.datasets.load("airline"), (0, 1, 1), (0, 1, 1, 12), transform="log")
+    >>> {name: round(value, 4) for name, value in model.params.items()}
+    {'ma1': -0.4018, 'sma1': -0.5569}
+    """
+    specification = Specification(
+        Order.checked(order, seasonal_order, constant),
+        checked_transform(transform),
+        checked_waves(fourier),
+    )
+    observed = observe(y, gaps=gaps)
+    return fit_sample(Sample.of(observed, exog), specification, observed.notes)
+
+
+def fit_sample(sample: Sample, specification: Specification, notes: tuple[str, ...]) -> Model:
+    """`fit`, on input that has been checked."""
+    check_columns(specification.order, sample.columns(specification.waves))
+    data, periods = sample.batch(specification.waves), None
+    if specification.transform == "auto" and sample.calendar and sample.calendar.periods:
+        periods = np.array([round(sample.calendar.periods[0])])
+    problems = specification.problems(data, periods)
+    check_domain(sample.observed, problems.lambdas[0])
+    fits = estimate(data, problems)
+    if reason := unfit_reason(data.values, fits):
+        raise InputError(f"y {reason}")
+    return Model(specification, fits, sample, notes)

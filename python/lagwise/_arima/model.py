@@ -1,0 +1,312 @@
+"""A fitted model."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._arima.faults import check_domain
+from lagwise._arima.fits import Fits, corrected_aic
+from lagwise._arima.forecast import Forecast, Levels, checked_levels
+from lagwise._arima.predictive import Predictive
+from lagwise._arima.sample import Sample
+from lagwise._arima.specification import Specification
+from lagwise._data.checks import InputError
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lagwise._arima.diagnostics import Diagnosis
+    from lagwise._arima.interpolation import Interpolation
+    from lagwise._arima.process import Process, Seed
+    from lagwise._arima.summary import Summary
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A seasonal ARIMA model fitted to a series. It never changes: methods return new models.
+
+    Examples
+    --------
+    >>> model = lw.fit(lw.datasets.load("nile"), (0, 1, 1))
+    >>> model
+    <Model ARIMA(0,1,1): ma1 = -0.7329, log-likelihood -632.55, 99 observations>
+    >>> model.append([800, 850]).forecast(1).point.round(1).to_dict()
+    {1973: 812.5}
+    """
+
+    _specification: Specification
+    _fit: Fits  # one row
+    _sample: Sample
+    _notes: tuple[str, ...] = ()
+    #: The standard errors, where the sample is not the one that they come from.
+    _errors: Floats | None = None
+    #: The fits that an automatic search compared.
+    _rivals: Fits | None = None
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        """(p, d, q)."""
+        return self._specification.order[:3]
+
+    @property
+    def seasonal_order(self) -> tuple[int, int, int, int]:
+        """(P, D, Q, s); (0, 0, 0, 1) without a seasonal part."""
+        return self._specification.order[3:7]
+
+    @property
+    def transform(self) -> float | None:
+        """The Box-Cox λ: 0 for the log, None for no transform."""
+        power = float(self._fit.lambdas[0])
+        return None if math.isnan(power) else power
+
+    @property
+    def params(self) -> Mapping[str, float]:
+        """``ar1``, ``ma1``, ``sar1``, ``sma1``…, ``mean`` or ``drift``, and the regressors."""
+        beta = self._fit.beta[0].copy()
+        if not self._specification.order.lost:
+            beta[0] -= _core.transform_origin(self._fit.lambdas[0])
+        return self._named(self._fit.coefficients[0], beta)
+
+    @property
+    def stderr(self) -> Mapping[str, float]:
+        """The standard errors of `params`; NaN for one that the data do not determine."""
+        errors = self._standard_errors
+        return self._named(errors, errors[-self._fit.beta.shape[1] :])
+
+    @property
+    def intercept(self) -> float:
+        """The constant c in φ(B) Φ(Bˢ) w = c + θ(B) Θ(Bˢ) ε, where w is the differenced series."""
+        return self.process.intercept
+
+    @property
+    def sigma2(self) -> float:
+        """The maximum-likelihood variance of the innovations."""
+        return float(self._fit.sigma[0]) * float(self._fit.sigma[0])
+
+    @property
+    def loglik(self) -> float:
+        """The exact log-likelihood of the differenced series, in the data's units."""
+        return float(self._fit.loglik[0]) if self._on_own_data else self._tracker.loglik
+
+    @property
+    def nobs(self) -> int:
+        """The number of observed values less those that differencing consumes."""
+        return int(self._fit.nobs[0]) if self._on_own_data else self._tracker.nobs
+
+    @property
+    def aic(self) -> float:
+        """Akaike's criterion. It compares only models with the same differencing."""
+        return 2 * int(self._fit.size[0]) - 2 * self.loglik
+
+    @property
+    def aicc(self) -> float:
+        """AIC corrected for small samples."""
+        return float(corrected_aic(self.loglik, self._fit.size[0], self.nobs))
+
+    @property
+    def bic(self) -> float:
+        """Schwarz's criterion."""
+        return math.log(self.nobs) * int(self._fit.size[0]) - 2 * self.loglik
+
+    @property
+    def converged(self) -> bool:
+        """Whether the optimiser stopped because no step could raise the likelihood."""
+        return bool(self._fit.converged[0])
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed, dropped or left undetermined."""
+        from lagwise._arima.remarks import remarks
+
+        return (*self._notes, *remarks(self))
+
+    @cached_property
+    def process(self) -> Process:
+        """The fitted process, on the model's scale and without the regressors."""
+        from lagwise._arima.process import Process
+
+        order, params = self._specification.order, self.params
+        ar, ma, sar, sma, _ = np.split(
+            self._fit.coefficients[0], np.cumsum([order.p, order.q, order.P, order.Q])
+        )
+        mean = params.get(order.constant_name, 0.0) * order.s**order.D if order.constant else 0.0
+        sigma2 = min(max(self.sigma2, 1e-300), 1e300)
+        seasonal: dict[str, Any] = {"seasonal_ar": sar, "seasonal_ma": sma, "period": order.s}
+        return Process(ar, ma, **seasonal, d=order.d, D=order.D, mean=mean, sigma2=sigma2)
+
+    @property
+    def fitted(self) -> Labelled:
+        """One-step forecasts in the data's units; NaN for the first d + D·s values."""
+        centre, spread, _ = self._predictions
+        known = np.where(np.isinf(spread), np.nan, centre)
+        return self._sample.observed.wrap(_core.untransform(known[None], self._fit.lambdas)[0])
+
+    @property
+    def residuals(self) -> Labelled:
+        """One-step errors on the model's scale; NaN at gaps and for the first d + D·s values."""
+        return self._sample.observed.wrap(self._predictions[2].copy())
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """The models that `auto_arima` compared, best first; else this one alone."""
+        from lagwise._arima.summary import table_of_fits
+
+        rivals = self._fit if self._rivals is None else self._rivals
+        return table_of_fits(rivals).sort_values("aicc", kind="stable", ignore_index=True)
+
+    def summary(self) -> Summary:
+        """The estimates and criteria as a table, for `print` or a notebook."""
+        from lagwise._arima.summary import Summary
+
+        return Summary(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a parameter: ``estimate``, ``stderr``, ``z`` and ``pvalue``."""
+        return self.summary().to_frame()
+
+    def diagnose(self, lags: int | None = None) -> Diagnosis:
+        """Test the residuals for autocorrelation up to `lags`, normality and constant variance."""
+        from lagwise._arima.diagnostics import diagnose
+
+        return diagnose(self, lags)
+
+    def interpolate(self) -> Interpolation:
+        """Fill each gap from the observations on both sides of it, with standard errors."""
+        from lagwise._arima.interpolation import Interpolation
+
+        data = self._sample.batch(self._specification.waves)
+        centre, spread = self._start.interpolate(data.values, data.regressors)
+        return Interpolation(
+            self._sample.observed, Predictive(centre[None], spread[None], self._fit.lambdas)
+        )
+
+    def forecast(
+        self, steps: int, *, level: Levels = (80, 95), future_exog: Any = None
+    ) -> Forecast[Model]:
+        """Forecast the `steps` values after the last row, with exact variances.
+
+        `future_exog` has the regressors' values at those steps, matched by name.
+        """
+        future = self._sample.future(steps, future_exog, self._specification.waves)
+        levels = checked_levels(level)
+        _, ahead = self._tracker.advance(np.full(len(future), np.nan), future, True)
+        predictive = Predictive(ahead[:1], ahead[1:2], self._fit.lambdas)
+        return Forecast(self, len(future), levels, predictive, self._sample)
+
+    def simulate(
+        self, steps: int, *, paths: int = 1, seed: Seed = None, future_exog: Any = None
+    ) -> Floats:
+        """Possible futures in the data's units: an array of `paths` rows and `steps` columns."""
+        from lagwise._arima.process import normal_shocks
+
+        future = self._sample.future(steps, future_exog, self._specification.waves)
+        futures = self._tracker.simulate(normal_shocks(paths, len(future), seed), future)
+        return _core.untransform(futures, self._fit.lambdas.repeat(len(futures)))
+
+    def score(self, y_new: SeriesLike, *, exog: Any = None) -> Labelled:
+        """How surprising each new value is: its one-step error, in standard deviations."""
+        _, new, regressors = self._extended(y_new, exog)
+        _, (_, spread, error) = self._tracker.advance(new.values, regressors, True)
+        return new.wrap(error / spread)
+
+    def append(self, y_new: SeriesLike, *, exog: Any = None) -> Model:
+        """The same parameters, with further rows. Only those are filtered."""
+        sample, new, regressors = self._extended(y_new, exog)
+        notes = self._notes + new.notes
+        model = Model(self._specification, self._fit, sample, notes, self._errors, self._rivals)
+        vars(model)["_tracker"] = self._tracker.advance(new.values, regressors, False)[0]
+        return model
+
+    def apply(self, y: SeriesLike, *, exog: Any = None, gaps: Gaps = None) -> Model:
+        """The same parameters, on another series."""
+        observed = observe(y, gaps=gaps)
+        check_domain(observed, self._fit.lambdas[0])
+        seen, order = np.count_nonzero(~np.isnan(observed.values)), self._specification.order
+        if seen <= order.lost:
+            raise InputError(f"y has {seen} observed values, but {order} needs {order.lost + 1}")
+        sample = Sample.of(observed, exog, self._sample.regressor_names)
+        if self._specification.waves:
+            sample = sample.in_step_with(self._sample)
+        return replace(self, _sample=sample, _notes=observed.notes, _errors=self._standard_errors)
+
+    def refit(self) -> Model:
+        """Estimate the same specification again, on all the rows that the model now has."""
+        from lagwise._arima.fitting import fit_sample
+
+        return fit_sample(self._sample, self._specification, self._notes)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model and its data as versioned JSON, for `lagwise.load`."""
+        from lagwise._arima.storage import model_to_json
+        from lagwise._data.files import save_document
+
+        save_document(path, "model", model_to_json(self))
+
+    def __str__(self) -> str:
+        scale = {None: "", 0: " on the log scale"}.get(self.transform)
+        return f"{self._specification.order}" + (
+            f" on the Box-Cox scale λ = {self.transform:g}" if scale is None else scale
+        )
+
+    def __repr__(self) -> str:
+        params = [f"{name} = {value:.4g}" for name, value in self.params.items()]
+        facts = [*params[:8], *["..."] * (len(params) > 8), f"log-likelihood {self.loglik:.2f}"]
+        return f"<Model {self}: {', '.join(facts)}, {self.nobs:,} observations>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def _on_own_data(self) -> bool:
+        return self._errors is None and self._sample.length == self._fit.length[0]
+
+    @property
+    def _start(self) -> _core.Tracker:
+        """The filter before it has seen a value."""
+        fit = self._fit
+        return _core.Tracker(
+            fit.orders[0], fit.lambdas[0], fit.coefficients[0], fit.beta[0], fit.sigma[0]
+        )
+
+    @cached_property
+    def _tracker(self) -> _core.Tracker:
+        """The filter after the last row."""
+        data = self._sample.batch(self._specification.waves)
+        return self._start.advance(data.values, data.regressors, False)[0]
+
+    @cached_property
+    def _predictions(self) -> Floats:
+        """Each row's one-step mean, standard deviation and error."""
+        data = self._sample.batch(self._specification.waves)
+        return self._start.advance(data.values, data.regressors, True)[1]
+
+    @cached_property
+    def _standard_errors(self) -> Floats:
+        if self._errors is not None:
+            return self._errors
+        from lagwise._arima.uncertainty import standard_errors
+
+        data = self._sample.batch(self._specification.waves)
+        return standard_errors(data.take(self._fit.series, 0, self._fit.length), self._fit)
+
+    def _named(self, arma: Floats, regression: Floats) -> dict[str, float]:
+        order = self._specification.order
+        named = dict(zip(order.names, arma.tolist(), strict=False))
+        columns = [order.constant_name, *self._sample.columns(self._specification.waves)]
+        used = ~np.isnan(self._fit.beta[0])
+        return named | {columns[j]: float(regression[j]) for j in np.flatnonzero(used)}
+
+    def _extended(self, y_new: SeriesLike, exog: Any) -> tuple[Sample, Observed, Floats]:
+        extended = self._sample.extended(y_new, exog, self._specification.waves)
+        check_domain(extended[1], self._fit.lambdas[0], "y_new")
+        return extended

@@ -1,0 +1,102 @@
+"""The data that a model has seen."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lagwise._arima.specification import Waves, wave_names, with_waves
+from lagwise._data.batch import Batch
+from lagwise._data.calendar import Calendar
+from lagwise._data.checks import InputError, integer
+from lagwise._data.regressors import future_regressors, past_regressors
+from lagwise._data.series import Observed, continuation
+from lagwise._data.types import Floats, SeriesLike
+
+MOST_STEPS = 1_000_000
+#: New rows are copied onto the last piece until it is this long.
+_PIECE = 1024
+
+
+class Sample(NamedTuple):
+    """A series with its regressors and labels. Adding rows copies little, however long it is."""
+
+    #: (values, regressors) in time order.
+    pieces: tuple[tuple[Floats, Floats], ...]
+    length: int
+    calendar: Calendar | None = None
+    name: Any = None
+    regressor_names: tuple[str, ...] = ()
+    #: The position at which Fourier terms and seasonal patterns take this series to begin.
+    phase: int = 0
+
+    @classmethod
+    def of(cls, observed: Observed, exog: Any, names: tuple[str, ...] | None = None) -> Sample:
+        """A private copy of the series, with `exog` matched to it."""
+        regressors, names = past_regressors(exog, observed, names=names)
+        piece = observed.values.copy(), regressors.copy()
+        return cls((piece,), len(observed.values), observed.calendar, observed.name, names)
+
+    @property
+    def values(self) -> Floats:
+        return self._joined(0)
+
+    @property
+    def observed(self) -> Observed:
+        return Observed(self.values, self.calendar, self.name)
+
+    def batch(self, waves: Waves = ()) -> Batch:
+        """A batch of one, with these Fourier terms after the regressors."""
+        return Batch.single(self.values, self._with(waves, self._joined(1), 0))
+
+    def columns(self, waves: Waves) -> list[str]:
+        """The names of the batch's regressors."""
+        return [*self.regressor_names, *wave_names(waves)]
+
+    def future(self, steps: int, future_exog: Any, waves: Waves = ()) -> Floats:
+        """The regressors of the next `steps` positions."""
+        steps = integer("steps", steps, 1, MOST_STEPS)
+        given = future_regressors(
+            future_exog, self.regressor_names, self.calendar, self.length, steps
+        )
+        return self._with(waves, given, self.length)
+
+    def extended(
+        self, y_new: SeriesLike, exog: Any, waves: Waves = ()
+    ) -> tuple[Sample, Observed, Floats]:
+        """The longer sample, and the new values and their regressors."""
+        new = continuation(self.calendar, self.length, y_new)
+        regressors, _ = past_regressors(exog, new, names=self.regressor_names)
+        *pieces, (values, rows) = self.pieces
+        if len(values) >= _PIECE:
+            pieces.append((values, rows))
+            values, rows = values[:0], rows[:0]
+        pieces.append((np.concatenate([values, new.values]), np.concatenate([rows, regressors])))
+        longer = Sample(tuple(pieces), self.length + len(new.values), new.calendar, *self[3:])
+        return longer, new._replace(name=self.name), self._with(waves, regressors, self.length)
+
+    def in_step_with(self, other: Sample) -> Sample:
+        """This sample, with the phase that puts each date where `other` has it."""
+        ours, theirs = self.calendar, other.calendar
+        if ours is None or theirs is None or not (ours.axis.dated and theirs.axis.dated):
+            return self._replace(phase=other.phase)
+        if ours.step != theirs.step:
+            raise InputError(f"y has a step of {ours.step}, but the model's is {theirs.step}")
+        start = ours.times(0, 1)
+        if theirs.stamps and start[0] <= theirs.end[0]:
+            times = theirs.times(0, other.length)
+            if start[0] >= times[0]:
+                return self._replace(phase=other.phase + int(np.searchsorted(times, start[0])))
+        steps = int(theirs.grid.steps(theirs.axis, start)[0])
+        return self._replace(phase=other.phase + other.length - 1 + steps)
+
+    def _joined(self, part: int) -> Floats:
+        if len(self.pieces) == 1:
+            return self.pieces[0][part]
+        return np.concatenate([piece[part] for piece in self.pieces])
+
+    def _with(self, waves: Waves, regressors: Floats, start: int) -> Floats:
+        if not waves:
+            return regressors
+        return with_waves(regressors, waves, self.phase + start + np.arange(len(regressors)))

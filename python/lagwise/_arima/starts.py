@@ -1,0 +1,80 @@
+"""Starting points that between them reach the likelihood's separate optima.
+
+Local optima arise where an AR root nearly cancels an MA root: such a pair is a narrow peak or
+notch in the spectrum, and it can sit at any frequency. So besides Burg's estimate there is a start
+with such a pair at each of several frequencies.
+"""
+
+from __future__ import annotations
+
+import enum
+import functools
+import math
+
+import numpy as np
+
+from lagwise._data.batch import offsets_of, ranges
+from lagwise._data.types import Floats, Ints
+
+#: (φ, θ) for pairs at frequencies 0 and π, and (Φ, Θ) for the seasonal ones.
+_REAL_PAIRS = ((0.8, -0.95), (-0.6, 0.9))
+_SEASONAL_PAIR = (0.9, -0.8)
+#: The frequency over π and the moduli of the inverse AR and MA roots.
+_COMPLEX_PAIRS = (
+    (0.06, 0.9, 0.97),
+    (0.17, 0.95, 0.88),
+    (0.42, 0.95, 0.88),
+    (0.58, 0.95, 0.88),
+    (0.75, 0.95, 0.88),
+)
+#: A pure moving average can have a second optimum where it undoes a difference.
+_NEAR_UNIT_MA = -0.9
+
+
+class Starts(enum.IntEnum):
+    """How hard to look for the best optimum."""
+
+    BURG = 0
+    REAL_PAIRS = 1
+    ALL = 2
+
+
+def starting_points(orders: Ints, burg: Floats, effort: Starts) -> tuple[Ints, Floats]:
+    """Each start's problem, in order, and the starts. Burg's is each problem's first."""
+    width = burg.shape[1]
+    if len(orders) == 1:
+        table = _table(*orders[0].tolist()[:6], width, effort)
+        return np.zeros(len(table), dtype=np.int64), np.where(np.isnan(table), burg, table)
+    codes = orders[:, :6] @ 128 ** np.arange(6)
+    _, first, kind = np.unique(codes, return_index=True, return_inverse=True)
+    tables = [_table(*order[:6], width, effort) for order in orders[first].tolist()]
+    counts = np.array([len(table) for table in tables])
+    table = np.concatenate(tables)[ranges(offsets_of(counts)[kind], counts[kind])]
+    problems = np.repeat(np.arange(len(orders)), counts[kind])
+    return problems, np.where(np.isnan(table), burg[problems], table)
+
+
+@functools.lru_cache(maxsize=1024)
+def _table(p: int, _d: int, q: int, P: int, _D: int, Q: int, width: int, effort: Starts) -> Floats:
+    """One start a row; NaN keeps Burg's value."""
+    starts = [np.full(width, np.nan)]
+
+    def add(first: int, sizes: tuple[int, int], partials: list[float], ma: list[float]) -> None:
+        start = starts[0].copy()
+        start[first : first + sum(sizes)] = 0
+        start[first : first + len(partials)] = np.arctanh(partials)
+        start[first + sizes[0] : first + sizes[0] + len(ma)] = ma
+        starts.append(start)
+
+    if effort >= Starts.REAL_PAIRS and p and q:
+        for phi, theta in _REAL_PAIRS:
+            add(0, (p, q), [phi], [theta])
+    if effort == Starts.ALL:
+        if q and not p:
+            add(0, (p, q), [], [_NEAR_UNIT_MA])
+        if P and Q:
+            add(p + q, (P, Q), [_SEASONAL_PAIR[0]], [_SEASONAL_PAIR[1]])
+        for frequency, ar, ma in _COMPLEX_PAIRS if min(p, q) > 1 else ():
+            twice = 2 * math.cos(math.pi * frequency)
+            add(0, (p, q), [twice * ar / (1 + ar * ar), -ar * ar], [-twice * ma, ma * ma])
+    return np.array(starts)

@@ -1,0 +1,25 @@
+"""Opening whatever was saved."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lagwise._arima.storage import model_from_json
+from lagwise._data.files import PathLike, load_document
+from lagwise._data.stored import undamaged
+
+_READERS = {"model": model_from_json}
+
+
+def load(path: PathLike) -> Any:
+    """Open a saved model, ensemble or panel. Loading runs no code from the file.
+
+    Examples
+    --------
+    >>> lw.fit(lw.datasets.load("nile"), (0, 1, 1)).save("nile.json")
+    >>> lw.load("nile.json").order
+    (0, 1, 1)
+    """
+    kind, content = load_document(path)
+    with undamaged("model"):
+        return _READERS[kind](content)
