@@ -9,9 +9,9 @@ import numpy as np
 import tsecon
 from scipy import signal
 from statsmodels.tsa import seasonal, stattools
-from timing import Table, best_time, close, one_core
 
 import lagwise as lw
+from timing import Table, best_time, close, one_core
 
 SIZES = (144, 10_000, 1_000_000)
 SMALL = 144  # here the target is against statsmodels or scipy alone

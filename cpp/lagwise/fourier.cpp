@@ -11,6 +11,8 @@ namespace {
 
 // With fewer rows than this, most vector lanes would be idle.
 constexpr size_t kFewestRows = 12;
+// From here up, a length that does not factor well is best padded to one that does.
+constexpr size_t kShortestChirp = 512;
 
 // The largest divisor of n up to its square root.
 size_t squarest_divisor(size_t n) {
@@ -19,67 +21,120 @@ size_t squarest_divisor(size_t n) {
   return divisor;
 }
 
+// Plain arithmetic, without the standard type's slow care for infinities.
+using Complex = pocketfft::detail::cmplx<double>;
+
+void write(const Coefficients& out, size_t k, Complex value) {
+  if (out.power.empty()) {
+    out.real[k] = value.r;
+    out.imaginary[k] = value.i;
+  } else {
+    out.power[k] = out.gain * ((value.r * value.r) + (value.i * value.i));
+  }
+}
+
 void scalar_transform(Input x, double level, const Coefficients& out) {
   // The plan leaves Re X[0], Re X[1], Im X[1], ...; the first and the last Im X are zero.
   std::vector<double> packed(x.size() + 2);
   std::ranges::transform(x, packed.begin() + 1, [&](double value) { return value - level; });
   plan_for<pocketfft::detail::pocketfft_r<double>>(x.size()).exec(&packed[1], 1.0, true);
   std::swap(packed[0], packed[1]);
-  for (size_t k = 0; k <= x.size() / 2; ++k) {
-    const double real = packed[2 * k];
-    const double imaginary = packed[(2 * k) + 1];
-    if (out.power.empty()) {
-      out.real[k] = real;
-      out.imaginary[k] = imaginary;
-    } else {
-      out.power[k] = out.gain * ((real * real) + (imaginary * imaginary));
-    }
-  }
+  for (size_t k = 0; k <= x.size() / 2; ++k) write(out, k, {packed[2 * k], packed[(2 * k) + 1]});
 }
 
-struct Parts {
-  std::vector<double> real;
-  std::vector<double> imaginary;
-
-  explicit Parts(Input x) : real((x.size() / 2) + 1), imaginary(real.size()) {
-    fourier_transform(x, 0, {real, imaginary, {}});
+class Transform {
+ public:
+  Transform() = default;
+  explicit Transform(Input x) : real_((x.size() / 2) + 1), imaginary_(real_.size()) {
+    fourier_transform(x, 0, {real_, imaginary_, {}});
   }
+
+  Complex operator[](size_t k) const { return {real_[k], imaginary_[k]}; }
+
+ private:
+  std::vector<double> real_, imaginary_;
+};
+
+// Overwrites x with the real series whose transform is coefficient(k). The Hartley transform,
+// Re - Im of Fourier's, is real and its own inverse, so a forward transform serves.
+template <class Coefficient>
+void invert(const Coefficient& coefficient, Output x) {
+  const size_t n = x.size();
+  const auto hartley = [&](const auto& at, double scale) {
+    for (size_t k = 0; k <= n / 2; ++k) {
+      const Complex value = at(k);
+      x[k] = (value.r - value.i) * scale;
+      if (k > 0) x[n - k] = (value.r + value.i) * scale;
+    }
+  };
+  hartley(coefficient, 1);
+  hartley([back = Transform(x)](size_t k) { return back[k]; }, 1 / static_cast<double>(n));
+}
+
+// Bluestein: with c[t] = exp(-πi t²/n), X[k] = c[k] Σ x[t] c[t] conj(c[k - t]). That is a
+// convolution, which any longer length can carry out.
+class Chirp {
+ public:
+  explicit Chirp(size_t n) : chirp_(n), padded_(fast_length(n + (n / 2))) {
+    const pocketfft::detail::sincos_2pibyn<double> roots(2 * n);
+    std::vector<double> real(padded_), imaginary(padded_);
+    for (size_t t = 0; t < n; ++t) {
+      const Complex root = roots[t * t % (2 * n)];
+      chirp_[t] = {root.r, -root.i};
+      for (const size_t at : {(padded_ - t) % padded_, t <= n / 2 ? t : padded_ - t}) {
+        real[at] = root.r;
+        imaginary[at] = root.i;
+      }
+    }
+    real_ = Transform(real);
+    imaginary_ = Transform(imaginary);
+  }
+
+  size_t length() const { return chirp_.size(); }
+
+  void run(Input x, double level, const Coefficients& out) const {
+    std::vector<double> real(padded_), imaginary(padded_);
+    for (size_t t = 0; t < x.size(); ++t) {
+      real[t] = (x[t] - level) * chirp_[t].r;
+      imaginary[t] = (x[t] - level) * chirp_[t].i;
+    }
+    const Transform a(real), b(imaginary);
+    invert([&](size_t k) { return (a[k] * real_[k]) - (b[k] * imaginary_[k]); }, real);
+    invert([&](size_t k) { return (a[k] * imaginary_[k]) + (b[k] * real_[k]); }, imaginary);
+    for (size_t k = 0; k <= x.size() / 2; ++k)
+      write(out, k, chirp_[k] * Complex(real[k], imaginary[k]));
+  }
+
+ private:
+  std::vector<Complex> chirp_;
+  size_t padded_;
+  Transform real_, imaginary_;  // of the two parts of conj(c)
 };
 
 }  // namespace
 
 void fourier_transform(Input x, double level, const Coefficients& out) {
   require(!x.empty(), "nothing to transform");
-  const size_t rows = squarest_divisor(x.size());
-  if (rows < kFewestRows) {
-    scalar_transform(x, level, out);
-  } else {
+  if (const size_t rows = squarest_divisor(x.size()); rows >= kFewestRows) {
     dispatch([&]<Isa isa> { kernel::four_step_transform<isa>(x, level, rows, out); });
+  } else if (x.size() >= kShortestChirp) {
+    plan_for<Chirp>(x.size()).run(x, level, out);
+  } else {
+    scalar_transform(x, level, out);
   }
 }
 
 size_t fast_length(size_t n) { return pocketfft::detail::util::good_size_real(n); }
 
-// The products have the transform P = A conj(B). The Hartley transform, Re - Im of Fourier's, is
-// real and its own inverse, so a second forward transform brings them back.
+// The products have the transform A conj(B).
 void lagged_products_by_fft(Input a, Scale scale_a, Input b, Scale scale_b, Output out) {
-  const size_t n = fast_length(a.size() + out.size());
-  std::vector<double> padded(n);
+  std::vector<double> padded(fast_length(a.size() + out.size()));
   standardise(a, scale_a, padded);
-  const Parts left(padded);
+  const Transform left(padded);
   standardise(b, scale_b, padded);
-  const Parts right(padded);
-  for (size_t k = 0; k <= n / 2; ++k) {
-    const double real = (left.real[k] * right.real[k]) + (left.imaginary[k] * right.imaginary[k]);
-    const double imaginary =
-        (left.imaginary[k] * right.real[k]) - (left.real[k] * right.imaginary[k]);
-    padded[k] = real - imaginary;
-    if (k > 0) padded[n - k] = real + imaginary;
-  }
-  const Parts back(padded);
-  for (size_t k = 0; k < out.size(); ++k) {
-    out[k] = (back.real[k] - back.imaginary[k]) / static_cast<double>(n);
-  }
+  const Transform right(padded);
+  invert([&](size_t k) { return left[k].special_mul<true>(right[k]); }, padded);
+  std::ranges::copy(Input(padded).first(out.size()), out.begin());
 }
 
 }  // namespace lagwise

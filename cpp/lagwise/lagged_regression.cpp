@@ -70,6 +70,7 @@ void CrossProducts::add_run(Input run, const std::vector<Input>& others) {
 
 void CrossProducts::add(Input row, double weight) {
   for (size_t i = 0; i < size_; ++i) {
+    if (row[i] == 0) continue;
     for (size_t j = 0; j <= i; ++j) at(i, j) += weight * row[i] * row[j];
   }
 }

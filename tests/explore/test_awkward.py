@@ -6,9 +6,9 @@ import lagwise as lw
 CALLS = {
     name: getattr(lw, name)
     for name in (
-        "diff", "acovf", "acf", "pacf", "mutual_information", "periodogram", "welch", "find_periods",
+        "diff", "acovf", "acf", "pacf", "mutual_information", "periodogram", "welch",
         "decompose", "adf", "kpss", "jarque_bera", "heteroscedasticity", "ndiffs", "nsdiffs",
-        "find_breaks", "identify",
+        "find_periods", "find_breaks", "identify",
     )
 } | {
     "pearson": lambda y: lw.acf(y, method="pearson"),

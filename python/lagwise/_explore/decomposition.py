@@ -204,7 +204,7 @@ def decompose(
     --------
     >>> parts = lw.decompose(lw.datasets.load("airline"), model="multiplicative")
     >>> round(float(parts.seasonal["1960-07-01"]), 2), round(parts.seasonal_strength, 2)
-    (1.3, 0.98)
+    (1.31, 0.98)
     """
     choice("method", method, _METHODS)
     multiplicative = choice("model", model, _MODELS) == "multiplicative"

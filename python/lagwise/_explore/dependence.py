@@ -15,7 +15,7 @@ from lagwise._explore.batched import autocorrelations
 from lagwise._explore.common import constant_error, count_observed
 from lagwise._explore.correlation import Correlogram, last_lag, normal_bound
 
-_MOST_PAIRS = 5_000_000_000
+_MOST_WORK = 5_000_000_000  # pairs counted, with ten for each cell of each table
 
 
 def ccf(
@@ -137,12 +137,12 @@ def mutual_information(
     observed = observe(y, gaps=gaps)
     values = observed.values
     last, level = last_lag(observed, lags), percentage("level", level)
-    if last * len(values) > _MOST_PAIRS:
-        raise InputError(f"lags must be at most {_MOST_PAIRS // len(values):,} here, not {last:,}")
     count = count_observed(values, 8, "the mutual information")
     if bins is None:
         bins = min(max(math.isqrt(count // 10), 2), 32)
     shares = np.linspace(0, 1, integer("bins", bins, 2, 256) + 1)[1:-1]
+    if last > (most := _MOST_WORK // (len(values) + 10 * (len(shares) + 1) ** 2)):
+        raise InputError(f"lags must be at most {most:,} for this series and bins, not {last:,}")
     lowest, highest = np.nanmin(values), np.nanmax(values)
     if lowest == highest:
         raise constant_error(values, "the mutual information")

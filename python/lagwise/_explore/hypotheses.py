@@ -135,8 +135,8 @@ def ljung_box(y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = 
 
     Examples
     --------
-    >>> lw.ljung_box(np.random.default_rng(1).normal(size=200), 10).rejected
-    False
+    >>> lw.ljung_box(lw.datasets.load("sunspots"), 10).conclusion
+    'Rejected at 5%: the values are autocorrelated.'
     """
     from scipy.special import chdtrc
 

@@ -177,9 +177,18 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
         P, Q, findings["seasonal_order"] = _orders(correlograms, season, _SEASONS)
         seasonal_order = (P, D, Q, season)
     return Identification(
-        transform, (p, d, q), seasonal_order, periods, trend, breaks,
-        *(correlograms or (None, None)), findings, observed, stationary,
-    )  # fmt: skip
+        transform=transform,
+        order=(p, d, q),
+        seasonal_order=seasonal_order,
+        periods=periods,
+        trend=trend,
+        breaks=breaks,
+        acf=correlograms[0] if correlograms else None,
+        pacf=correlograms[1] if correlograms else None,
+        findings=findings,
+        _series=observed,
+        _stationary=stationary,
+    )
 
 
 def _correlograms(

@@ -93,10 +93,11 @@ def trend(values: Floats, season: int) -> tuple[bool, Finding]:
     line, slope = _core.line_trend(adjusted)
     share = _core.strength(values, line, adjusted - line)
     moves = share > 0 and _differences(adjusted, 0, 1) > 0
+    direction = "falls" if slope < 0 else "rises"
+    verdict = "that the level moves" if moves else "no more drift than chance gives"
     evidence = (
-        f"A straight line {'falls' if slope < 0 else 'rises'} by {abs(slope):.3g} a step and explains "
-        f"{share:.0%} of the variance{' that the season leaves' * (season > 1)}. "
-        f"The KPSS test finds {'that the level moves' if moves else 'no more drift than chance gives'}."
+        f"A straight line {direction} by {abs(slope):.3g} a step and explains {share:.0%} of the "
+        f"variance{' that the season leaves' * (season > 1)}. The KPSS test finds {verdict}."
     )
     return moves, Finding("Is there a trend?", "Yes" if moves else "No", evidence)
 
@@ -116,9 +117,10 @@ def seasonal_difference(values: Floats, season: int) -> tuple[int, Finding]:
     """D: whether to subtract the value one season before."""
     batch, periods = Batch.single(values), np.array([season])
     D = int(batched.seasonal_differences(batch, periods)[0])
+    strength = batched.seasonal_strengths(batch, periods)[0]
     evidence = (
-        f"The season of period {season} explains {batched.seasonal_strengths(batch, periods)[0]:.0%} "
-        "of the variance about the trend. A difference is taken above 64%, given enough seasons."
+        f"The season of period {season} explains {strength:.0%} of the variance about the trend. "
+        "A difference is taken above 64%, given enough seasons."
     )
     return D, Finding("How many seasonal differences?", f"D = {D}", evidence)
 
@@ -133,7 +135,10 @@ def difference(values: Floats, D: int, season: int) -> tuple[int, Finding]:
     ]
     if D:
         sentences[0] = sentences[0].replace(stages[0], "After the seasonal difference")
-    sentences.append("A small p-value means a wandering level for KPSS, and a steady one for ADF.")
+    sentences.append(
+        "A small p-value means a wandering level for KPSS, and a steady one for ADF. KPSS decides, "
+        "unless ADF clearly overrules it in a long series."
+    )
     return d, Finding("How many differences?", f"d = {d}", " ".join(sentences))
 
 
@@ -142,8 +147,9 @@ def _differences(values: Floats, D: int, season: int) -> int:
 
 
 def _verdicts(values: Floats) -> str:
+    lags = int(3 * math.sqrt(np.count_nonzero(~np.isnan(values))) / 13)
     try:
-        lags = int(3 * math.sqrt(np.count_nonzero(~np.isnan(values))) / 13)
-        return f"KPSS gives p = {kpss(values, lags=lags).pvalue:.2g} and ADF p = {adf(values).pvalue:.2g}"
+        wandering, steady = kpss(values, lags=lags), adf(values)
     except InputError:
         return "too little random variation is left to test"
+    return f"KPSS gives p = {wandering.pvalue:.2g} and ADF p = {steady.pvalue:.2g}"

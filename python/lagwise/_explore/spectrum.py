@@ -122,7 +122,7 @@ class Spectrum:
     def _maxima(self) -> Ints:
         padded = np.pad(self.power, 1)
         tops = np.flatnonzero((self.power > padded[:-2]) & (self.power >= padded[2:]))
-        return tops[tops > (self.frequency[0] == 0)]
+        return tops[tops > int(self.frequency[0] == 0)]
 
 
 class _Peaks(Spectrum):

@@ -90,8 +90,8 @@ def adf(
         _require_variation(observed.values, "the ADF test")
         if rows <= used + terms + 1:
             raise InputError(
-                f"the ADF test with {used} lags needs {used + terms + 2} complete rows, and y gives "
-                f"{rows}; ask for fewer lags, or pass a longer series"
+                f"the ADF test with {used} lags needs {used + terms + 2} complete rows, and y "
+                f"gives {rows}; ask for fewer lags, or pass a longer series"
             )
         raise _exact_pattern_error("the ADF test")
     pvalue = _mackinnon_pvalue(statistic, trend)

@@ -61,10 +61,10 @@ def lomb_scargle(
         highest = real("max_frequency", max_frequency, 0)
     if not 2 <= highest / step <= _MOST_FREQUENCIES:
         raise InputError(
-            f"max_frequency={highest:g} and oversampling={oversampling:g} give {highest / step:.3g} "
-            f"frequencies; choose them to give from 2 to {_MOST_FREQUENCIES:,}"
+            f"max_frequency={highest:g} and oversampling={oversampling:g} give "
+            f"{highest / step:.3g} frequencies; choose them to give from 2 to {_MOST_FREQUENCIES:,}"
         )
-    frequency = step * np.arange(1, math.floor(highest / step + 1e-9) + 1)
+    frequency = step * np.arange(1, math.floor(highest / step + 1e-9) + 1, dtype=np.float64)
     explained = _explained_share(times - times.min(), values - values.mean(), frequency)
     power = explained * values.var() * duration
     return Spectrum(frequency, power, 1 / duration, math.inf, "Lomb-Scargle spectrum", notes)
@@ -81,7 +81,8 @@ def _times(t: Any) -> tuple[Floats, tuple[str, ...]]:
     elif index.inferred_type in ("date", "datetime"):
         index = pd.to_datetime(index, utc=True)
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
-        days = (index - index.min()) / pd.Timedelta(days=1)
+        elapsed: Any = index - index.min()
+        days = elapsed / pd.Timedelta(days=1)
         return np.asarray(days, dtype=np.float64), ("Time is counted in days.",)
     return observe(index.to_numpy(), name="t").values, ()
 
