@@ -43,7 +43,9 @@ def checking() -> None:
     monthly = pd.Series(values[0], months)
     hourly = pd.Series(values[0], pd.date_range("2001-01-01", periods=120, freq="h"))
     ids = np.array([f"s{i}" for i in range(len(values))], dtype=object).repeat(120)
-    frame = pd.DataFrame({"unique_id": ids, "ds": np.tile(months, len(values)), "y": values.ravel()})
+    frame = pd.DataFrame(
+        {"unique_id": ids, "ds": np.tile(months, len(values)), "y": values.ravel()}
+    )
     observed = observe(monthly)
     cases = {
         "array of 120": lambda: observe(values[0]),

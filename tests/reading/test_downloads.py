@@ -8,6 +8,8 @@ import pytest
 import lagwise as lw
 from lagwise._data.series import observe
 
+pytestmark = pytest.mark.usefixtures("any_size")
+
 CHOICES = {
     "fred_DCOILWTICO_dots.csv": {},
     "giss_GLB.Ts+dSST.csv": {},

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import lagwise as lw
-from lagwise._app import formats
+from lagwise._app import limits
 
 HOURS = pd.date_range("2020-01-01", periods=30, freq="h", name="When")
 Y = pd.Series([1.125 * i for i in range(30)], HOURS, name="Load")
@@ -73,7 +73,7 @@ def test_a_missing_file(tmp_path):
 def test_limits(tmp_path, monkeypatch):
     with pytest.raises(lw.InputError, match="over 50,000,000 cells"):
         lw.read(io.BytesIO(workbook("XFD1000000", Data=ROWS)))
-    monkeypatch.setattr(formats, "MAX_BYTES", 10_000)
+    monkeypatch.setitem(limits.LIMITS, "bytes", 10_000)
     (tmp_path / "big.csv").write_bytes(FILES["csv"] * 20)
     unpacked = (gzip.compress(FILES["csv"] * 20), FILES["workbook"])
     for source in (tmp_path / "big.csv", *map(io.BytesIO, unpacked)):
@@ -101,12 +101,13 @@ def damaged(content, rng):
     return bytes(content)
 
 
+@pytest.mark.usefixtures("any_size")
 def test_damaged_files_give_a_result_or_an_input_error():
     rng, results = random.Random(0), 0
-    for _ in range(600):
+    for _ in range(400):
         reader = rng.choice([lw.read, lw.read_panel])
         try:
             results += len(reader(io.BytesIO(damaged(rng.choice(SEEDS), rng)))) > 0
         except lw.InputError:
             continue
-    assert 50 < results < 550
+    assert 40 < results < 360

@@ -5,6 +5,8 @@ import pytest
 
 import lagwise as lw
 
+pytestmark = pytest.mark.usefixtures("any_size")
+
 LONG = "Shop,Year,Sales\nNA,2021,2\n007,2020,3\nNA,2020,1\n007,2021,4\nNA,2022,5\n007,2022,6"
 
 

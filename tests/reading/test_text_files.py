@@ -7,6 +7,8 @@ from numpy.testing import assert_array_equal
 
 import lagwise as lw
 
+pytestmark = pytest.mark.usefixtures("any_size")
+
 MONTHS = pd.date_range("2019-01-01", periods=26, freq="MS")
 VALUES = np.arange(26) * 410.25 - 1500.5
 ROWS = [f"{date:%Y-%m-%d},{value}" for date, value in zip(MONTHS, VALUES, strict=True)]

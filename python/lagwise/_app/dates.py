@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from lagwise._data.steps import are_years, infer
 from lagwise._data.timeline import Timeline
 from lagwise._data.types import Ints
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:00)?)?")
 _NO_DATE = Written("day", *[(0, 0, 0)] * 3)
 _SERIAL_DAY_OF_1970 = 25569
 
@@ -56,17 +54,7 @@ def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
     """The times in a pandas column of text."""
     import pandas as pd
 
-    raw = cells.tolist()
-    if isinstance(raw[0], str) and _ISO.fullmatch(raw[0]) and _same_length(raw):
-        try:
-            return native_times(
-                pd.to_datetime(
-                    cells, format="ISO8601", utc=raw[0].endswith(("Z", "+00:00")), cache=False
-                )
-            )
-        except ValueError:
-            pass  # the general way below finds the line
-    pairs = [split_clock(cell if isinstance(cell, str) else text_of(cell)) for cell in raw]
+    pairs = [split_clock(cell if isinstance(cell, str) else text_of(cell)) for cell in cells]
     date_codes, dates = pd.factorize(np.array([date for date, _ in pairs], dtype=object))
     clock_codes, clocks = pd.factorize(np.array([clock for _, clock in pairs], dtype=object))
     texts = [text_of(date) for date in dates]
@@ -78,13 +66,6 @@ def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
     values = np.where((days == NO_TIME) | (clock == NO_TIME), NO_TIME, days * DAY + clock)
     steps = np.array([STEPS.index(date.step) for date in written])[date_codes]
     return Times(values, True, steps, offsets if (offsets != NO_TIME).any() else None)
-
-
-def _same_length(cells: list[Any]) -> bool:
-    try:
-        return len(set(map(len, cells))) == 1
-    except TypeError:
-        return False
 
 
 def _settle_order(

@@ -48,7 +48,7 @@ def text_of(cell: Any) -> str:
         return text[2:-1] if text.startswith('="') else text.removeprefix("'")
     if isinstance(cell, float):
         return "" if cell != cell else repr(float(cell)).removesuffix(".0")
-    return "" if cell is None else str(cell)
+    return "" if cell is None or type(cell).__name__ == "NaTType" else str(cell)
 
 
 def is_missing(text: str) -> bool:

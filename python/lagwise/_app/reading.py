@@ -165,9 +165,9 @@ def read_panel(
             np.array(columns, object),
         )
     found = rows.ordered(columns, codes, regressors)
-    frame = pd.DataFrame(
-        {"unique_id": keys[found.series], "ds": found.labels, "y": found.columns[0]}
-    )
+    ids_by_row = pd.Index(keys).take(found.series)
+    long = {"unique_id": ids_by_row, "ds": found.labels, "y": found.columns[0]}
+    frame = pd.DataFrame(long, copy=False)
     for name, column in zip(regressors, found.columns[1:], strict=True):
         frame[f"{name} (exog)" if name in frame else name] = column
     frame.attrs["notes"] = rows.notes(f"{len(keys):,} series", found)

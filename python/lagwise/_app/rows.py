@@ -108,7 +108,7 @@ class Rows:
             times, zone = in_zone(self.times, options.tz, series[: len(times)], lines, table.notes)
         elif options.tz is not None:
             raise InputError(f"tz={options.tz!r} needs dates, and the file has none")
-        times = np.tile(times, copies)
+        times = np.tile(times, copies) if copies > 1 else times
         if not (
             (series[1:] > series[:-1]) | ((series[1:] == series[:-1]) & (times[1:] > times[:-1]))
         ).all():

@@ -33,7 +33,7 @@ def lengthened(table: Table, value: Any) -> Table:
 
 
 def _stacked(table: Table, columns: Sequence[str], role: str) -> Table:
-    cells = table.cells
+    cells = table.cells.astype(object)
     before = table.names[: table.names.index(columns[0])]
     labels = [
         x
@@ -54,8 +54,7 @@ def _stacked(table: Table, columns: Sequence[str], role: str) -> Table:
     long = long.rename(columns=lambda x: f"{x} (label)" if folded(x) in (role, "value") else x)
     stacked = {role: np.tile(np.array(columns, dtype=object), len(cells))}
     stacked["value"] = cells[list(columns)].to_numpy().ravel()
-    across = ("time",) if role == "time" else ()
-    return replace(table, cells=long.assign(**stacked), notes=notes, aliases={}, across=across)
+    return replace(table, cells=long.assign(**stacked), notes=notes, aliases={}, across=())
 
 
 def label_columns(table: Table, taken: Collection[str]) -> list[str]:
@@ -74,35 +73,45 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
 
     if named := table.find("unique_id"):
         return [named]
-    candidates = label_columns(table, taken)
-
-    def repeats(columns: list[str]) -> int:
-        keys = [times, *(table.cells[column].to_numpy() for column in columns)]
-        return int(pd.MultiIndex.from_arrays(keys).duplicated().sum())
-
-    if not candidates or (left := repeats([])) < 0.1 * len(times):
+    candidates, n = label_columns(table, taken), len(times)
+    if not candidates:
         return []
-    chosen: list[str] = []
+    keys, distinct = pd.factorize(times)
+    repeats = n - len(distinct)
+    if repeats < 0.1 * n:
+        return []
     # A remark that differs on nearly every row tells rows apart too, but names no series.
-    candidates = [x for x in candidates if table.cells[x].nunique() <= len(times) / 2]
-    while candidates and left:
-        best = min(candidates, key=lambda x: repeats([*chosen, x]))
-        if (now := repeats([*chosen, best])) > left - 0.05 * len(times):
+    codes = {x: found[0] for x in candidates if len((found := table.texts(x))[1]) <= n / 2}
+    chosen = []
+    while codes and repeats:
+        joined = {x: codes[x] * (keys.max() + 1) + keys for x in codes}
+        left = {x: _repeats(joined[x]) for x in codes}
+        best = min(left, key=left.__getitem__)
+        if left[best] > repeats - 0.05 * n:
             break
-        chosen, left = [*chosen, best], now
+        chosen.append(best)
+        repeats = left[best]
+        keys = pd.factorize(joined[best])[0] if repeats else keys
     return sorted(chosen, key=table.names.index)
+
+
+def _repeats(keys: Ints) -> int:
+    keys = keys if (keys[1:] >= keys[:-1]).all() else np.sort(keys)
+    return int(np.count_nonzero(keys[1:] == keys[:-1]))
 
 
 def _names(table: Table, columns: list[str]) -> tuple[Ints, Any]:
     """A code for each row, and the distinct texts of `columns` joined by "/"."""
     import pandas as pd
 
-    joined: Any = None
-    for column in columns:
-        codes, distinct = table.cells[column].factorize(use_na_sentinel=False)
-        texts = np.array([text_of(cell) for cell in distinct], dtype=object)[codes]
-        joined = texts if joined is None else joined + "/" + texts
-    return pd.factorize(joined)
+    codes, names = table.texts(columns[0])
+    for column in columns[1:]:
+        more, texts = table.texts(column)
+        codes, pairs = pd.factorize(codes * len(texts) + more)
+        names = names[pairs // len(texts)] + "/" + texts[pairs % len(texts)]
+    if len(set(names)) < len(names):
+        raise InputError(f'the names in {listed(columns)} clash when joined by "/": rename them')
+    return codes, names
 
 
 def ids_of(table: Table, columns: list[str]) -> tuple[Ints, Any]:

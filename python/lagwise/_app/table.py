@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from lagwise._data.placing import plural
 
 #: Rows that are looked at to judge a file or a column.
 SAMPLE = 300
+NO_DATA = "the file has no rows of numbers: check that it is the right file, and complete"
 EMPTY, WORDS, NUMBER, TIME = range(4)
 _LARGEST = {
     "year": 9999,
@@ -39,6 +41,7 @@ class Table:
     aliases: dict[str, str] = field(default_factory=dict)
     #: The columns that are headed by a time.
     across: tuple[str, ...] = ()
+    _samples: dict[str, list[str]] = field(default_factory=dict, init=False)
 
     @property
     def names(self) -> list[str]:
@@ -66,12 +69,20 @@ class Table:
 
     def sample(self, column: str) -> list[str]:
         """Cells from all along a column, other than the missing ones."""
-        cells = self.cells[column]
-        for stride in (len(cells) // SAMPLE + 1, 1):
-            texts = [text for cell in cells.iloc[::stride] if kind_of(text := text_of(cell))]
-            if texts:
-                break
-        return texts[:SAMPLE]
+        if column not in self._samples:
+            cells = self.cells[column]
+            spread = [*filter(kind_of, map(text_of, cells.iloc[:: len(cells) // SAMPLE + 1]))]
+            sparse = () if spread else filter(kind_of, map(text_of, cells.unique()))
+            self._samples[column] = spread or [*islice(sparse, SAMPLE)]
+        return self._samples[column]
+
+    def texts(self, column: str) -> tuple[Any, Any]:
+        """A code for each row, and the distinct texts that the codes stand for."""
+        import pandas as pd
+
+        codes, distinct = self.cells[column].factorize(use_na_sentinel=False)
+        same, texts = pd.factorize(np.array([text_of(cell) for cell in distinct], dtype=object))
+        return codes if len(texts) == len(distinct) else same[codes], texts
 
     def part(self, column: str) -> str | None:
         """The part of a date, such as "month", that a column of whole numbers is named for."""
@@ -213,7 +224,7 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
     if separator and extra == [last + 1] and counts_rows(body[0]):  # R names no row numbers
         names, extra = ["", *names[:-1]], []
     for j in extra if separator else ():
-        cells = body.loc[body[j].map(text_of).map(kind_of) == NUMBER]
+        cells = body.loc[[kind_of(text_of(cell)) == NUMBER for cell in body[j]]]
         if len(cells):
             raise InputError(
                 f"line {cells.index[0]} has more fields than the header: put numbers that contain "
@@ -222,7 +233,8 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
     for j, name in enumerate(names):
         name = name or f"column {j + 1}"
         names[j] = f"{name} (column {j + 1})" if name in names[:j] else name
-    cells = body.set_axis(names, axis=1).drop(columns=[names[j] for j in void])
+    body.columns = names
+    cells = body.drop(columns=[names[j] for j in void]) if void else body
     aliases = {alias: names[j] for j, known in head.aliases.items() for alias in known}
     notes = [f"Skipped {plural(head.skipped, 'line')} above the data."] * (head.skipped > 0)
     return Table(cells, notes, separator, aliases, tuple(names[j] for j in head.across))

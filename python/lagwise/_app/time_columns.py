@@ -153,7 +153,7 @@ def row_times(table: Table, columns: list[str], dayfirst: bool | None) -> Times:
 
 def _joined(table: Table, columns: list[str], dayfirst: bool | None) -> Any:
     """The parts of each row's time as one text, such as "2024 M3" or "2024-3-1 9:00"."""
-    texts = [table.cells[column].map(text_of).astype(object) for column in columns]
+    texts = [table.cells[column].astype(object).map(text_of).astype(object) for column in columns]
     found = {column: role for role, column in _parts(table).items()}
     # Columns whose names say nothing follow one another as year, month, day, hour, minute.
     usual = ("month", "day", "hour", "minute") if _is_year(texts[0]) else ("hour", "minute")
@@ -164,8 +164,8 @@ def _joined(table: Table, columns: list[str], dayfirst: bool | None) -> Any:
         joined = texts[0].iloc[above].set_axis(texts[0].index)
     elif table.cells[columns[0]].dtype.kind == "M" or not _holds_dates(table, columns[0]):
         days = row_times(table, columns[:1], dayfirst)
-        spelled = days.values.astype(np.int64).view("M8[us]").astype("M8[D]").astype(str)
-        joined = texts[0].mask((days.values != NO_TIME) & days.dated, spelled)
+        times = days.values if days.dated else np.full(len(texts[0]), NO_TIME)
+        joined = texts[0].mask(times != NO_TIME, times.view("M8[us]").astype("M8[D]").astype(str))
     else:
         joined = texts[0].str.removesuffix(" 00:00:00")
     for role, text in zip(roles, texts[1:], strict=False):
