@@ -1,12 +1,6 @@
 // Walking a series one vector at a time. For *.simd.cpp files only.
 #pragma once
 
-// GCC 12 takes the deliberately undefined operands of its own AVX-512 intrinsics for mistakes.
-#if defined(__GNUC__) && __GNUC__ == 12
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#endif
-
 #include <algorithm>
 #include <array>
 

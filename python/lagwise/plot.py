@@ -139,9 +139,9 @@ def _calendar_phases(observed: Observed, season: int) -> tuple[int, list[str] | 
     days, dates = (labels[-1] - labels[0]) / pd.Timedelta(days=1), labels[:-1]
     clock = dates.hour / 24 + dates.minute / 1440
     if 360 < days < 370:
-        rank, form = dates.dayofyear + clock, "%b"
+        rank, form = dates.day_of_year + clock, "%b"
     elif 6.5 < days < 7.5:
-        rank, form = dates.dayofweek + clock, "%a" if season in (5, 6, 7, 168) else "%a %H:%M"
+        rank, form = dates.day_of_week + clock, "%a" if season in (5, 6, 7, 168) else "%a %H:%M"
     elif 0.9 < days < 1.1:
         rank, form = clock, "%H:%M"
     else:
