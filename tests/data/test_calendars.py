@@ -120,6 +120,7 @@ DAYS = pd.date_range("2019-12-20", periods=30)
             (12,),
         ),
         (pd.Index(MONTHS.date), (12,)),
+        (pd.Index(map(str, range(1990, 2020))), ()),
         (pd.Index(MONTHS.strftime("%Y-%m")), (12,)),
         (pd.Index(DAYS.strftime("%Y-%m-%d")), (7, 365.25)),
         (pd.Index(DAYS.strftime("%Y-%m-%d 08:30")), (7, 365.25)),
@@ -148,6 +149,29 @@ def test_labels_that_are_not_times_keep_their_order(labels):
 
 def test_row_numbers_left_by_a_filter_are_consecutive():
     assert observe(series([3, 17, 19, 40, 77])).values.tolist() == [1, 2, 3, 4, 5]
+
+
+def test_years_newest_first_are_sorted():
+    assert observe(series(range(2020, 2016, -1))).values.tolist() == [4, 3, 2, 1]
+
+
+def test_week_codes_are_not_a_count_with_gaps():
+    weeks = pd.Index([*range(202001, 202053), *range(202101, 202153)], name="week")
+    with pytest.raises(InputError, match="202052 is followed by 202101"):
+        observe(series(weeks))
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.date_range("2021-01-04", periods=40, freq="2B"),
+        pd.date_range("2021-01-04", periods=40, freq="10ns"),
+        pd.to_timedelta(np.arange(40) / 3, "s"),
+    ],
+)
+def test_odd_but_regular_steps_keep_their_rows(index):
+    observed = observe(series(index))
+    assert observed.wrap(observed.values).to_dict() == series(index).to_dict()
 
 
 def test_row_numbers_are_not_years():

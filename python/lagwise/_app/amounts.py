@@ -27,7 +27,9 @@ def value_columns(table: Table, taken: Collection[str]) -> list[str]:
             f"no column of numbers was found among {listed(table.names)}: "
             "check the file, or name the columns with time=... and value=..."
         )
-    obvious = [x for x in numeric if folded(x) in ("y", "value", "obs_value")]
+    # The names that stacking, the long format of panels and statistical offices give to values.
+    usual = {"value": table.across, "y": table.find("ds"), "obs_value": True}
+    obvious = [x for x in numeric if usual.get(folded(x))]
     measures = [x for x in numeric if not _is_bookkeeping(table, x)]
     return obvious or measures or numeric
 

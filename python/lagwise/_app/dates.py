@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from lagwise._data.steps import are_years, infer
 from lagwise._data.timeline import Timeline
 from lagwise._data.types import Ints
 
+_TWO_YEARS = re.compile(r"[0-9]{4}[-/]([0-9]{2}){1,2}")
 _NO_DATE = Written("day", *[(0, 0, 0)] * 3)
 _SERIAL_DAY_OF_1970 = 25569
 
@@ -58,6 +60,11 @@ def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
     date_codes, dates = pd.factorize(np.array([date for date, _ in pairs], dtype=object))
     clock_codes, clocks = pd.factorize(np.array([clock for _, clock in pairs], dtype=object))
     texts = [text_of(date) for date in dates]
+    if len(spans := [x for x in texts if _TWO_YEARS.fullmatch(x)]) > 1 and all(
+        map(_is_span, spans)
+    ):
+        notes.append(f"Read {spans[0]!r} as the year {spans[0][:4]}.")
+        texts = [text[:4] if text in spans else text for text in texts]
     written = [date_of(text) or _NO_DATE for text in texts]
     days = _settle_order(texts, written, dayfirst, notes)[date_codes]
     read = [clock_of(text_of(text).strip('"')) if text else (0, None) for text in clocks]
@@ -66,6 +73,11 @@ def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
     values = np.where((days == NO_TIME) | (clock == NO_TIME), NO_TIME, days * DAY + clock)
     steps = np.array([STEPS.index(date.step) for date in written])[date_codes]
     return Times(values, True, steps, offsets if (offsets != NO_TIME).any() else None)
+
+
+def _is_span(text: str) -> bool:
+    """Whether a text such as 2019/20 names one year and the next."""
+    return (int(text[:4]) + 1) % 100 == int(text[-2:])
 
 
 def _settle_order(

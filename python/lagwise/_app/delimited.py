@@ -160,6 +160,8 @@ class _Body:
     def _parsed(self, width: int, **options: Any) -> Any:
         import pandas as pd
 
+        if pd.__version__.startswith("2."):  # its usual parser crashes on 1e9999999999
+            options["float_precision"] = "round_trip"
         file = io.BytesIO(self.content)
         file.seek(self.start)
         cells = pd.read_csv(

@@ -40,11 +40,13 @@ class Numeral(NamedTuple):
 
 
 def text_of(cell: Any) -> str:
-    """A cell as trimmed text, without the guards that keep a spreadsheet from converting it."""
+    """A cell as trimmed text, without a whole number's ".0" or a spreadsheet's quoting."""
     if isinstance(cell, str):
         if not cell.isascii():
             cell = unicodedata.normalize("NFC", cell).replace("\ufeff", "").replace("\u200b", "")
         text = " ".join(cell.split())
+        if text.endswith(".0") and text[:-2].isdecimal():
+            return text[:-2]
         return text[2:-1] if text.startswith('="') else text.removeprefix("'")
     if isinstance(cell, float):
         return "" if cell != cell else repr(float(cell)).removesuffix(".0")

@@ -12,7 +12,7 @@ import numpy as np
 from lagwise._app.numerals import text_of
 from lagwise._app.spellings import folded
 from lagwise._app.table import NUMBER, WORDS, Table, kind_of, listed
-from lagwise._app.time_columns import part_of_year
+from lagwise._app.time_columns import SUMMARY, part_of_year
 from lagwise._data.checks import InputError
 from lagwise._data.placing import plural
 from lagwise._data.types import Ints
@@ -50,11 +50,15 @@ def _stacked(table: Table, columns: Sequence[str], role: str) -> Table:
     if skipped := int((kinds.any(axis=1) & ~is_data).sum()):
         notes.append(f"Skipped {plural(skipped, 'line')} of text.")
     cells = cells[is_data]
+    if role == "time" and labels and SUMMARY.match(last := text_of(cells[labels[0]].iloc[-1])):
+        notes.append(f"The last row, {last!r}, is a series like the others.")
     long = cells[labels].iloc[np.repeat(np.arange(len(cells)), len(columns))]
     long = long.rename(columns=lambda x: f"{x} (label)" if folded(x) in (role, "value") else x)
     stacked = {role: np.tile(np.array(columns, dtype=object), len(cells))}
     stacked["value"] = cells[list(columns)].to_numpy().ravel()
-    return replace(table, cells=long.assign(**stacked), notes=notes, aliases={}, across=())
+    return replace(
+        table, cells=long.assign(**stacked), notes=notes, aliases={}, across=tuple(columns)
+    )
 
 
 def label_columns(table: Table, taken: Collection[str]) -> list[str]:

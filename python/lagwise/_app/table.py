@@ -39,7 +39,7 @@ class Table:
     separator: str = ""
     #: Other names of columns, from further header rows.
     aliases: dict[str, str] = field(default_factory=dict)
-    #: The columns that are headed by a time.
+    #: The columns that are, or were before stacking, headed by a time.
     across: tuple[str, ...] = ()
     _samples: dict[str, list[str]] = field(default_factory=dict, init=False)
 

@@ -16,7 +16,7 @@ from lagwise._data.checks import InputError
 from lagwise._data.placing import plural
 from lagwise._data.steps import are_years
 
-_SUMMARY = re.compile(r"(grand |sub-?)?total|sum|gesamt|mean|average", re.IGNORECASE)
+SUMMARY = re.compile(r"(grand |sub-?)?total|sum|gesamt|mean|average", re.IGNORECASE)
 _QUARTER = re.compile(r"(?:q|qtr|quarter) ?([1-4])")
 
 
@@ -58,7 +58,7 @@ def _merit(table: Table, column: str) -> tuple[int, bool, bool]:
 
 def _counting_column(table: Table, numeric: list[str]) -> str | None:
     """The column of numbers that is the time: by its name, or because it counts."""
-    named = [x for x in numeric if role_of(x) not in (None, "row")]
+    named = [x for x in numeric if role_of(x) not in (None, "row") and not _measures(table, x)]
     order = ("date", "year", "time", "day", "week", "month", "quarter", "hour", "minute")
     coded = [x for x in named if (_first_numbers(table, x) > 10_000).all()]
     years = [x for x in numeric[:2] if _are_years(table, x)]
@@ -116,6 +116,14 @@ def _is_steady(table: Table, column: str) -> bool:
     """Whether the first numbers of a column move in even steps, as a count does."""
     moves = np.diff(_first_numbers(table, column))
     return len(moves) > 1 and moves[0] != 0 and bool(np.isclose(moves, moves[0]).mean() >= 0.8)
+
+
+def _measures(table: Table, column: str) -> bool:
+    """Whether a column has fractions in no order, as a "time" that was measured does."""
+    numbers = _first_numbers(table, column)
+    if len(numbers) < 3 or not (numbers % 1).any() or numbers.min() > 1500:
+        return False
+    return bool(0.25 < (np.diff(numbers) > 0).mean() < 0.75)
 
 
 def _are_years(table: Table, column: str) -> bool:
@@ -216,9 +224,9 @@ def _explain_untimed(table: Table, columns: list[str], timed: Any) -> None:
         texts = [text_of(cell) for cell in values]
         time = " ".join(texts[j] for j in at).strip()
         numbers = any(kind_of(x) == NUMBER for j, x in enumerate(texts) if j not in at)
-        footer = last < row and len(timed) - last <= 12 and not time[:1].isdigit()
+        footer = last < row and len(timed) - last <= 12 and not re.search(r"\d", time)
         remark = next((text for text in texts if text), "")
-        excused = footer or remark.startswith("#") or any(map(_SUMMARY.match, (remark, time)))
+        excused = footer or remark.startswith("#") or any(map(SUMMARY.match, (remark, time)))
         if (numbers and not excused) or kind_of(time) == TIME or not timed.any():
             raise InputError(
                 f"line {cells.index[row]}: {time!r:.60} in {listed(columns)} is not a time: "

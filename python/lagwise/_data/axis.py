@@ -24,8 +24,8 @@ KINDS = (*DATED, "timedelta", "integer", "row", "position", "other")
 _MICROSECONDS = {"s": SECOND, "ms": 1000, "us": 1}
 # A period's ordinal counts this many of this NumPy unit.
 _PERIOD_UNITS = {"Y": (12, "M"), "Q": (3, "M"), "M": (1, "M"), "W": (7, "D"), "min": (1, "m")}
-_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*)?)?")
-_ISO_UNITS = {7: "M", 10: "D", 16: "m", 19: "s"}
+_ISO_DATE = re.compile(r"(1[5-9]|2[01])\d\d|\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*)?)?")
+_ISO_UNITS = {4: "Y", 7: "M", 10: "D", 16: "m", 19: "s"}
 
 
 class Axis(NamedTuple):

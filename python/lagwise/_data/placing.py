@@ -206,7 +206,8 @@ def notes_of(axis: Axis, grid: Grid, tally: Sequence[int]) -> tuple[str, ...]:
         notes.append(f"Dropped {plural(tally[REPEATS], 'duplicate row')} with the same value.")
     if tally[ABSENT]:
         treated = ("Treated {} as missing", "Treated {} as zero", "Skipped {}")[grid.gaps]
-        absent = f"{plural(tally[ABSENT], 'absent row')} (step: {g.step_in_words(grid)})"
+        absent = plural(tally[ABSENT], "absent row")
+        absent += f" (step: {g.step_in_words(grid)})" * (grid.scale != g.COUNT)
         notes.append(f'{treated.format(absent)}, as gaps="{g.GAP_RULES[grid.gaps]}" does.')
     if grid.fit == g.IRREGULAR:
         notes.append("The times have no regular step; the rows were taken as consecutive.")

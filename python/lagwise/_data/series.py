@@ -77,7 +77,13 @@ def observe(y: SeriesLike, *, gaps: Gaps = None, name: str = "y") -> Observed:
     if len(values) < 8 and (declared := _declared_calendar(index, gaps)):
         return Observed(values, declared, title)
     placed = place(_timeline(axis, times), [values], rule)
-    if placed.failures and _unnamed_count(axis, times):
+    if placed.failures and _even_nanoseconds(index):
+        return Observed(values, Calendar.listing(axis, np.asarray(index, dtype=object)), title)
+    # An index that declares its frequency lacks no rows, however odd that frequency is.
+    odd = (placed.failures or placed.rows is not None) and getattr(index, "freq", None)
+    if (odd and rule is None and axis.kind == "datetime") or (
+        placed.failures and _unnamed_count(axis, times)
+    ):
         placed = place(_timeline(axis, times), [values], g.SKIP)
     grid, observed = _only_series(placed, axis, values, title, name)
     stamps = (placed.stamps,) if grid.fit != g.EXACT else ()
@@ -157,9 +163,8 @@ def _timeline(axis: Axis, times: Ints) -> Timeline:
 
 def _unnamed_count(axis: Axis, times: Ints) -> bool:
     """Whether these integers may be no more than the row numbers of some larger table."""
-    if axis.kind == "integer" and axis.name is None:
-        return not are_years(times.min(), times.max())
-    return axis.kind == "row"
+    counted = axis.kind in ("integer", "row") and axis.name is None
+    return counted and not are_years(times.min(), times.max())
 
 
 def _leftover_row_numbers(axis: Axis, times: Ints) -> bool:
@@ -167,6 +172,14 @@ def _leftover_row_numbers(axis: Axis, times: Ints) -> bool:
     return _unnamed_count(axis, times) and bool(
         (times[1:] <= times[:-1]).any() or times[0] < -(2**62)
     )
+
+
+def _even_nanoseconds(index: Any) -> bool:
+    """Whether an index has a regular step that microseconds cannot express."""
+    if getattr(index, "unit", None) != "ns" or not (index.asi8 % 1000).any():
+        return False
+    moves = np.diff(index.asi8)
+    return bool(len(moves) and moves.min() > 0 and np.ptp(moves) <= 2)
 
 
 def _declared_calendar(index: Any, gaps: Gaps) -> Calendar | None:

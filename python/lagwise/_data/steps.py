@@ -245,7 +245,7 @@ def _multiples(line: Timeline, gaps: int | None) -> Proposal:
     points = line.span(line.times) // stride + 1
     regular = line.share(line.elapsed, stride) >= _believable(gaps)
     if gaps is None:  # codes such as 202052, 202101 must not pass for a count with gaps
-        regular &= (scale != g.COUNT) | (points <= 1.5 * line.counts)
+        regular &= (scale != g.COUNT) | (points <= 1.4 * line.counts)
     stride = np.where(regular, stride, (line.pace + stride // 2) // stride * stride)
     grid = Grid(scale, stride, line.times[line.ends], fit=g.IRREGULAR * ~regular)
     return Proposal(grid, np.where(regular, points, line.counts), np.ones(line.size, dtype=bool))
