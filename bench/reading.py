@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import Table, best_time, one_core
 
 import lagwise as lw
 from lagwise._data.frames import observe_panel
 from lagwise._data.series import observe
+from timing import Table, best_time, one_core
 
 ROWS = 1_000_000
 

@@ -127,7 +127,7 @@ def _check_expansion(archive: zipfile.ZipFile) -> None:
     within(sum(part.file_size for part in archive.infolist()), "bytes")
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-            cells = re.finditer(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(name))
+            cells = re.finditer(rb'[<:]c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(name))
             letters, height = b"A", 0
             while some := [cell.groups() for cell in islice(cells, 65536)]:
                 letters = max({letters, *(x for x, _ in some)}, key=lambda x: (len(x), x))
