@@ -12,9 +12,9 @@ import rustima
 import tsecon
 from statsforecast.models import ARIMA as StatsForecastARIMA
 from statsmodels.tsa.arima.model import ARIMA
-from timing import Timing, one_core
 
 import lagwise as lw
+from timing import Timing, one_core
 
 STEPS = 12
 

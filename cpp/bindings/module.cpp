@@ -9,6 +9,7 @@ namespace lagwise::bindings {
 void bind_explore(pybind11::module_& module);
 void bind_likelihood(pybind11::module_& module);
 void bind_scale(pybind11::module_& module);
+void bind_fits(pybind11::module_& module);
 void bind_tracker(pybind11::module_& module);
 
 }  // namespace lagwise::bindings
@@ -27,5 +28,6 @@ PYBIND11_MODULE(_core, module) {
   lagwise::bindings::bind_explore(module);
   lagwise::bindings::bind_likelihood(module);
   lagwise::bindings::bind_scale(module);
+  lagwise::bindings::bind_fits(module);
   lagwise::bindings::bind_tracker(module);
 }

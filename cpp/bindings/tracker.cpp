@@ -1,7 +1,6 @@
 #include "lagwise/arima/tracker.hpp"
 
 #include "bindings/arrays.hpp"
-#include "lagwise/arima/forecasts.hpp"
 
 namespace lagwise::bindings {
 namespace {
@@ -63,25 +62,6 @@ Floats gamma(const Tracker& tracker, size_t lags) {
   return values;
 }
 
-py::tuple forecast_all(const Floats& values, const Integers& offsets, const Floats& regressors,
-                       const Integers& series, const Integers& orders, const Floats& lambdas,
-                       const Floats& coefficients, const Floats& beta, const Floats& sigma,
-                       size_t steps, const Floats& future) {
-  const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
-                          view(lambdas));
-  Floats mean = empty(problems.size(), steps), spread = empty(problems.size(), steps);
-  Floats loglik = empty(problems.size());
-  const auto logliks = writable(loglik);
-  const Estimates estimates{table(coefficients), table(beta), view(sigma)};
-  const auto ahead = table(future);
-  const auto means = writable_table(mean), spreads = writable_table(spread);
-  {
-    const py::gil_scoped_release release;
-    forecast(problems, estimates, ahead, means, spreads, logliks);
-  }
-  return py::make_tuple(mean, spread, loglik);
-}
-
 }  // namespace
 
 void bind_tracker(py::module_& module) {
@@ -94,7 +74,6 @@ void bind_tracker(py::module_& module) {
       .def("simulate", &draw)
       .def("respond", &response)
       .def("autocovariances", &gamma);
-  module.def("forecast", &forecast_all);
 }
 
 }  // namespace lagwise::bindings

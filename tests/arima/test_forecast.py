@@ -1,10 +1,10 @@
-import dense
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from pytest import approx
 from scipy import integrate, special, stats
 
+import dense
 import lagwise as lw
 
 AIRLINE = lw.datasets.load("airline")

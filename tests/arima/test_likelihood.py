@@ -1,10 +1,10 @@
-import dense
 import mpmath
 import numpy as np
 import pytest
 from hypothesis import given
 from scipy import optimize
 
+import dense
 import lagwise as lw
 from lagwise import _core
 from lagwise._data.batch import Batch

@@ -1,10 +1,10 @@
-import dense
 import numpy as np
 import pytest
 from hypothesis import given
 from pytest import approx
 from scipy import linalg, signal
 
+import dense
 import lagwise as lw
 
 

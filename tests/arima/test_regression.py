@@ -1,10 +1,10 @@
-import dense
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from pytest import approx
 
+import dense
 import lagwise as lw
 
 DATES = pd.date_range("2020-01-01", periods=205)

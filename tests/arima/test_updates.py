@@ -2,13 +2,13 @@ import json
 import pickle
 from pathlib import Path
 
-import dense
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from pytest import approx
 
+import dense
 import lagwise as lw
 
 AIRLINE = lw.datasets.load("airline")

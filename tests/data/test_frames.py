@@ -169,7 +169,7 @@ def test_regressors_past_and_future():
     assert_array_equal(panel.batch.regressors[:5, 0], [0, 1, 2, np.nan, 4])
     assert "no value for 'price' at 2020-03-01" in panel.failures[1]
     future = pd.concat([frame.drop(34), frame[-1:].assign(promo=0)])
-    values, failures = panel.future_regressors(pl.from_pandas(future[::-1]), 3)
+    values, failures = panel.future_regressors(pl.from_pandas(future[::-1]), 3, np.zeros(4, int))
     assert values[0].tolist() == [[9, 1], [10, 1], [11, 1]]
     assert failures.keys() == {2, 3}
     assert "no value for 'price' at 2020-11-01" in failures[2]

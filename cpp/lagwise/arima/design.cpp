@@ -1,8 +1,8 @@
 #include "lagwise/arima/design.hpp"
 
 #include <cmath>
-#include <numeric>
 
+#include "lagwise/arima/columns.hpp"
 #include "lagwise/arima/diffuse.hpp"
 
 namespace lagwise {
@@ -10,10 +10,6 @@ namespace {
 
 using Column = std::vector<double>;
 constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
-
-double dot(const Column& a, const Column& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 double largest(const Column& x) {
   double most = 0;
@@ -27,22 +23,9 @@ double normalize(Column& x) {
   if (!(most > 1e-290)) return 0;
   const double shrink = 1 / most;
   for (double& value : x) value *= shrink;
-  const double length = std::sqrt(dot(x, x)), stretch = 1 / length;
+  const double length = std::sqrt(inner(x, x)), stretch = 1 / length;
   for (double& value : x) value *= stretch;
   return most * length;
-}
-
-// Gram-Schmidt, twice for accuracy. Returns the weights that were taken out of x.
-Column project_out(const std::vector<Column>& basis, Column& x) {
-  Column weights(basis.size());
-  for (int pass = 0; pass < 2; ++pass) {
-    for (size_t j = 0; j < basis.size(); ++j) {
-      const double weight = dot(basis[j], x);
-      weights[j] += weight;
-      for (size_t t = 0; t < x.size(); ++t) x[t] -= weight * basis[j][t];
-    }
-  }
-  return weights;
 }
 
 // Repeats the last season's change where there is one, and draws a straight line elsewhere.

@@ -1,14 +1,16 @@
 #include "lagwise/arima/forecasts.hpp"
 
-#include "lagwise/arima/tracker.hpp"
-
 namespace lagwise {
+
+Parameters Estimates::of(const Problems& problems, size_t i) const {
+  require(i < coefficients.rows && i < beta.rows && i < sigma.size(), "one estimate per problem");
+  return {Order::from(problems.orders[i]), problems.lambdas[i], coefficients[i], beta[i], sigma[i]};
+}
 
 void forecast(const Problems& problems, const Estimates& estimates, Table<const double> future,
               Table<double> mean, Table<double> spread, Output loglik) {
   const size_t steps = mean.columns, m = problems.size();
-  require(estimates.coefficients.rows == m && estimates.beta.rows == m &&
-              estimates.sigma.size() == m && future.rows == problems.data.size() * steps,
+  require(estimates.sigma.size() == m && future.rows == problems.data.size() * steps,
           "one estimate per problem, and one future row per series and step");
   const std::vector<double> unseen(steps, kMissing);
   std::vector<double> errors(steps);
@@ -19,8 +21,7 @@ void forecast(const Problems& problems, const Estimates& estimates, Table<const 
       loglik[i] = kMissing;
       continue;
     }
-    Tracker tracker{Parameters(Order::from(problems.orders[i]), problems.lambdas[i],
-                               estimates.coefficients[i], estimates.beta[i], estimates.sigma[i])};
+    Tracker tracker{estimates.of(problems, i)};
     dispatch([&]<Isa isa>() {
       track<isa>(tracker, problems.y(i), problems.x(i), {});
       track<isa>(tracker, unseen, future.slice(problems.source(i) * steps, steps),

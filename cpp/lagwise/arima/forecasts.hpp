@@ -2,12 +2,15 @@
 #pragma once
 
 #include "lagwise/arima/likelihood.hpp"
+#include "lagwise/arima/tracker.hpp"
 
 namespace lagwise {
 
 struct Estimates {
   Table<const double> coefficients, beta;
   Input sigma;  // NaN for a problem that was not solved
+
+  Parameters of(const Problems& problems, size_t i) const;
 };
 
 // `future` has the regressors of each series in turn, one row a step. `loglik` gets that of the

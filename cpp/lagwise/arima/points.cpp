@@ -2,7 +2,8 @@
 
 #include <cmath>
 #include <complex>
-#include <numeric>
+
+#include "lagwise/arima/columns.hpp"
 
 namespace lagwise {
 namespace {
@@ -13,12 +14,9 @@ constexpr size_t kStartSample = 10'000;
 // 2 Σ a[t + lag] b[t] / Σ (a[t + lag]² + b[t]²), which lies within [-1, 1].
 double correlation(const std::vector<double>& a, const std::vector<double>& b, size_t lag) {
   if (lag >= a.size()) return 0;
-  const auto dot = [n = a.size() - lag](const double* x, const double* y) {
-    return std::transform_reduce(x, x + n, y, 0.0);
-  };
-  const double *late = a.data() + lag, *early = b.data();
-  const double squares = dot(late, late) + dot(early, early);
-  return squares > 0 ? 2 * dot(late, early) / squares : 0.0;
+  const Input late = Input(a).subspan(lag), early = Input(b).first(late.size());
+  const double squares = inner(late, late) + inner(early, early);
+  return squares > 0 ? 2 * inner(late, early) / squares : 0.0;
 }
 
 // Fills `point` and leaves the forward prediction errors in `errors`.

@@ -58,6 +58,17 @@ void simulate(const Tracker& tracker, Table<const double> shocks, Table<const do
 template <Isa>
 void respond(const Parameters& model, Input shocks, Output y);
 
+// The filter's data-independent part, from a wholly diffuse start. At a gap both are zero.
+struct GainHistory {
+  Terms<double> ar;
+  size_t r = 0;
+  std::vector<double> gains;    // r a step
+  std::vector<double> weights;  // 1 / F; zero where a value only fixes the start
+};
+
+template <Isa>
+GainHistory gain_history(const Parameters& model, Input y);
+
 // Of the differenced process, for unit innovation variance.
 template <Isa>
 void autocovariances(const Parameters& model, Output gamma);

@@ -198,6 +198,25 @@ void simulate(const Tracker& tracker, Table<const double> shocks, Table<const do
 }
 
 template <Isa>
+GainHistory gain_history(const Parameters& model, Input y) {
+  GainHistory history;
+  with_enough_precision(model, y.size(), [&]<class T>(Arma<T> arma) {
+    const std::vector<double> unseen(model.order.lost(), kMissing);
+    LevelFilter<T> filter(std::move(arma), Diffuse(model.order, unseen));
+    filter.start(unseen, [](auto...) {});
+    Covariance<T>& step = filter.covariance;
+    history.r = step.r;
+    for (const auto& term : step.ar) history.ar.push_back({rounded(term.weight), term.lag});
+    for (const double value : y) {
+      step.step(!std::isnan(value));
+      for (const T& gain : step.gain) history.gains.push_back(rounded(gain));
+      history.weights.push_back(std::isnan(value) || step.fixed ? 0.0 : 1 / rounded(step.F));
+    }
+  });
+  return history;
+}
+
+template <Isa>
 void respond(const Parameters& model, Input shocks, Output y) {
   [[maybe_unused]] const FlushDenormals flush;
   const Arma<double> arma = process_of<double>(model);
@@ -232,6 +251,7 @@ template void interpolate<kTarget>(const Parameters&, Input, Table<const double>
 template void simulate<kTarget>(const Tracker&, Table<const double>, Table<const double>,
                                 Table<double>);
 template void respond<kTarget>(const Parameters&, Input, Output);
+template GainHistory gain_history<kTarget>(const Parameters&, Input);
 template void autocovariances<kTarget>(const Parameters&, Output);
 
 }  // namespace lagwise

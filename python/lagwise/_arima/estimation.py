@@ -24,12 +24,16 @@ def estimate(
     *,
     effort: Starts = Starts.ALL,
     tolerance: float = TOLERANCE,
-    guesses: Floats | None = None,
+    width: int = 1,
 ) -> Fits:
-    """Fit each problem from several starts, and keep its best. `guesses` replace Burg's start."""
+    """Fit each problem from several starts, and keep its best.
+
+    Points are padded to the widest order, or to `width`. Rounding depends on the padding, so
+    callers that mix orders fix it, and a row's result never depends on its neighbours.
+    """
     likelihood = Likelihood(*data, *problems)
-    width = max(int((problems.orders @ COUNTS).max()), 1)
-    first = likelihood.burg_starts(width) if guesses is None else guesses[:, :width]
+    width = max(int((problems.orders @ COUNTS).max()), width)
+    first = likelihood.burg_starts(width)
     which, starts = starting_points(problems.orders, first, effort)
     lengths = data.lengths[problems.series]
     if len(which) > len(first) and lengths.max() > 2 * _STRETCH:
@@ -40,9 +44,9 @@ def estimate(
     likelihood.reflect(rows, points, 1.0)
     loglik, sigma, coefficients, beta, _ = likelihood.solve(rows, points, False)
     nobs, exact = likelihood.describe()
-    converged = minima.converged[best]
+    stretch, converged = (0 * lengths, lengths), minima.converged[best]
     return Fits(
-        *problems, coefficients, points, beta, sigma, loglik, nobs, lengths, converged, exact
+        *problems, coefficients, points, beta, sigma, loglik, nobs, *stretch, converged, exact
     )
 
 

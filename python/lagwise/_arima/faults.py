@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,24 +15,23 @@ from lagwise._data.series import Observed
 from lagwise._data.types import Bools, Floats
 
 
-def check_columns(order: Order, columns: list[str]) -> None:
-    """Refuse too many regressors, and names that would hide another parameter."""
+def check_columns(columns: Sequence[str]) -> None:
+    """Refuse too many regressors, and names that could hide another parameter."""
     if not columns:
         return
     if len(columns) > MOST_REGRESSORS:
         raise InputError(
             f"exog and fourier give {len(columns):,} regressors; the limit is {MOST_REGRESSORS:,}"
         )
-    taken = {*order.names, *[order.constant_name] * order.constant}
     for name in columns:
-        if name in taken:
-            raise InputError(f"exog has a column {name!r}, as is one of the parameters: rename it")
-        taken.add(name)
+        if re.fullmatch(r"s?(ar|ma)\d+|mean|drift", name) or columns.count(name) > 1:
+            raise InputError(f"exog has a column {name!r}, which names a parameter too: rename it")
 
 
 def outside_domain(values: Floats, power: Floats | float) -> Bools:
     """Where a Box-Cox power cannot be taken. A positive one allows zeros."""
-    return ((values < 0) & (power == power)) | ((values == 0) & (power <= 0))
+    outside: Bools = ((values < 0) & (power == power)) | ((values == 0) & (power <= 0))
+    return outside
 
 
 def domain_reason(observed: Observed, power: float) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._arima.predictive import Predictive
-from lagwise._data.batch import Batch
+from lagwise._data.batch import Batch, offsets_of
 from lagwise._data.types import Bools, Floats, Ints
 
 #: The columns of an order that count ARMA coefficients: p, q, P and Q.
@@ -25,6 +25,12 @@ class Problems(NamedTuple):
     orders: Ints
     #: The Box-Cox power; NaN for no transform.
     lambdas: Floats
+
+    @classmethod
+    def crossing(cls, count: int, orders: Ints, lambdas: Floats) -> Problems:
+        """Each of these models for each of `count` series."""
+        series = np.arange(count).repeat(len(orders))
+        return cls(series, np.tile(orders, (count, 1)), np.tile(lambdas, count))
 
     def take(self, rows: Any) -> Problems:
         return Problems(*(column[rows] for column in self))
@@ -44,27 +50,35 @@ class Fits(NamedTuple):
     sigma: Floats
     loglik: Floats
     nobs: Ints
-    #: The length of the series when it was fitted.
-    length: Ints
+    #: The stretch of the series that it was fitted to.
+    start: Ints
+    stop: Ints
     converged: Bools
     #: The differences and regressors left no error for ARMA terms to describe.
     exact: Bools
 
     @classmethod
+    def none(cls) -> Fits:
+        """No rows."""
+        floats, ints, flags = np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
+        table = floats[:, None]
+        problems = ints, ints.reshape(0, 8), floats
+        return cls(*problems, table, table, table, floats, floats, ints, ints, ints, flags, flags)
+
+    @classmethod
     def join(cls, parts: Sequence[Fits]) -> Fits:
-        width = max(part.points.shape[1] for part in parts)
-
-        def padded(a: Floats) -> Floats:
-            return a if a.shape[1] == width else np.pad(a, ((0, 0), (0, width - a.shape[1])))
-
-        wide = (
-            f._replace(coefficients=padded(f.coefficients), points=padded(f.points)) for f in parts
-        )
-        return cls(*map(np.concatenate, zip(*wide, strict=True)))
+        """The rows of all parts, padded to the widest."""
+        columns = zip(cls._fields, zip(*parts, strict=True), strict=True)
+        return cls(*(_stacked(c, np.nan if name == "beta" else 0) for name, c in columns))
 
     @property
     def problems(self) -> Problems:
         return Problems(self.series, self.orders, self.lambdas)
+
+    @property
+    def lost(self) -> Ints:
+        """The number of values that differencing consumes."""
+        return self.orders[:, 1] + self.orders[:, 4] * self.orders[:, 6]
 
     @property
     def size(self) -> Ints:
@@ -95,6 +109,16 @@ class Fits(NamedTuple):
         return _core.forecast(
             *data, *self.problems, self.coefficients, self.beta, self.sigma, steps, future
         )
+
+
+def _stacked(arrays: Sequence[Any], padding: float) -> Any:
+    if len({a.shape[1:] for a in arrays}) == 1:
+        return np.concatenate(arrays)
+    offsets = offsets_of([len(a) for a in arrays])
+    stack = np.full((offsets[-1], max(a.shape[1] for a in arrays)), padding, dtype=np.float64)
+    for first, a in zip(offsets, arrays, strict=False):
+        stack[first : first + len(a), : a.shape[1]] = a
+    return stack
 
 
 def corrected_aic(loglik: Any, size: Any, nobs: Any) -> Any:

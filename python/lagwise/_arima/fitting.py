@@ -12,11 +12,8 @@ from lagwise._arima.faults import check_columns, check_domain, unfit_reason
 from lagwise._arima.model import Model
 from lagwise._arima.sample import Sample
 from lagwise._arima.specification import (
-    Order,
     Specification,
     Transform,
-    checked_transform,
-    checked_waves,
 )
 from lagwise._data.checks import InputError
 from lagwise._data.series import observe
@@ -66,18 +63,14 @@ def fit(
     >>> {name: round(value, 4) for name, value in model.params.items()}
     {'ma1': -0.4018, 'sma1': -0.5569}
     """
-    specification = Specification(
-        Order.checked(order, seasonal_order, constant),
-        checked_transform(transform),
-        checked_waves(fourier),
-    )
+    specification = Specification.checked(order, seasonal_order, constant, transform, fourier)
     observed = observe(y, gaps=gaps)
     return fit_sample(Sample.of(observed, exog), specification, observed.notes)
 
 
 def fit_sample(sample: Sample, specification: Specification, notes: tuple[str, ...]) -> Model:
     """`fit`, on input that has been checked."""
-    check_columns(specification.order, sample.columns(specification.waves))
+    check_columns(sample.columns(specification.waves))
     data, periods = sample.batch(specification.waves), None
     if specification.transform == "auto" and sample.calendar and sample.calendar.periods:
         periods = np.array([round(sample.calendar.periods[0])])

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+import numpy as np
 
 from lagwise import _core
 from lagwise._arima.sample import Sample
 from lagwise._data.checks import percentage, real
+from lagwise._data.levels import bound_names, normal_bound
 from lagwise._data.types import Floats, Labelled
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-Levels: TypeAlias = float | Iterable[float] | None
 Source = TypeVar("Source", covariant=True)
 
 
@@ -29,16 +30,9 @@ class Distribution(Protocol):
     def mean(self) -> Floats: ...
 
 
-def checked_levels(level: Levels) -> tuple[float, ...]:
-    if level is None:
-        return ()
-    several = isinstance(level, Iterable) and not isinstance(level, str)
-    return tuple(sorted({percentage("level", each) for each in (level if several else [level])}))  # type: ignore[union-attr]
-
-
 def bounds(distribution: Distribution, level: float) -> tuple[Floats, Floats]:
-    z = _core.normal_quantile((100 - percentage("level", level)) / 200)
-    return distribution.quantile(z), distribution.quantile(-z)
+    z = normal_bound(percentage("level", level))
+    return distribution.quantile(-z), distribution.quantile(z)
 
 
 def quantile(distribution: Distribution, q: float) -> Floats:
@@ -49,8 +43,9 @@ def columns(distribution: Distribution, levels: tuple[float, ...]) -> dict[str, 
     """The columns of a table of forecasts: the point, then the bounds at each level."""
     table = {"point": distribution.quantile(0.0).ravel()}
     for level in levels:
-        lower, upper = bounds(distribution, level)
-        table |= {f"lower_{level:g}": lower.ravel(), f"upper_{level:g}": upper.ravel()}
+        table |= dict(
+            zip(bound_names(level), map(np.ravel, bounds(distribution, level)), strict=True)
+        )
     return table
 
 

@@ -14,11 +14,12 @@ import numpy as np
 from lagwise import _core
 from lagwise._arima.faults import check_domain
 from lagwise._arima.fits import Fits, corrected_aic
-from lagwise._arima.forecast import Forecast, Levels, checked_levels
+from lagwise._arima.forecast import Forecast
 from lagwise._arima.predictive import Predictive
 from lagwise._arima.sample import Sample
 from lagwise._arima.specification import Specification
 from lagwise._data.checks import InputError
+from lagwise._data.levels import Levels, checked_levels
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
 
@@ -253,10 +254,10 @@ class Model:
         save_document(path, "model", model_to_json(self))
 
     def __str__(self) -> str:
-        scale = {None: "", 0: " on the log scale"}.get(self.transform)
-        return f"{self._specification.order}" + (
-            f" on the Box-Cox scale λ = {self.transform:g}" if scale is None else scale
-        )
+        if self.transform is None:
+            return str(self._specification.order)
+        scale = f"Box-Cox scale λ = {self.transform:g}" if self.transform else "log scale"
+        return f"{self._specification.order} on the {scale}"
 
     def __repr__(self) -> str:
         params = [f"{name} = {value:.4g}" for name, value in self.params.items()]
@@ -268,7 +269,8 @@ class Model:
 
     @property
     def _on_own_data(self) -> bool:
-        return self._errors is None and self._sample.length == self._fit.length[0]
+        whole = self._fit.start[0] == 0 and self._fit.stop[0] == self._sample.length
+        return self._errors is None and bool(whole)
 
     @property
     def _start(self) -> _core.Tracker:
@@ -297,7 +299,8 @@ class Model:
         from lagwise._arima.uncertainty import standard_errors
 
         data = self._sample.batch(self._specification.waves)
-        return standard_errors(data.take(self._fit.series, 0, self._fit.length), self._fit)
+        fit = self._fit
+        return standard_errors(data.take(fit.series, fit.start, fit.stop), fit)
 
     def _named(self, arma: Floats, regression: Floats) -> dict[str, float]:
         order = self._specification.order

@@ -81,7 +81,7 @@ def _begin(likelihood: Likelihood, problems: Ints, x: Floats) -> tuple[Floats, F
     diagonal = hessian.reshape(len(x), -1)[:, :: x.shape[1] + 1]
     diagonal *= 1.01
     diagonal += 1.0
-    return f, g, np.linalg.inv(hessian)
+    return f, g, np.asarray(np.linalg.inv(hessian), np.float64)
 
 
 def _update(
@@ -116,7 +116,8 @@ def _outclassed(found: Minima, problems: Ints, rows: Ints, promise: Floats) -> B
     apart = found.points[rows] - found.points[leader]
     joined = np.vecdot(apart, apart) < _JOINED**2
     behind = found.values[rows] > found.values[leader] + (_MARGIN + _HOPE * promise)
-    return (joined | behind) & (leader != rows)
+    outclassed: Bools = (joined | behind) & (leader != rows)
+    return outclassed
 
 
 def leaders(problems: Ints, values: Floats) -> Ints:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.types import Floats
+from lagwise._data.types import Bools, Floats
 
 #: A negative power sends the far upper tail to infinity, so its mean ignores what lies beyond this
 #: many standard deviations: a chance of 3 in 10 million.
@@ -22,6 +22,9 @@ class Predictive(NamedTuple):
     spread: Floats
     lambdas: Floats
 
+    def take(self, rows: Bools) -> Predictive:
+        return Predictive(*(field[rows] for field in self))
+
     def quantile(self, z: float) -> Floats:
         """The values that lie z standard deviations above the centre."""
         return _core.untransform(self.centre + z * self.spread if z else self.centre, self.lambdas)
@@ -34,7 +37,7 @@ class Predictive(NamedTuple):
             mean[logs] = np.exp(self.centre[logs] + self.spread[logs] ** 2 / 2)
         for rows, top in ((self.lambdas > 0, 10.0), (self.lambdas < 0, _FAR_TAIL)):
             if rows.any():
-                mean[rows] = Predictive(*(field[rows] for field in self))._integral(top)
+                mean[rows] = self.take(rows)._integral(top)
         return mean
 
     def _integral(self, top: float) -> Floats:

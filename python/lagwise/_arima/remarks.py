@@ -7,15 +7,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lagwise._data.types import Floats
+
 if TYPE_CHECKING:
     from lagwise._arima.model import Model
+
+EXACT = (
+    "The series is constant, or follows a line, a season or its regressors exactly. That pattern "
+    "is continued, and the intervals have no width."
+)
+
+
+def missing_values(values: Floats) -> Iterator[str]:
+    if missing := int(np.isnan(values).sum()):
+        yield f"Missing values: {missing:,} of {len(values):,}. The rest are used exactly."
 
 
 def remarks(model: Model) -> Iterator[str]:
     order, fit, values = model._specification.order, model._fit, model._sample.values
     missing = int(np.isnan(values).sum())
-    if missing:
-        yield f"{missing:,} of {len(values):,} values are missing; the likelihood is exact for the rest."
+    yield from missing_values(values)
     if model.nobs > len(values) - missing - order.lost:
         yield _unidentifiable(model)
     columns = [order.constant_name, *model._sample.columns(model._specification.waves)]
@@ -30,11 +41,8 @@ def remarks(model: Model) -> Iterator[str]:
     if model.transform and model.transform != 1 and (values == 0).any():
         yield "Zeros are left out of the transform's Jacobian, where it is not finite."
     if fit.exact[0]:
-        yield (
-            "The series is constant, or follows a line, a season or its regressors exactly. That "
-            "pattern is continued, and the intervals have no width."
-        )
-    elif order.P + order.Q and fit.length[0] - order.lost <= order.s:
+        yield EXACT
+    elif order.P + order.Q and fit.stop[0] - order.lost <= order.s:
         yield "The series is too short to tell anything about the seasonal coefficients."
     if not model.converged:
         yield "The optimiser ran out of steps: the likelihood is nearly flat, or has no maximum."

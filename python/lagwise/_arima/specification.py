@@ -91,6 +91,13 @@ class Specification(NamedTuple):
     transform: Transform = None
     waves: Waves = ()
 
+    @classmethod
+    def checked(
+        cls, order: Any, seasonal_order: Any, constant: bool | None, transform: Any, fourier: Any
+    ) -> Specification:
+        shape = Order.checked(order, seasonal_order, constant)
+        return cls(shape, checked_transform(transform), checked_waves(fourier))
+
     def problems(self, data: Batch, periods: Ints | None = None) -> Problems:
         """This model for every series. `periods` help an automatic transform."""
         count = data.size

@@ -19,12 +19,14 @@ from lagwise._arima.specification import (
 from lagwise._data.calendar import Calendar
 from lagwise._data.files import array_from_json, array_to_json
 from lagwise._data.stored import plain, require
+from lagwise._data.types import Ints
 
 _TYPES = {
     "series": "i8",
     "orders": "i8",
     "nobs": "i8",
-    "length": "i8",
+    "start": "i8",
+    "stop": "i8",
     "converged": "?",
     "exact": "?",
 }
@@ -46,6 +48,12 @@ def fits_from_json(saved: Any, series: int, regressors: int | None) -> Fits:
         require(order_from_json(row) == tuple(row), "order")
     require((fits.series >= 0) & (fits.series < series) & (fits.orders @ COUNTS <= width), "fits")
     return fits
+
+
+def check_lengths(fits: Fits, lengths: Ints) -> None:
+    """Refuse fits that cannot have come from series of these lengths."""
+    require((fits.start >= 0) & (fits.stop <= lengths[fits.series]), "lengths")
+    require((fits.stop - fits.start > fits.lost) & (fits.nobs > 0) & (fits.sigma > 0), "lengths")
 
 
 def order_from_json(saved: Any) -> Order:
@@ -103,7 +111,10 @@ def model_from_json(saved: Any) -> Model:
     fit = fits_from_json(saved["fit"], 1, len(sample.columns(specification.waves)))
     require(fit.orders.tolist() == [list(specification.order)] and fit.sigma[0] > 0, "fit")
     errors = None if saved["stderr"] is None else array_from_json(saved["stderr"])
-    require(specification.order.lost < sample.length, "length")
-    require(errors is not None or 0 < fit.length[0] <= sample.length, "length")
+    if errors is None:
+        check_lengths(fit, np.array([sample.length]))
+    else:
+        require(errors.shape == (len(specification.order.names) + fit.beta.shape[1],), "errors")
+        require(specification.order.lost < sample.length, "length")
     rivals = None if saved["candidates"] is None else fits_from_json(saved["candidates"], 1, None)
     return Model(specification, fit, sample, tuple(map(str, saved["notes"])), errors, rivals)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lagwise._data.types import Floats, Ints
+from lagwise._data.types import Bools, Floats, Ints
 
 
 class Batch(NamedTuple):
@@ -41,6 +41,48 @@ class Batch(NamedTuple):
     @property
     def lengths(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
+
+    @property
+    def positions(self) -> Ints:
+        """Each value's position in its own series."""
+        return ranges(np.zeros(self.size, dtype=np.int64), self.lengths)
+
+    @property
+    def seen(self) -> Ints:
+        """The number of observed values in each series."""
+        return self.tally(self.values == self.values)
+
+    def tally(self, marked: Bools) -> Ints:
+        """The number of marked values in each series."""
+        return np.diff(np.searchsorted(np.flatnonzero(marked), self.offsets))
+
+    def observed_from_end(self, back: Ints | int) -> Ints:
+        """The position of each series' `back`-th last observed value; 0 if it has fewer."""
+        observed = np.flatnonzero(self.values == self.values)
+        ends = np.searchsorted(observed, self.offsets)
+        place = ends[1:] - back
+        found = observed[np.maximum(place, 0)] - self.offsets[:-1]
+        return np.where(place >= ends[:-1], found, 0)
+
+    def differenced(self, lags: Ints) -> Batch:
+        """Each series at its own lag, or as it is for lag 0. The values lost become NaN."""
+        if not lags.any():
+            return self
+        lag = lags.repeat(self.lengths)
+        earlier = self.values[np.maximum(np.arange(len(lag)) - lag, 0)]
+        values = np.where(self.positions < lag, np.nan, self.values - earlier)
+        return self._replace(values=np.where(lag > 0, values, self.values))
+
+    def padded(self, extra: Ints) -> Batch:
+        """With so many missing values after each series."""
+        if not extra.any():
+            return self
+        offsets = offsets_of(self.lengths + extra)
+        rows = ranges(offsets[:-1], self.lengths)
+        values = np.full(offsets[-1], np.nan)
+        regressors = np.zeros((offsets[-1], self.regressors.shape[1]))
+        values[rows], regressors[rows] = self.values, self.regressors
+        return Batch(values, offsets, regressors)
 
     def series(self, i: int) -> Floats:
         return self.values[self.offsets[i] : self.offsets[i + 1]]

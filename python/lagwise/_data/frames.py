@@ -117,15 +117,15 @@ class ObservedPanel:
         return steps
 
     def future_regressors(
-        self, future_exog: Any, steps: int | Ints
+        self, future_exog: Any, steps: int, lead: Ints
     ) -> tuple[Floats, dict[int, str]]:
         """Regressors as series × steps × columns, and reasons for the series that lack some.
 
-        `steps` may differ by series. What is not needed, or belongs to a failure, is 0.
+        They begin `lead` steps after each series' end. Those of a failure are 0.
         """
         names, size = self.regressor_names, self.batch.size
-        needed = np.where(self.batch.lengths > 0, steps, 0)
-        future = np.full((size, int(np.max(steps)), len(names)), np.nan)
+        usable = self.batch.lengths > 0
+        future = np.full((size, steps, len(names)), np.nan)
         if not names:
             if future_exog is not None:
                 raise InputError("future_exog was given, but there are no regressors: pass exog=")
@@ -133,28 +133,28 @@ class ObservedPanel:
         axis = self._shared_axis("future_exog")
         long = read_long(future_exog, self.layout, names, "future_exog", axis)
         series = np.repeat(self._find(long.keys), np.diff(long.offsets))
-        rows = np.flatnonzero((series >= 0) & (needed[series] > 0) & (long.times != NO_TIME))
+        rows = np.flatnonzero((series >= 0) & usable[series] & (long.times != NO_TIME))
         series, times, grid = series[rows], long.times[rows], self.members.grid(series[rows])
         ahead = grid.steps(axis, times)
         on_grid = (grid.times(axis, ahead) == times) | (grid.fit == g.LOOSE)
-        wanted = on_grid & (ahead >= 1) & (ahead <= needed[series])
+        wanted = on_grid & (ahead > lead[series]) & (ahead <= lead[series] + steps)
         cells, given = (
-            (series[wanted], ahead[wanted] - 1),
+            (series[wanted], (ahead - lead[series])[wanted] - 1),
             np.column_stack(long.columns)[rows[wanted]],
         )
         future[cells] = given
         clashes = np.unique(cells[0][(future[cells] != given).any(axis=1)]).tolist()
         failures = dict.fromkeys(clashes, "future_exog has duplicate rows that differ: keep one")
-        future[np.arange(future.shape[1]) >= needed[:, None]] = 0
-        failures |= self._lacking(future, axis)
+        future[~usable] = 0
+        failures |= self._lacking(future, axis, lead)
         future[list(failures)] = 0
         return future, failures
 
-    def _lacking(self, future: Floats, axis: Axis) -> dict[int, str]:
+    def _lacking(self, future: Floats, axis: Axis, lead: Ints) -> dict[int, str]:
         bad = ~np.isfinite(future).reshape(len(future), -1)
         series = np.flatnonzero(bad.any(axis=1))
         step, column = np.divmod(bad[series].argmax(axis=1), future.shape[2])
-        dates = axis.labels(self.members.times(series, self.batch.lengths[series] + step))
+        dates = axis.labels(self.members.times(series, (self.batch.lengths + lead)[series] + step))
         return {
             i: f"future_exog {unusable(self.regressor_names[j], future[i, k, j], date)}"
             for i, k, j, date in zip(series.tolist(), step, column, dates.astype(str), strict=True)

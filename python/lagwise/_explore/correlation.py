@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,6 +10,7 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.checks import InputError, choice, percentage
+from lagwise._data.levels import normal_bound
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
 from lagwise._explore.common import checked_lags, constant_error, count_observed, in_words
@@ -232,11 +232,3 @@ def last_lag(observed: Observed, lags: int | None) -> int:
     if periods := observed.periods:
         last = max(last, min(math.ceil(2 * periods[0]), length // 2))
     return last if last < length else length - 1
-
-
-@functools.lru_cache(maxsize=16)
-def normal_bound(level: float) -> float:
-    """The z for which ±z holds `level` percent of a standard normal distribution."""
-    from statistics import NormalDist
-
-    return -NormalDist().inv_cdf((100 - level) / 200)

@@ -9,11 +9,12 @@ import numpy as np
 from lagwise import _core
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer, percentage
+from lagwise._data.levels import normal_bound
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, SeriesLike
 from lagwise._explore.batched import autocorrelations
 from lagwise._explore.common import constant_error, count_observed
-from lagwise._explore.correlation import Correlogram, last_lag, normal_bound
+from lagwise._explore.correlation import Correlogram, last_lag
 
 _MOST_WORK = 5_000_000_000  # pairs counted, with ten for each cell of each table
 

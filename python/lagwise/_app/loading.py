@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from lagwise._arima.storage import model_from_json
+from lagwise._auto.storage import ensemble_from_json
 from lagwise._data.files import PathLike, load_document
 from lagwise._data.stored import undamaged
+from lagwise._panel.storage import panel_from_json
 
-_READERS = {"model": model_from_json}
+_READERS = {"model": model_from_json, "ensemble": ensemble_from_json, "panel": panel_from_json}
 
 
 def load(path: PathLike) -> Any:

@@ -1,0 +1,56 @@
+#include "bindings/arrays.hpp"
+#include "lagwise/arima/anomalies.hpp"
+#include "lagwise/arima/forecasts.hpp"
+
+namespace lagwise::bindings {
+namespace {
+
+py::tuple forecast_all(const Floats& values, const Integers& offsets, const Floats& regressors,
+                       const Integers& series, const Integers& orders, const Floats& lambdas,
+                       const Floats& coefficients, const Floats& beta, const Floats& sigma,
+                       size_t steps, const Floats& future) {
+  const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
+                          view(lambdas));
+  Floats mean = empty(problems.size(), steps), spread = empty(problems.size(), steps);
+  Floats loglik = empty(problems.size());
+  const auto logliks = writable(loglik);
+  const Estimates estimates{table(coefficients), table(beta), view(sigma)};
+  const auto ahead = table(future);
+  const auto means = writable_table(mean), spreads = writable_table(spread);
+  {
+    const py::gil_scoped_release release;
+    forecast(problems, estimates, ahead, means, spreads, logliks);
+  }
+  return py::make_tuple(mean, spread, loglik);
+}
+
+// Takes one problem for each series.
+Floats search_all(const Floats& values, const Integers& offsets, const Floats& regressors,
+                  const Integers& series, const Integers& orders, const Floats& lambdas,
+                  const Floats& coefficients, const Floats& beta, const Floats& sigma,
+                  const Floats& thresholds) {
+  const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
+                          view(lambdas));
+  const Estimates estimates{table(coefficients), table(beta), view(sigma)};
+  const auto least = view(thresholds);
+  require(least.size() == problems.size() && least.size() == problems.data.size(),
+          "one problem and threshold per series");
+  Floats findings = empty(4, problems.data.total());
+  const auto out = writable_table(findings);
+  const py::gil_scoped_release release;
+  for (size_t i = 0; i < problems.size(); ++i) {
+    const auto part = [&](size_t row) { return problems.data.part(out[row], problems.source(i)); };
+    find_anomalies(estimates.of(problems, i), problems.y(i), least[i],
+                   {part(0), part(1), part(2), part(3)});
+  }
+  return findings;
+}
+
+}  // namespace
+
+void bind_fits(py::module_& module) {
+  module.def("forecast", &forecast_all);
+  module.def("find_anomalies", &search_all);
+}
+
+}  // namespace lagwise::bindings

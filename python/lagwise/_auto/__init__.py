@@ -1,0 +1,1 @@
+"""Automatic modelling: the order search, the ensemble, and anomalies."""

@@ -1,0 +1,191 @@
+"""Spikes, level shifts and temporary changes, by the method of Chen and Liu (1993) made exact."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._arima.estimation import estimate
+from lagwise._arima.fits import Fits
+from lagwise._arima.starts import Starts
+from lagwise._auto.search import Search
+from lagwise._auto.seasons import periods_of, with_detected
+from lagwise._data.batch import Batch, ranges
+from lagwise._data.checks import real
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Floats, Gaps, Ints, Labelled, SeriesLike
+from lagwise._explore.periods import Period
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+KINDS = np.array(["", "spike", "level shift", "temporary change"])
+#: A small search: a large model would bend to explain the anomalies.
+SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
+#: The chance of any alarm in a clean series, were its model known.
+_FALSE_ALARMS = 0.012
+#: The first search, whose model the anomalies have distorted, takes this share of the threshold.
+_FIRST_LOOK = 0.85
+#: The log scale is used where it raises the log-likelihood by this much.
+_LOG_EVIDENCE = 4.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Anomalies:
+    """The values of a series that its model cannot explain, in time order.
+
+    Examples
+    --------
+    >>> y = lw.datasets.load("airline")
+    >>> y.iloc[100] *= 1.3
+    >>> found = lw.find_anomalies(y)
+    >>> found.positions.tolist(), found.kind.tolist()
+    ([100, 134], ['spike', 'spike'])
+    """
+
+    _observed: Observed
+    _findings: Floats  # as from `detect`
+
+    @property
+    def positions(self) -> Ints:
+        """Where each anomaly begins."""
+        return np.flatnonzero(self._findings[0])
+
+    @property
+    def index(self) -> Any:
+        """The labels of `positions` for pandas input, else the positions."""
+        return self._observed.labels(0, len(self._observed.values))[self.positions]
+
+    @property
+    def kind(self) -> Any:
+        """``"spike"``, ``"level shift"``, or ``"temporary change"``, which fades by 0.7 a step."""
+        return KINDS[self._findings[0, self.positions].astype(np.int64)]
+
+    @property
+    def size(self) -> Floats:
+        """Each anomaly's effect on its first value, in the data's units."""
+        return np.take(self._findings[1], self.positions)
+
+    @property
+    def score(self) -> Floats:
+        """Each effect over its standard error."""
+        return np.take(self._findings[2], self.positions)
+
+    @property
+    def cleaned(self) -> Labelled:
+        """The series without the effects."""
+        return self._observed.wrap(self._findings[3].copy())
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed about the dates."""
+        return self._observed.notes
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row an anomaly: ``value``, ``kind``, ``size`` and ``score``."""
+        import pandas as pd
+
+        return pd.DataFrame(columns(self._observed.values, self._findings), self.index)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the series and its cleaned version, with a mark on each anomaly."""
+        from lagwise._draw.forecasts import draw_anomalies
+
+        values, name = self._observed.values, self._observed.name
+        labels, kinds = self._observed.labels(0, len(values)), self.kind.tolist()
+        return draw_anomalies(
+            labels, values, self._findings[3], self.positions, kinds, name=name, ax=ax
+        )
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __repr__(self) -> str:
+        if not len(self):
+            return "No anomalies."
+        table = self.to_frame().to_string(max_rows=30, float_format="{:.4g}".format)
+        return f"{len(self):,} anomal{'ies' if len(self) > 1 else 'y'}\n{table}"
+
+
+def find_anomalies(
+    y: SeriesLike, *, period: Period = "auto", threshold: float | None = None, gaps: Gaps = None
+) -> Anomalies:
+    """Find spikes, level shifts and temporary changes, against an automatic ARIMA model.
+
+    Parameters
+    ----------
+    y : series
+    period : "auto" or int
+    threshold : float, optional
+        The least score that counts, in standard errors. The default grows with the length, so
+        that fewer than one clean series in twenty gets any alarm.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    Anomalies
+
+    Examples
+    --------
+    >>> lw.find_anomalies([5, 5, 5, 5, 5, 9, 5, 5, 5, 5]).cleaned.round(6)
+    array([5., 5., 5., 5., 5., 5., 5., 5., 5., 5.])
+    """
+    observed = observe(y, gaps=gaps)
+    observed = observed._replace(values=observed.values.copy())
+    periods = periods_of(observed, period)
+    return Anomalies(
+        observed, detect(Batch.single(observed.values), periods, checked_threshold(threshold))
+    )
+
+
+def checked_threshold(threshold: float | None) -> float | None:
+    return None if threshold is None else real("threshold", threshold, 1)
+
+
+def columns(values: Floats, findings: Floats) -> dict[str, Any]:
+    """The columns of a table of anomalies."""
+    at = np.flatnonzero(findings[0])
+    kind, size, score, _ = findings[:, at]
+    return {"value": values[at], "kind": KINDS[kind.astype(np.int64)], "size": size, "score": score}
+
+
+def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
+    """Four rows laid out like the values: the kind (0 for none), size, score and cleaned value.
+
+    Anomalies distort the model that finds them. So where there may be some, the model is chosen
+    again on the cleaned series, and the search repeated.
+    """
+    thresholds = _thresholds(data.seen) if threshold is None else np.full(data.size, threshold)
+    findings = _search(data, data, periods, _FIRST_LOOK * thresholds)
+    again = np.flatnonzero(data.tally(findings[0] > 0))
+    if len(again):
+        cleaned = data._replace(values=findings[3]).take(again)
+        rows = ranges(data.offsets[again], data.lengths[again])
+        findings[:, rows] = _search(data.take(again), cleaned, periods[again], thresholds[again])
+    return findings
+
+
+def _thresholds(seen: Ints) -> Floats:
+    """Bonferroni's bound for about 2.5 independent tests a value, widened as Student's t is."""
+    counts, which = np.unique(seen, return_inverse=True)
+    z = -np.array([_core.normal_quantile(_FALSE_ALARMS / (5 * n)) for n in counts.tolist()])
+    thresholds: Floats = (z * (1 + (z * z + 1) / (4 * np.maximum(0.8 * counts - 3, 1))))[which]
+    return thresholds
+
+
+def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) -> Floats:
+    """Look for anomalies in `data` with models of `cleaned`."""
+    cohorts = SEARCH.fit(cleaned, with_detected(cleaned, periods))
+    plain = Fits.join([c.fits._replace(series=c.series) for c in cohorts])
+    logs = plain.problems._replace(lambdas=np.zeros(data.size))
+    logged = estimate(cleaned, logs, effort=Starts.BURG, width=SEARCH.max_order)
+    better = (logged.loglik > plain.loglik + _LOG_EVIDENCE) & ~plain.exact
+    better &= (data.tally(data.values <= 0) == 0)[plain.series]
+    fits = Fits.join([plain.take(~better), logged.take(better)])
+    estimates = fits.coefficients, fits.beta, fits.sigma
+    return _core.find_anomalies(*data, *fits.problems, *estimates, thresholds[fits.series])

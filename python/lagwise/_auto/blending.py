@@ -1,0 +1,84 @@
+"""Fitting ensembles: estimate the candidates, then weigh them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lagwise._arima.estimation import estimate
+from lagwise._arima.fits import COUNTS, Fits, Problems
+from lagwise._arima.starts import Starts
+from lagwise._auto.cohorts import Cohort, alike, last_resort, waved
+from lagwise._auto.mixture import Blend
+from lagwise._auto.recipes import Plan, Recipe, plans, recipe
+from lagwise._auto.seasons import dropped_season, with_detected
+from lagwise._auto.weighing import weigh
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError
+from lagwise._data.types import Floats, Ints
+
+#: Averaging forgives rough estimates: one start each, and this much log-likelihood left over.
+_TOLERANCE = 1e-3
+#: Candidates with more coefficients than this are estimated apart, so the others are not padded.
+_NARROW = 5
+
+
+class Blending(NamedTuple):
+    """The method of `forecast`."""
+
+    nonnegative: bool | None = None
+
+    @classmethod
+    def checked(cls, nonnegative: bool | None) -> Blending:
+        if not isinstance(nonnegative, bool | None):
+            raise InputError(f"nonnegative must be True, False or None, not {nonnegative!r}")
+        return cls(nonnegative)
+
+    @property
+    def transform(self) -> None:
+        return None
+
+    @property
+    def work(self) -> float:
+        return 120.0
+
+    def fit(self, data: Batch, periods: Floats) -> list[Cohort]:
+        cohorts = []
+        for key, series in alike(plans(data, with_detected(data, periods), self.nonnegative)):
+            cohorts += self._fit_alike(data, series, Plan.of(key))
+        return cohorts
+
+    def _fit_alike(self, whole: Batch, series: Ints, plan: Plan) -> list[Cohort]:
+        data, candidates = waved(whole.take(series), plan.waves), recipe(plan)
+        start = data.observed_from_end(plan.window)
+        recent = data.take(np.arange(data.size), start)
+        fits = _estimate(recent, candidates, whole.regressors.shape[1])
+        weights, inflation = weigh(recent, fits, candidates, plan)
+        rows = np.flatnonzero(weights)
+        members = fits.take(rows)
+        solved, places = np.unique(members.series, return_inverse=True)
+        shift = start[members.series]
+        members = members._replace(series=places, start=shift, stop=members.stop + shift)
+        notes = (dropped_season(plan.dropped),) if plan.dropped else ()
+        blend = Blend(weights.ravel()[rows], inflation[solved], self.nonnegative)
+        cohorts = [Cohort(series[solved], members, plan.waves, None, notes, blend)]
+        if len(solved) < len(series):
+            rest = last_resort(whole, np.delete(series, solved), ())
+            ones = np.ones(len(rest.series))
+            cohorts.append(rest._replace(blend=Blend(ones, ones, self.nonnegative)))
+        return [cohort for cohort in cohorts if len(cohort.series)]
+
+
+def _estimate(data: Batch, candidates: Recipe, given: int) -> Fits:
+    """Every candidate for every series, series by series. `given` regressors precede the waves."""
+    widths = np.maximum(candidates.orders @ COUNTS, _NARROW)
+    parts, places = [], []
+    for (harmonics, _), rows in alike(np.column_stack([candidates.harmonics, widths])):
+        narrow = data._replace(regressors=data.regressors[:, : given + 2 * harmonics])
+        problems = Problems.crossing(data.size, candidates.orders[rows], candidates.lambdas[rows])
+        parts.append(estimate(narrow, problems, effort=Starts.BURG, tolerance=_TOLERANCE))
+        places.append((np.arange(data.size)[:, None] * len(widths) + rows).ravel())
+    if len(parts) == 1:
+        return parts[0]
+    return Fits.join(parts).take(np.argsort(np.concatenate(places)))

@@ -1,0 +1,59 @@
+"""How often to difference each series of a batch."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._arima.estimation import estimate
+from lagwise._arima.fits import Problems
+from lagwise._arima.specification import Order
+from lagwise._data.batch import Batch
+from lagwise._data.types import Floats, Ints
+from lagwise._explore.batched import autocorrelations, differences, seasonal_differences
+
+#: The 5% point of n (1 - ρ) for a random walk (Dickey and Fuller).
+_UNIT_ROOT_BOUND = 14.0
+#: A second difference needs the first ones' autocorrelations to average this much over six lags.
+_PERSISTENT = 0.4
+
+
+def choose_differences(
+    data: Batch, lambdas: Floats, seasons: Ints, d: int | None, D: int | None, max_d: int
+) -> Ints:
+    """One order a series, with only d, D and s filled in.
+
+    The tests see the series on the model's scale, and without what the regressors explain.
+    """
+    orders = np.zeros((data.size, 8), dtype=np.int64)
+    orders[:, 6] = seasons
+    series = data._replace(values=_unexplained(data, lambdas))
+    orders[:, 4] = seasonal_differences(series, seasons) if D is None else D * (seasons > 1)
+    if d is not None:
+        orders[:, 1] = d
+        return orders
+    for count in (1, 2):
+        series = series.differenced(np.where(orders[:, 4] >= count, seasons, 0))
+    zeros = np.zeros(data.size, dtype=np.int64)
+    rejected = differences(series, zeros, seasons, 2)
+    # KPSS has little power in a short series, where forecasts that return to the mean do harm. So
+    # a series is left as it is only if a unit root is rejected too.
+    pull = series.seen * (1 - autocorrelations(series, 1)[:, 1])
+    first = (rejected > 0) | ((orders[:, 4] == 0) & (pull < _UNIT_ROOT_BOUND))
+    persistence = autocorrelations(series.differenced(zeros + 1), 6)[:, 1:].mean(axis=1)
+    second = (rejected > 1) & (persistence > _PERSISTENT)
+    orders[:, 1] = np.minimum(first.astype(np.int64) + second, max_d)
+    return orders
+
+
+def _unexplained(data: Batch, lambdas: Floats) -> Floats:
+    values = _core.transform(data.values, data.offsets, lambdas)
+    if not data.regressors.shape[1]:
+        return values
+    # The slopes come from a regression with AR(1) errors, which a trend does not mislead.
+    problems = Problems(
+        np.arange(data.size), np.tile(Order(p=1, constant=1), (data.size, 1)), lambdas
+    )
+    slopes = np.nan_to_num(estimate(data, problems, tolerance=1e-3).beta[:, 1:])
+    unexplained: Floats = values - np.vecdot(data.regressors, slopes.repeat(data.lengths, axis=0))
+    return unexplained

@@ -1,0 +1,119 @@
+"""Several ARIMA models that forecast one series together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lagwise._arima.forecast import Forecast
+from lagwise._arima.model import Model
+from lagwise._arima.remarks import EXACT, missing_values
+from lagwise._arima.sample import Sample
+from lagwise._auto.cohorts import Cohort
+from lagwise._data.levels import Levels, checked_levels
+from lagwise._data.types import Floats, SeriesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lagwise._data.files import PathLike
+
+
+class Member(NamedTuple):
+    """A model and its share of the ensemble's point forecast."""
+
+    model: Model
+    weight: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ensemble:
+    """A weighted average of ARIMA models over scales, differences, orders and seasons.
+
+    Examples
+    --------
+    >>> ensemble = lw.forecast(lw.datasets.load("airline"), 12).model
+    >>> round(sum(member.weight for member in ensemble.members), 6)
+    1.0
+    >>> str(ensemble.append([445, 420]).forecast(1).index[0])[:7]
+    '1961-03'
+    """
+
+    _cohort: Cohort  # of one series
+    _sample: Sample
+    _notes: tuple[str, ...] = ()
+
+    @cached_property
+    def members(self) -> tuple[Member, ...]:
+        """The models with their weights, heaviest first."""
+        weights = self._weights
+        rows = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist()
+        return tuple(
+            Member(self._cohort.model(row, self._sample, ()), float(weights[row])) for row in rows
+        )
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed or given up."""
+        fits, weights, values = self._cohort.fits, self._weights, self._sample.values
+        notes = [*self._notes, *self._cohort.notes, *missing_values(values)]
+        if fits.exact[weights.argmax()]:
+            notes.append(EXACT)
+        if fits.start[0]:
+            notes.append(f"The models were estimated without the first {fits.start[0]:,} rows.")
+        names = self._sample.regressor_names
+        unused = np.isnan(fits.beta[:, 1 : 1 + len(names)]).all(axis=0)
+        if unused.any():
+            listed = ", ".join(repr(names[j]) for j in np.flatnonzero(unused))
+            notes.append(f"Dropped {listed}: the data cannot tell their effect from the others'.")
+        if not weights.all():
+            notes.append("Members whose transform cannot take the appended values are left out.")
+        return tuple(notes)
+
+    def forecast(
+        self, steps: int, *, level: Levels = (80, 95), future_exog: Any = None
+    ) -> Forecast[Ensemble]:
+        """Forecast the `steps` values after the last row."""
+        future, levels = self._sample.future(steps, future_exog), checked_levels(level)
+        mixture = self._cohort.forecast(self._sample.batch(), future[None])
+        return Forecast(self, len(future), levels, mixture, self._sample)
+
+    def append(self, y_new: SeriesLike, *, exog: Any = None) -> Ensemble:
+        """The same members and weights, with further rows."""
+        sample, new, _ = self._sample.extended(y_new, exog)
+        return Ensemble(self._cohort, sample, self._notes + new.notes)
+
+    def save(self, path: PathLike) -> None:
+        """Write the ensemble and its data as versioned JSON, for `lagwise.load`."""
+        from lagwise._auto.storage import ensemble_to_json
+        from lagwise._data.files import save_document
+
+        save_document(path, "ensemble", ensemble_to_json(self))
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a member: its ``model`` in words and its ``weight``."""
+        import pandas as pd
+
+        rows = [(str(model), weight) for model, weight in self.members]
+        return pd.DataFrame(rows, columns=["model", "weight"])
+
+    def __str__(self) -> str:
+        count = int(np.count_nonzero(self._weights))
+        return f"an ensemble of {count} ARIMA model{'s' * (count != 1)}"
+
+    def __repr__(self) -> str:
+        lines = [f"{weight:6.1%}  {model}" for model, weight in self.members[:8]]
+        more = ["   ..."] * (len(self.members) > 8)
+        return "\n".join([f"A{str(self)[1:]}", *lines, *more, *self.notes])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ensemble, (self._cohort, self._sample, self._notes)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        fits, blend = self._cohort.fits, self._cohort.blend
+        assert blend is not None
+        return blend.usable_weights(fits.series, fits.lambdas, self._sample.batch())

@@ -1,0 +1,149 @@
+"""The ensemble's candidates. One rule serves all data.
+
+A group is one scale with one differencing. AICc can compare the models of a group, but not the
+groups, so each group has a prior weight instead.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lagwise._arima.specification import Order, Waves
+from lagwise._auto.seasons import carried_season
+from lagwise._data.batch import Batch
+from lagwise._data.types import Floats, Ints
+
+_PLAIN, _ROOT, _LOG = math.nan, 0.5, 0.0
+#: What the signs of a series allow.
+SIGNED, NONNEGATIVE, POSITIVE = range(3)
+#: (λ, d, D, prior). The square root, which lies between additive and multiplicative, does best.
+_GROUPS = (
+    (_PLAIN, 0, 0, 0.12),
+    (_PLAIN, 1, 0, 0.08),
+    (_PLAIN, 0, 1, 0.03),
+    (_ROOT, 1, 0, 0.48),
+    (_ROOT, 0, 1, 0.23),
+    (_LOG, 0, 1, 0.03),
+    (_LOG, 1, 1, 0.03),
+)
+#: The prior of each of the two groups that span a second, longer season.
+_LONG_PRIOR = 0.5
+_PAIRS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0))
+_RICH_PAIRS = (*_PAIRS, (2, 1))
+_RICH = 150
+#: Harmonics of a wave, and the (p, q) tried with them.
+_WAVES = ((3, ((1, 0), (0, 1), (1, 1))), (10, ((1, 1),)))
+_LONGEST_SEASON, _LONGEST_SECOND_SEASON = 400, 700
+#: Models are estimated on this many last observations, or more if the seasons need it.
+_WINDOW = 2500
+
+
+class Plan(NamedTuple):
+    """All that decides a series' candidates."""
+
+    #: The lag of the seasonal terms, a multiple of it that is a season too, and a period for
+    #: Fourier terms; 1, 0 and 0 where there is none.
+    season: int
+    second_season: int
+    wave: float
+    signs: int
+    rich: bool
+    #: A period that is left out, or 0.
+    dropped: float
+
+    @classmethod
+    def of(cls, row: list[float]) -> Plan:
+        return cls(int(row[0]), int(row[1]), row[2], int(row[3]), bool(row[4]), row[5])
+
+    @property
+    def waves(self) -> Waves:
+        return ((self.wave, self.harmonics(_WAVES[-1][0])),) if self.wave else ()
+
+    @property
+    def window(self) -> int:
+        return max(_WINDOW, 8 * self.season, 8 * self.second_season, int(4 * self.wave))
+
+    def harmonics(self, wanted: int) -> int:
+        return min(wanted, math.ceil(self.wave / 2) - 1)
+
+
+class Recipe(NamedTuple):
+    """One row a candidate, group by group, the simplest first; and one prior a group."""
+
+    orders: Ints
+    lambdas: Floats
+    harmonics: Ints
+    groups: Ints
+    priors: Floats
+
+
+def plans(data: Batch, periods: Floats, nonnegative: bool | None) -> Floats:
+    """One row a series, for `Plan.of`."""
+    seen, second = data.seen, periods[:, 1] > 0
+    short = np.where(second, periods.min(axis=1), periods[:, 0])
+    long = np.where(second, periods.max(axis=1), 0.0)
+    season = carried_season(short, seen, _LONGEST_SEASON)
+    nested = (
+        (season > 1)
+        & (long % season == 0)
+        & (long <= np.minimum(12 * season, _LONGEST_SECOND_SEASON))
+    )
+    nested &= seen >= 2 * long
+    wave = np.where((short != season) & (short > 2) & (seen >= 2 * short), short, 0.0)
+    wave = np.where((season > 1) & second & ~nested & (seen >= 1.5 * long), long, wave)
+    dropped = np.where(
+        (season == 1) & (wave == 0), short, np.where(nested | (wave == long), 0, long)
+    )
+    # Where zeros are common, a root's median would lie far below the mean that users add up.
+    zeros = data.tally(data.values == 0)
+    signed = (data.tally(data.values < 0) > 0) | (4 * zeros > seen) | (nonnegative is False)
+    signs = np.where(signed, SIGNED, np.where(zeros > 0, NONNEGATIVE, POSITIVE))
+    return np.column_stack([season, long * nested, wave, signs, seen >= _RICH, dropped])
+
+
+@functools.lru_cache(maxsize=256)
+def recipe(plan: Plan) -> Recipe:
+    """Groups that a series' signs or season rule out hand their prior to the nearest one."""
+    scales = {_ROOT: _ROOT if plan.signs > SIGNED else _PLAIN, _PLAIN: _PLAIN}
+    scales[_LOG] = _LOG if plan.signs == POSITIVE else scales[_ROOT]
+    priors: dict[tuple[float, int, int], float] = {}
+    for power, d, D, prior in _GROUPS:
+        key = (scales[power], d, D) if plan.season > 1 else (scales[power], max(d, D), 0)
+        priors[key] = priors.get(key, 0.0) + prior
+    groups = [(power, prior, _candidates(plan, d, D)) for (power, d, D), prior in priors.items()]
+    if plan.second_season:
+        groups += [(scales[_ROOT], _LONG_PRIOR, group) for group in _two_seasons(plan)]
+    rows = [(*row, power, i) for i, (power, _, group) in enumerate(groups) for row in group]
+    orders, harmonics, lambdas, numbers = map(np.array, zip(*rows, strict=True))
+    return Recipe(orders, lambdas, harmonics, numbers, np.array([prior for _, prior, _ in groups]))
+
+
+def _candidates(plan: Plan, d: int, D: int) -> list[tuple[Order, int]]:
+    """Orders, each with its number of harmonics."""
+    seasonal = [(0, 1), (1, 1)] if D else [(0, 0), (1, 0), (1, 1)] if plan.season > 1 else [(0, 0)]
+    rows = []
+    for constant in {0: [1], 1: [0, 1], 2: [0]}[d + D]:
+        for P, Q in seasonal:
+            s = plan.season if P + D + Q else 1
+            pairs = _RICH_PAIRS if plan.rich else _PAIRS
+            rows += [(Order(p, d, q, P, D, Q, s, constant), 0) for p, q in pairs]
+        same_season = round(plan.wave) == plan.season
+        if plan.wave and not (same_season and D):
+            base = Order(d=d, constant=constant)
+            if plan.season > 1 and not same_season:
+                base = base._replace(P=1 - D, D=D, Q=1, s=plan.season)
+            sizes = {plan.harmonics(harmonics): pairs for harmonics, pairs in reversed(_WAVES)}
+            rows += [(base._replace(p=p, q=q), size) for size in sizes for p, q in sizes[size]]
+    return rows
+
+
+def _two_seasons(plan: Plan) -> list[list[tuple[Order, int]]]:
+    """Difference at either season, and reach the other with autoregressive terms."""
+    s, long = plan.season, plan.second_season
+    outward = [Order(p, 0, q, long // s, 1, 1, s) for p, q in ((1, 0), (1, 1), (2, 0))]
+    inward = [Order(p, 0, q, 0, 1, 1, long) for p, q in [(3, 1)] + [(s + 2, 0)] * (s <= 24)]
+    return [[(order, 0) for order in group] for group in (outward, inward)]

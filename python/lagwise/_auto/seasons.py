@@ -1,0 +1,53 @@
+"""Which seasonal periods a series has, and which of them it is long enough to carry."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lagwise._data.batch import Batch
+from lagwise._data.series import Observed
+from lagwise._data.types import Floats, Ints
+from lagwise._explore.batched import detect_periods
+from lagwise._explore.periods import Period, seasonal_periods
+
+
+def given_periods(period: Period, calendars: Floats) -> Floats:
+    """Two periods a series, padded with 0: the caller's, else `calendars`' (NaN without one)."""
+    if isinstance(period, str) and period == "auto":
+        return calendars
+    periods = seasonal_periods(Observed(np.empty(0)), period)
+    return np.tile(np.array([*periods, 0.0, 0.0][:2]), (len(calendars), 1))
+
+
+def periods_of(observed: Observed, period: Period) -> Floats:
+    """`given_periods` for a batch of one."""
+    known = observed.periods
+    row = [np.nan, np.nan] if known is None else [*known, 0.0, 0.0][:2]
+    return given_periods(period, np.array([row], dtype=np.float64))
+
+
+def with_detected(data: Batch, periods: Floats) -> Floats:
+    """The periods, with those that are unknown found from the values."""
+    unknown = np.flatnonzero(np.isnan(periods[:, 0]))
+    if not len(unknown):
+        return periods
+    periods = periods.copy()
+    periods[unknown] = np.nan_to_num(detect_periods(data.take(unknown))[:, :2])
+    return periods
+
+
+def carried_season(period: Floats, seen: Ints, longest: int) -> Ints:
+    """The lag of seasonal terms for this period; 1 where the data cannot carry them.
+
+    That takes a nearly whole period, and two seasons of data or one and twelve values more.
+    """
+    lag = period.round()
+    whole = (np.abs(period - lag) <= 0.005 * period) & (lag >= 2) & (lag <= longest)
+    return np.where(whole & (seen >= lag + np.minimum(lag, 12)), lag, 1).astype(np.int64)
+
+
+def dropped_season(period: float) -> str:
+    return (
+        f"The season of {period:.6g} steps is left out: the series is too short for it, or it is "
+        "too long or too fractional for seasonal terms."
+    )

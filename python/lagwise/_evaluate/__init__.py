@@ -1,0 +1,1 @@
+"""Testing forecasts on data that they have not seen."""

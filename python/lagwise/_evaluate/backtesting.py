@@ -1,0 +1,127 @@
+"""A backtest of one series."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lagwise._arima.sample import Sample
+from lagwise._auto.seasons import periods_of
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError
+from lagwise._data.levels import Levels, bound_names
+from lagwise._data.series import observe
+from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._data.values import floats
+from lagwise._evaluate.folds import Folds, Outcome, Predict, method_of, run_folds
+from lagwise._evaluate.results import Backtest
+from lagwise._explore.periods import Period
+
+
+def backtest(
+    y: SeriesLike,
+    steps: int,
+    *,
+    model: Any = None,
+    folds: int = 5,
+    stride: int | None = None,
+    window: int | None = None,
+    refit: bool = True,
+    period: Period = "auto",
+    exog: Any = None,
+    level: Levels = (80, 95),
+    gaps: Gaps = None,
+) -> Backtest:
+    """Forecast from several past origins, each with only its own past, and score the forecasts.
+
+    Parameters
+    ----------
+    y : series
+    steps : int
+        The horizon of each fold. The last fold ends with the series.
+    model : Model or callable, optional
+        By default the ensemble of `forecast`. Of a `Model` only the specification is used. A
+        callable, such as `auto_arima`, takes the training series (and ``exog=``, if there are
+        regressors) and returns something with ``.forecast(steps)``.
+    folds : int
+    stride : int, optional
+        The distance between origins; by default `steps`.
+    window : int, optional
+        Train on this many last rows, instead of on all.
+    refit : bool
+        If False, estimate on the first fold and append the later rows.
+    period, exog, level, gaps
+        As for `forecast`. Regressors are taken as known ahead.
+
+    Returns
+    -------
+    Backtest
+
+    Examples
+    --------
+    >>> result = lw.backtest(lw.datasets.load("airline"), 12)
+    >>> result.scores["mae"].idxmin()
+    'model'
+    """
+    plan, method = Folds.checked(steps, folds, stride, window, refit, level), method_of(model)
+    observed = observe(y, gaps=gaps)
+    names = model._sample.regressor_names if method and hasattr(model, "_sample") else ()
+    if names and exog is None:
+        raise InputError(f"exog is needed: the model has the regressors {list(names)}")
+    sample = Sample.of(observed, exog, names or None)
+    data = sample.batch()
+    failures = plan.faults(data)
+    if not failures:
+        predict = method or calling(model, sample, plan)
+        outcome, failures = run_folds(data, periods_of(observed, period), plan, predict)
+    if failures:
+        raise InputError(f"y {failures[0]}")
+    return Backtest(plan, outcome, sample.observed._replace(notes=observed.notes))
+
+
+def calling(function: Callable[..., Any], sample: Sample, plan: Folds) -> Predict:
+    """Forecasts of one series' folds by the user's own function, one call a fold."""
+    origins = plan.origins(np.array([sample.length]))
+    cuts = zip(plan.starts(origins)[0].tolist(), origins[0].tolist(), strict=True)
+
+    def named(option: str, regressors: Floats) -> dict[str, Any]:
+        table = dict(zip(sample.regressor_names, regressors.T.copy(), strict=True))
+        return {option: table} if table else {}
+
+    def predict(train: Batch, _: Floats, future: Floats) -> tuple[Outcome, dict[int, str]]:
+        fitted, known, rows = None, 0, []
+        for fold, (start, stop) in enumerate(cuts):
+            first = start if plan.refit or fold == 0 else known
+            part = train.take(np.array([fold]), first - start)
+            past, options = sample.observed.wrap(part.values, first), named("exog", part.regressors)
+            if first == start:
+                fitted = function(past, **options)
+            else:
+                fitted = _method(fitted, "append")(past, **options)
+            ahead = _method(fitted, "forecast")(plan.steps, **named("future_exog", future[fold]))
+            rows.append(_columns(ahead, plan))
+            known = stop
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}, {}
+
+    return predict
+
+
+def _method(fitted: Any, name: str) -> Any:
+    if not hasattr(fitted, name):
+        raise InputError(f"model returned a {type(fitted).__name__}, which has no .{name}()")
+    return getattr(fitted, name)
+
+
+def _columns(ahead: Any, plan: Folds) -> Outcome:
+    """A forecast's point and bounds. Plain numbers are points without bounds."""
+    table = {"point": floats(getattr(ahead, "point", ahead), "model's forecast").ravel()}
+    if len(table["point"]) != plan.steps or not np.isfinite(table["point"]).all():
+        raise InputError(f"model's forecast must be {plan.steps} finite values, not {ahead!r:.200}")
+    for level in plan.levels:
+        bounds = (
+            ahead.interval(level) if hasattr(ahead, "interval") else [table["point"] * np.nan] * 2
+        )
+        table |= dict(zip(bound_names(level), map(np.asarray, bounds), strict=True))
+    return table

@@ -1,0 +1,31 @@
+"""The forecasts that any model should beat."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lagwise._data.batch import Batch
+from lagwise._data.types import Floats, Ints
+
+
+def baselines(train: Batch, seasons: Ints, steps: int) -> dict[str, Floats]:
+    """Each is series × steps. Every series has an observed value."""
+    starts, ahead = train.offsets[:-1, None], train.lengths[:, None] + np.arange(steps)
+    first, last = (train.observed_from_end(back)[:, None] for back in (train.seen, 1))
+    naive = train.values[starts + last].repeat(steps, axis=1)
+    slope = (naive - train.values[starts + first]) / np.maximum(last - first, 1)
+    return {
+        "naive": naive,
+        "seasonal naive": _last_season(train, ahead, last, seasons[:, None], naive),
+        "drift": naive + slope * (ahead - last),
+    }
+
+
+def _last_season(train: Batch, ahead: Ints, last: Ints, seasons: Ints, fallback: Floats) -> Floats:
+    """The latest observed value at the same place in the season."""
+    places = last - (last - ahead) % seasons
+    found = np.full(ahead.shape, np.nan)
+    while (wanted := np.isnan(found) & (places >= 0)).any():
+        found[wanted] = train.values[(train.offsets[:-1, None] + places)[wanted]]
+        places = places - seasons
+    return np.where(np.isnan(found), fallback, found)

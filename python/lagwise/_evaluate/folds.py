@@ -1,0 +1,162 @@
+"""Forward chaining for a batch: every fold of every series is one more row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from lagwise._arima.forecast import columns
+from lagwise._arima.model import Model
+from lagwise._arima.sample import MOST_STEPS
+from lagwise._auto.automatic import auto_arima, forecast
+from lagwise._auto.blending import Blending
+from lagwise._auto.cohorts import Fixed, Method, forecast_cohorts, waved
+from lagwise._auto.ensemble import Ensemble
+from lagwise._auto.search import Search
+from lagwise._auto.seasons import with_detected
+from lagwise._auto.vetting import fit_vetted, outgrown
+from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError, integer
+from lagwise._data.levels import Levels, checked_levels
+from lagwise._data.types import Floats, Ints
+from lagwise._evaluate.baselines import baselines
+from lagwise._evaluate.losses import naive_scales
+
+#: Arrays of series × folds × steps, by name.
+Outcome: TypeAlias = dict[str, Floats]
+#: From the training rows, their periods and the future regressors to columns of forecasts, and
+#: reasons by row.
+Predict: TypeAlias = Callable[[Batch, Floats, Floats], tuple[Outcome, dict[int, str]]]
+
+_MOST_FOLDS = 10_000
+
+
+class Folds(NamedTuple):
+    """Where to cut. The last fold ends with the series."""
+
+    steps: int
+    number: int
+    stride: int
+    window: int | None
+    refit: bool
+    levels: tuple[float, ...]
+
+    @classmethod
+    def checked(
+        cls,
+        steps: int,
+        folds: int,
+        stride: int | None,
+        window: int | None,
+        refit: bool,
+        level: Levels,
+    ) -> Folds:
+        steps = integer("steps", steps, 1, MOST_STEPS)
+        if not isinstance(refit, bool | np.bool_):
+            raise InputError(f"refit must be True or False, not {refit!r}")
+        return cls(
+            steps,
+            integer("folds", folds, 1, _MOST_FOLDS),
+            steps if stride is None else integer("stride", stride, 1, 10**9),
+            None if window is None else integer("window", window, 1, 10**9),
+            bool(refit),
+            checked_levels(level),
+        )
+
+    @property
+    def span(self) -> int:
+        """The rows from the first origin to the end."""
+        return self.steps + self.stride * (self.number - 1)
+
+    def origins(self, lengths: Ints) -> Ints:
+        """The first position that each fold forecasts: series × folds."""
+        return lengths[:, None] - self.span + self.stride * np.arange(self.number)
+
+    def starts(self, origins: Ints) -> Ints:
+        """The first position that each fold trains on. Without refitting, rows are only added."""
+        starts = np.maximum(origins - (self.window or origins), 0)
+        firsts: Ints = starts if self.refit else starts[:, :1].repeat(self.number, axis=1)
+        return firsts
+
+    def faults(self, data: Batch) -> dict[int, str]:
+        """Why a series cannot be cut this way."""
+        origins = np.maximum(self.origins(data.lengths), 0)
+        seen = np.concatenate([[0], np.cumsum(~np.isnan(data.values))])
+        first = data.offsets[:-1, None]
+        empty = (seen[first + origins] == seen[first + self.starts(origins)]).any(axis=1)
+        return {
+            i: f"has {data.lengths[i]:,} rows, which leaves a fold nothing to train on: "
+            f"{self.number} folds of {self.steps} steps, {self.stride} apart, test on the last "
+            f"{self.span:,}. Use fewer folds or steps, or a smaller stride"
+            for i in np.flatnonzero(empty).tolist()
+        }
+
+
+def method_of(model: Any) -> Method | None:
+    """The batch form of `model`; None for a callable that has none."""
+    if model is None or model is forecast:
+        return Blending()
+    if isinstance(model, Ensemble):
+        return Blending(model._cohort.blend.nonnegative if model._cohort.blend else None)
+    if isinstance(model, Model):
+        return Fixed(model._specification)
+    if model is auto_arima:
+        return Search()
+    if not callable(model):
+        raise InputError(
+            f"model must be None, a Model or a function of the series, not {model!r:.80}"
+        )
+    return None
+
+
+def run_folds(
+    data: Batch, periods: Floats, folds: Folds, method: Method | Predict
+) -> tuple[Outcome, dict[int, str]]:
+    """Forecasts, baselines and actual values, and reasons for the series that failed.
+
+    All that is chosen for a fold, its periods included, comes from that fold's past.
+    """
+    if isinstance(method, Fixed):  # Fourier terms keep their phase as the window slides
+        data = waved(data, method.specification.waves)
+        method = Fixed(method.specification._replace(waves=()))
+    origins = folds.origins(data.lengths)
+    owner = np.arange(data.size).repeat(folds.number)
+    train = data.take(owner, folds.starts(origins).ravel(), origins.ravel())
+    ahead = (data.offsets[:-1, None] + origins).reshape(-1, 1) + np.arange(folds.steps)
+    periods = with_detected(train, periods[owner])
+    future = data.regressors[ahead]
+    if callable(method):
+        outcome, failures = method(train, periods, future)
+    else:
+        outcome, failures = _predict(method, train, periods, future, folds)
+    seasons = np.maximum(periods[:, 0].round(), 1).astype(np.int64)
+    scales = naive_scales(train, np.where(train.lengths > seasons, seasons, 1))
+    outcome |= baselines(train, seasons, folds.steps)
+    outcome |= {"actual": data.values[ahead], "scale": scales.repeat(folds.steps)}
+    reasons = {
+        row // folds.number: f"in fold {row % folds.number + 1} {reason}"
+        for row, reason in sorted(failures.items(), reverse=True)
+    }
+    return {name: a.reshape(data.size, folds.number, -1) for name, a in outcome.items()}, reasons
+
+
+def _predict(
+    method: Method, train: Batch, periods: Floats, future: Floats, folds: Folds
+) -> tuple[Outcome, dict[int, str]]:
+    if folds.refit:
+        cohorts, failures = fit_vetted(method, train, periods)
+    else:
+        firsts = np.arange(0, train.size, folds.number)
+        cohorts, reasons = fit_vetted(method, train.take(firsts), periods[firsts])
+        failures = {i * folds.number: reason for i, reason in reasons.items()}
+        cohorts = [
+            cohort.take(np.arange(len(cohort.series)).repeat(folds.number))._replace(
+                series=(firsts[cohort.series, None] + np.arange(folds.number)).ravel()
+            )
+            for cohort in cohorts
+        ]
+        for cohort in cohorts:
+            failures |= outgrown(cohort, train)
+    return columns(forecast_cohorts(cohorts, train, future), folds.levels), failures

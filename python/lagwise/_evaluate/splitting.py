@@ -1,0 +1,40 @@
+"""One cut in time."""
+
+from __future__ import annotations
+
+import numbers
+
+from lagwise._data.checks import InputError, real
+from lagwise._data.series import observe
+from lagwise._data.types import Gaps, Labelled, SeriesLike
+
+
+def split(y: SeriesLike, train: float = 0.8, *, gaps: Gaps = None) -> tuple[Labelled, Labelled]:
+    """Cut a series in two, in time order.
+
+    Parameters
+    ----------
+    y : series
+    train : float or int
+        The share that trains, so the first ``int(train * n)`` values; or their number.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+
+    Returns
+    -------
+    train, test
+
+    Examples
+    --------
+    >>> [len(part) for part in lw.split(lw.datasets.load("airline"))]
+    [115, 29]
+    """
+    observed = observe(y, gaps=gaps)
+    values, share = observed.values.copy(), real("train", train, 0)
+    cut = int(share) if isinstance(train, numbers.Integral) else int(share * len(values))
+    if not 0 < cut < len(values):
+        raise InputError(
+            f"train={train!r} leaves one part of {len(values):,} values empty: give a share "
+            "between 0 and 1, or a whole number of values"
+        )
+    return observed.wrap(values[:cut]), observed.wrap(values[cut:], cut)

@@ -1,0 +1,102 @@
+"""What all results for many series have in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from lagwise._arima.sample import Sample
+from lagwise._data.checks import InputError
+from lagwise._data.frames import ObservedPanel
+from lagwise._data.types import Bools, Ints
+
+Single = TypeVar("Single")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PanelResult(ABC, Generic[Single]):
+    """``result[id]`` is a single-series result. Iterating gives the ids that have one."""
+
+    _panel: ObservedPanel
+    #: Why there is no result, by position.
+    _failures: dict[int, str]
+
+    @property
+    def ids(self) -> Any:
+        """The id of each row of the arrays, failed series included."""
+        return self._panel.keys.copy()
+
+    @property
+    def status(self) -> Any:
+        """One row a series: whether it is ``ok``, and the ``reason`` if not."""
+        reasons = np.full(len(self._panel.keys), "", dtype=object)
+        problems = self._panel.failures | self._failures
+        reasons[list(problems)] = list(problems.values())
+        table = {"ok": reasons == "", "reason": reasons}
+        return self._panel.table(np.arange(len(reasons)), None, table)
+
+    @abstractmethod
+    def to_frame(self) -> Any:
+        """A long table in the caller's data-frame library."""
+
+    def items(self) -> Iterator[tuple[Any, Single]]:
+        """Each id that has a result, with that result."""
+        return zip(self, map(self._single, self._solved.tolist()), strict=True)
+
+    def __getitem__(self, key: Any) -> Single:
+        position = self._panel.position(key)
+        if position in self._failures:
+            raise InputError(f"series {key!r} failed: {self._failures[position]}")
+        return self._single(position)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._panel.keys[self._solved].tolist()
+
+    def __len__(self) -> int:
+        return len(self._panel.keys) - len(self._failures)
+
+    def __contains__(self, key: object) -> bool:
+        try:
+            return self._panel.position(key) not in self._failures
+        except KeyError:
+            return False
+
+    def __repr__(self) -> str:
+        problems = len(self._panel.failures | self._failures)
+        failed = f"; {problems:,} with problems, see .status" if problems else ""
+        return f"<{type(self).__name__} of {len(self):,} series{failed}>"
+
+    @property
+    def _solved(self) -> Ints:
+        return np.flatnonzero(without(len(self._panel.keys), self._failures))
+
+    @abstractmethod
+    def _single(self, position: int) -> Single: ...
+
+
+def sample_of(panel: ObservedPanel, position: int) -> Sample:
+    observed, data = panel.observed(position), panel.batch.take(np.array([position]))
+    piece, n = (data.values, data.regressors), len(data.values)
+    return Sample((piece,), n, observed.calendar, observed.name, panel.regressor_names)
+
+
+def without(count: int, failures: Mapping[int, str]) -> Bools:
+    """Which of so many series have not failed."""
+    good = np.ones(count, dtype=bool)
+    good[list(failures)] = False
+    return good
+
+
+def unreadable(panel: ObservedPanel) -> dict[int, str]:
+    """The reasons of the series that have no values."""
+    lengths = panel.batch.lengths
+    return {i: reason for i, reason in panel.failures.items() if not lengths[i]}
+
+
+def about(panel: ObservedPanel, reasons: Mapping[int, str]) -> dict[int, str]:
+    """Reasons that follow the name of a series, made whole."""
+    return {i: f"{panel.layout.value} {reason}" for i, reason in reasons.items()}

@@ -1,0 +1,216 @@
+"""Backtests, anomalies and correlograms of a panel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lagwise._arima.sample import Sample
+from lagwise._auto import anomalies
+from lagwise._auto.seasons import given_periods
+from lagwise._data.checks import InputError, integer
+from lagwise._data.frames import ObservedPanel
+from lagwise._data.levels import bound_names
+from lagwise._data.running import Runner
+from lagwise._data.types import Floats
+from lagwise._evaluate.backtesting import calling
+from lagwise._evaluate.folds import Folds, Outcome, method_of, run_folds
+from lagwise._evaluate.results import Backtest, Scored
+from lagwise._explore.correlation import Correlogram
+from lagwise._explore.periods import Period
+from lagwise._panel.jobs import costs
+from lagwise._panel.result import PanelResult, about, sample_of, unreadable, without
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PanelBacktest(Scored, PanelResult[Backtest]):
+    """Backtests of many series. `scores` are means over all of them.
+
+    Examples
+    --------
+    >>> y = lw.datasets.load("airline")
+    >>> lw.panel.backtest({"early": y[:100], "late": y[44:]}, 6).to_frame().shape
+    (60, 10)
+    """
+
+    @classmethod
+    def _run(
+        cls, panel: ObservedPanel, folds: Folds, model: Any, period: Period, runner: Runner
+    ) -> PanelBacktest:
+        data, method, periods = panel.batch, method_of(model), given_periods(period, panel.periods)
+        failures = about(panel, folds.faults(data)) | unreadable(panel)
+        series = np.flatnonzero(without(data.size, failures))
+        estimates = folds.number * costs(data, periods, method.work if method else 100)[series]
+
+        def task(chunk: slice) -> Callable[[], tuple[Outcome, dict[int, str]]]:
+            if method:
+                return partial(
+                    run_folds, data.take(series[chunk]), periods[series[chunk]], folds, method
+                )
+            samples = [sample_of(panel, i) for i in series[chunk].tolist()]
+            return partial(_one_by_one, samples, periods[series[chunk]], folds, model)
+
+        names = ["actual", "scale", "point", "naive", "seasonal naive", "drift"]
+        names += [name for level in folds.levels for name in bound_names(level)]
+        outcome = {name: np.full((data.size, folds.number, folds.steps), np.nan) for name in names}
+        for chunk, (found, reasons) in runner.map(task, estimates, "Backtesting"):
+            for name, values in found.items():
+                outcome[name][series[chunk]] = values
+            failures |= {
+                int(series[chunk][i]): f"{panel.layout.value} {why}" for i, why in reasons.items()
+            }
+        good = without(data.size, failures)
+        return cls(panel, failures, folds, {name: values[good] for name, values in outcome.items()})
+
+    @property
+    def forecasts(self) -> Any:
+        """One row a forecast: id, time, fold, step, ``actual``, ``point`` and the bounds."""
+        series = self._solved
+        positions = self._positions(self._panel.batch.lengths[series])
+        owners = series.repeat(self._folds.number * self._folds.steps)
+        return self._panel.table(owners, positions.ravel(), self._columns())
+
+    def to_frame(self) -> Any:
+        """The table of `forecasts`."""
+        return self.forecasts
+
+    def __repr__(self) -> str:
+        return f"{PanelResult.__repr__(self)}\n{self._report()}"
+
+    def _single(self, position: int) -> Backtest:
+        row = np.searchsorted(self._solved, [position])
+        outcome = {name: values[row] for name, values in self._outcome.items()}
+        return Backtest(self._folds, outcome, self._panel.observed(position))
+
+
+def _one_by_one(
+    samples: list[Sample], periods: Floats, folds: Folds, function: Callable[..., Any]
+) -> tuple[Outcome, dict[int, str]]:
+    """`run_folds` for the user's own function, which takes one series at a time."""
+    outcome: Outcome = {}
+    failures = {}
+    for i, sample in enumerate(samples):
+        try:
+            found, _ = run_folds(
+                sample.batch(), periods[i : i + 1], folds, calling(function, sample, folds)
+            )
+        except InputError as error:
+            failures[i] = f"could not be backtested: {error}"
+            continue
+        for name, values in found.items():
+            outcome.setdefault(name, np.empty((len(samples), *values.shape[1:])))[i] = values[0]
+    return outcome, failures
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PanelAnomalies(PanelResult[anomalies.Anomalies]):
+    """The anomalies of many series.
+
+    Examples
+    --------
+    >>> found = lw.panel.find_anomalies({"a": [5] * 12, "b": [5] * 7 + [9] + [5] * 4})
+    >>> found.to_frame()[["unique_id", "ds", "kind"]].to_numpy().tolist()
+    [['b', 7, 'spike']]
+    """
+
+    _findings: Floats
+
+    @classmethod
+    def _run(
+        cls, panel: ObservedPanel, period: Period, threshold: float | None, runner: Runner
+    ) -> PanelAnomalies:
+        data, periods = panel.batch, given_periods(period, panel.periods)
+        series = np.flatnonzero(data.lengths)
+
+        def task(chunk: slice) -> Callable[[], Floats]:
+            return partial(
+                anomalies.detect, data.take(series[chunk]), periods[series[chunk]], threshold
+            )
+
+        found = runner.map(task, costs(data, periods, anomalies.SEARCH.work)[series], "Searching")
+        return cls(panel, unreadable(panel), np.hstack([np.empty((4, 0)), *(f for _, f in found)]))
+
+    @property
+    def cleaned(self) -> Any:
+        """A long table of the series without their anomalies."""
+        data = self._panel.batch
+        table = {self._panel.layout.value: self._findings[3].copy()}
+        return self._panel.table(np.arange(data.size).repeat(data.lengths), data.positions, table)
+
+    def to_frame(self) -> Any:
+        """One row an anomaly: id, time, ``value``, ``kind``, ``size`` and ``score``."""
+        data, at = self._panel.batch, np.flatnonzero(self._findings[0])
+        series = np.searchsorted(data.offsets, at, "right") - 1
+        table = anomalies.columns(data.values, self._findings)
+        return self._panel.table(series, at - data.offsets[series], table)
+
+    def _single(self, position: int) -> anomalies.Anomalies:
+        first, stop = self._panel.batch.offsets[position : position + 2]
+        return anomalies.Anomalies(self._panel.observed(position), self._findings[:, first:stop])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PanelCorrelogram(PanelResult[Correlogram]):
+    """Correlograms of many series. It converts to its values with ``np.asarray``.
+
+    Attributes
+    ----------
+    values : ndarray
+        Series × lags, from lag 0; NaN for a series that failed.
+
+    Examples
+    --------
+    >>> lw.panel.acf([[1, 2, 3, 4], [1, -1, 1, -1]], 1).values
+    array([[ 1.  ,  0.25],
+           [ 1.  , -0.75]])
+    """
+
+    values: Floats
+    _one: Callable[..., Correlogram]
+
+    @classmethod
+    def _run(
+        cls, panel: ObservedPanel, lags: int | None, kernel: Any, one: Any, runner: Runner
+    ) -> PanelCorrelogram:
+        data = panel.batch
+        shortest = int(data.lengths[data.lengths > 1].min(initial=max(data.lengths.max(), 1)))
+        if lags is None:
+            lags = min(int(10 * np.log10(shortest)), shortest - 1)
+        lags = integer("lags", lags, 0, min(100_000, 10**9 // data.size))
+        series = np.flatnonzero(data.lengths > lags)
+
+        def task(chunk: slice) -> Callable[[], Floats]:
+            return partial(kernel, data.take(series[chunk]), lags)
+
+        values = np.full((data.size, lags + 1), np.nan)
+        for chunk, rows in runner.map(
+            task, 1e-9 * (data.lengths[series] + 50) * (10 + lags), "Correlating"
+        ):
+            values[series[chunk]] = rows
+        reasons = {
+            i: "is constant, so it has no correlations"
+            if data.lengths[i] > lags
+            else f"has {data.lengths[i]} rows, too few for lags={lags}"
+            for i in np.flatnonzero(np.isnan(values[:, 0])).tolist()
+        }
+        return cls(panel, about(panel, reasons) | unreadable(panel), values, one)
+
+    @property
+    def lags(self) -> Any:
+        return np.arange(self.values.shape[1])
+
+    def to_frame(self) -> Any:
+        """One row a series and lag: id, ``lag`` and ``value``."""
+        series = self._solved
+        table = {"lag": np.tile(self.lags, len(series)), "value": self.values[series].ravel()}
+        return self._panel.table(series.repeat(len(self.lags)), None, table)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def _single(self, position: int) -> Correlogram:
+        return self._one(self._panel.batch.series(position), len(self.lags) - 1)

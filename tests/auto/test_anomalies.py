@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+import dense
+import lagwise as lw
+from lagwise import _core
+from lagwise._data.batch import Batch
+
+SEASONAL = lw.Process(ma=[-0.4], seasonal_ma=[-0.6], d=1, D=1, period=12)
+FADING = {"spike": 0.0, "level shift": 1.0, "temporary change": 0.7}
+
+
+def effect(kind, position, n):
+    return np.where(np.arange(n) >= position, FADING[kind] ** np.abs(np.arange(n) - position), 0)
+
+
+@pytest.mark.parametrize("kind", FADING)
+def test_each_kind_is_found_sized_and_removed(kind):
+    clean = SEASONAL.simulate(144, seed=1)
+    clean[[30, 71]] = np.nan
+    found = lw.find_anomalies(clean - 12 * effect(kind, 70, 144), period=12)
+    assert (found.index.tolist(), found.kind.tolist()) == ([70], [kind])
+    assert found.size[0] == approx(-12, abs=2)
+    np.testing.assert_allclose(found.cleaned, clean, atol=2)
+
+
+@pytest.mark.parametrize("position", [2, 40, 78])
+def test_sizes_and_scores_are_generalised_least_squares(isa, position):
+    process = lw.Process([0.5], seasonal_ma=[-0.9], D=1, period=4)
+    shapes = np.array([effect("temporary change", 20, 80), effect("spike", position, 80)])
+    y = process.simulate(80, seed=0) + [15, 20] @ shapes
+    y[[1, 50]] = np.nan
+    order, none = np.array([[1, 0, 0, 0, 1, 1, 4, 0]]), np.full((1, 1), np.nan)
+    model = np.zeros(1, np.int64), order, none[0], np.array([[0.5, -0.9]]), none, np.ones(1)
+    _, size, score, _ = _core.find_anomalies(*Batch.single(y), *model, np.array([5.0]))
+    w, pulses, _ = dense.whitened(process, y)
+    design = np.column_stack([*(dense.whitened(process, x)[0] for x in shapes), pulses])
+    beta, (squares,), *_ = np.linalg.lstsq(design, w)
+    errors = np.sqrt(np.diag(np.linalg.inv(design.T @ design)) * squares / (len(w) - 6))
+    assert np.count_nonzero(size) == 2
+    np.testing.assert_allclose(
+        [size[[20, position]], score[[20, position]]], [beta[:2], (beta / errors)[:2]]
+    )
+
+
+def test_power_and_false_alarms():
+    clean = np.array([SEASONAL.simulate(120, seed=seed) for seed in range(300)])
+    at = np.random.default_rng(0).integers(120, size=300)
+    assert lw.panel.find_anomalies(clean, period=12).to_frame()["unique_id"].nunique() <= 15
+    table = lw.panel.find_anomalies(clean + 6 * np.eye(120)[at], period=12).to_frame()
+    assert (table["ds"] == at[table["unique_id"]]).sum() >= 285
+
+
+def test_a_long_series_is_searched_in_blocks():
+    y = lw.Process([0.7]).simulate(9000, seed=0)
+    y[[5, 1499, 1500, 4400, 8999]] += 12
+    y[3000:] += 15
+    found = lw.find_anomalies(y)
+    assert found.index.tolist() == [5, 1499, 1500, 3000, 4400, 8999]
+    assert found.cleaned[-1000:].mean() == approx(0, abs=1)
+
+
+def test_labels_tables_and_plots():
+    y = lw.datasets.load("airline")[:120]
+    assert repr(lw.find_anomalies(y)) == "No anomalies."
+    found = lw.find_anomalies(y.mask(y.index == y.index[50], y * 2))
+    assert found.to_frame().index.tolist() == [y.index[50]]
+    assert found.size[0] == approx(y.iloc[50], rel=0.1)
+    assert found.cleaned.drop(y.index[50]).equals(y.drop(y.index[50]))
+    assert found.plot().lines
+    assert len(lw.find_anomalies(y, threshold=2.5)) > 0
+
+
+@pytest.mark.parametrize("y", [[4.0], [1, 2], [4] * 40, range(50), [np.nan, 1, np.nan]])
+def test_plain_series_have_none(y):
+    assert len(lw.find_anomalies(y)) == 0

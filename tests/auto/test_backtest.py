@@ -1,0 +1,103 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import lagwise as lw
+
+AIRLINE = lw.datasets.load("airline")
+MODEL = lw.fit(AIRLINE, (0, 1, 1), (0, 1, 1, 12), transform="auto")
+
+
+def wavy(y):
+    return lw.fit(y, (1, 1, 0), fourier={12: 2})
+
+
+@pytest.mark.parametrize("options", [{}, {"window": 60}, {"refit": False}])
+@pytest.mark.parametrize("model", [None, MODEL, lw.auto_arima, wavy], ids=str)
+def test_no_fold_sees_its_future(model, options):
+    y = AIRLINE.to_numpy()
+    changed = np.append(y[:120], np.tile([900, 1, 50, 7], 6))
+    a, b = (lw.backtest(x, 12, model=model, folds=3, **options).forecasts for x in (y, changed))
+    pd.testing.assert_frame_equal(*(t[t["fold"] <= 2].drop(columns="actual") for t in (a, b)))
+    assert not np.allclose(a["point"][24:], b["point"][24:])
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"window": 61, "stride": 5}, {"refit": False, "window": 70}]
+)
+@pytest.mark.parametrize(
+    ("model", "function"),
+    [
+        (None, lambda y: lw.forecast(y, 1).model),
+        (lw.auto_arima, lambda y: lw.auto_arima(y)),
+        (wavy(AIRLINE), wavy),
+    ],
+)
+def test_the_batch_equals_one_call_a_fold(model, function, options):
+    batch, calls = (
+        lw.backtest(AIRLINE, 6, model=m, **options).forecasts for m in (model, function)
+    )
+    pd.testing.assert_frame_equal(batch, calls, rtol=1e-6)
+
+
+def test_scores_follow_their_definitions():
+    result = lw.backtest(AIRLINE, 29, model=lw.fit(AIRLINE, (1, 2, 1), (1, 1, 0, 12)), folds=1)
+    train, test = lw.split(AIRLINE)
+    table, scores = result.forecasts, result.scores
+    assert table["time"].tolist() == test.index.tolist()
+    assert scores.loc["model", "rmse"] == approx(26.39, abs=5e-3)
+    for method, point in {
+        "model": table["point"],
+        "naive": [train.iloc[-1]] * 29,
+        "seasonal naive": np.resize(train[-12:], 29),
+        "drift": train.iloc[-1] + (train.iloc[-1] - train.iloc[0]) / 114 * np.arange(1, 30),
+    }.items():
+        assert scores.loc[method, "smape"] == approx(lw.metrics.smape(test, point))
+        assert scores.loc[method, "mase"] == approx(lw.metrics.mase(test, point, train, 12))
+    bounds = table["lower_95"], table["upper_95"]
+    assert scores.loc["model", "msis_95"] == approx(lw.metrics.msis(test, *bounds, train, 12))
+    assert scores.loc["model", "coverage_95"] == lw.metrics.coverage(test, *bounds)
+    assert result.by_horizon.loc["naive", "mae"].tolist() == abs(test - train.iloc[-1]).tolist()
+    assert lw.metrics.rmse(test, AIRLINE.shift(1)[115:]) == approx(52.49, abs=5e-3)
+    assert len(result.plot().axes) == 2
+
+
+def test_a_winning_baseline_is_named():
+    verdict = lw.backtest(AIRLINE, 12, model=lw.fit(AIRLINE, (0, 0, 0))).verdict
+    assert verdict.startswith("The seasonal naive baseline beats the model")
+    assert "ties" in lw.backtest([4.0] * 40, 3).verdict
+
+
+def test_gaps_and_regressors():
+    x = np.random.default_rng(0).normal(size=120)
+    y = 10 * x + np.random.default_rng(1).normal(size=120)
+    y[[89, 100, 119]] = np.nan
+    for model in (None, lambda y, exog: lw.fit(y, (0, 0, 0), exog=exog)):
+        scores = lw.backtest(y, 6, exog=x, model=model).scores
+        assert scores.loc["model", "rmse"] < 1.3 < 8 < scores.loc["naive", "rmse"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"steps": 40}, "fewer folds"),
+        ({"steps": 0}, "steps"),
+        ({"steps": 3, "model": "arima"}, "model must be"),
+        ({"steps": 3, "model": lambda y: 3}, "no .forecast"),
+        ({"steps": 3, "model": MODEL, "window": 14}, "in fold 1 has 14 observed values"),
+    ],
+)
+def test_bad_backtests(options, message):
+    with pytest.raises(lw.InputError, match=message):
+        lw.backtest(AIRLINE, **options)
+
+
+def test_bad_metrics_and_splits():
+    with pytest.raises(lw.InputError, match="2 values, but actual has 3"):
+        lw.metrics.mae([1, 2, 3], [1, 2])
+    with pytest.raises(lw.InputError, match="never changes"):
+        lw.metrics.mase([1], [1], [2, 2, 2])
+    with pytest.raises(lw.InputError, match="empty"):
+        lw.split(AIRLINE, 1.0)
+    assert lw.metrics.mae([1, np.nan], [3, np.nan]) == 2

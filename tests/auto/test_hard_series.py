@@ -1,0 +1,76 @@
+"""Both automatic calls, on the series that trip other libraries."""
+
+import numpy as np
+import pytest
+
+import lagwise as lw
+from awkward import awkward_series, check_forecast
+
+AIRLINE = lw.datasets.load("airline")
+
+
+@pytest.fixture(params=["auto_arima", "forecast"])
+def automatic(request):
+    if request.param == "forecast":
+        return lw.forecast
+    return lambda y, steps, **options: lw.auto_arima(y, **options).forecast(steps)
+
+
+@pytest.mark.parametrize(("factor", "shift"), [(1e-9, 0), (1e9, 0), (1e200, 0), (1, 1e9)])
+def test_units_change_nothing(automatic, factor, shift):
+    y = AIRLINE - 200 if shift else AIRLINE
+    plain, scaled = automatic(y, 12), automatic(y * factor + shift, 12)
+    expected = plain.to_frame()
+    # Far from zero a root is a straight line, and a rounded copy of the untransformed models.
+    np.testing.assert_allclose(
+        (scaled.to_frame() - shift) / factor, expected, 0.03 if shift else 1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        ([4] * 40, [4, 4, 4]),
+        ([0] * 40, [0, 0, 0]),
+        ([7.5], [7.5, 7.5, 7.5]),
+        ([np.nan, -3, np.nan], [-3, -3, -3]),
+        (range(1, 101), [101, 102, 103]),
+        ([1, 5, 3, 2] * 10, [1, 5, 3]),
+        (np.tile([1, 5, 3, 2], 10) + np.arange(40), [41, 46, 45]),
+    ],
+)
+def test_patterns_are_continued_with_a_note(automatic, y, expected):
+    forecast = automatic(y, 3)
+    np.testing.assert_allclose([forecast.point, *forecast.interval()], [expected] * 3, atol=1e-8)
+    assert forecast.notes
+
+
+def test_zeros_with_one_spike(automatic):
+    forecast = automatic([0] * 30 + [100] + [0] * 29, 6)
+    np.testing.assert_allclose(forecast.point, 0, atol=3)
+    check_forecast(forecast, 100)
+
+
+@pytest.mark.parametrize("n", [2, 3, 10, 14, 20, 24])
+def test_short_monthly_series_give_up_what_they_must(automatic, n):
+    forecast = automatic(AIRLINE[:n], 12)
+    assert ((forecast.point > 80) & (forecast.point < 230)).all()
+    assert forecast.index[0] == AIRLINE.index[n]
+    assert bool(forecast.notes) == (n < 24)
+
+
+@pytest.mark.parametrize(
+    "gaps", [[10, 20, 30, 40], [0, 1], [58, 59], range(24, 36), range(2, 60, 12)]
+)
+def test_gaps(automatic, gaps):
+    y = np.random.default_rng(0).normal(10, 0.3, 60)
+    y[list(gaps)] = np.nan
+    forecast = automatic(y, 12, period=12)
+    np.testing.assert_allclose(forecast.interval(), [[9.4] * 12, [10.6] * 12], atol=0.35)
+    assert forecast.index[0] == 60
+
+
+def test_awkward_series_get_sound_forecasts(automatic):
+    for seed in range(150):
+        y, period = awkward_series(seed)
+        check_forecast(automatic(y, 18, period=period), np.nanmax(np.abs(y)))
