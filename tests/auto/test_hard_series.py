@@ -66,7 +66,9 @@ def test_gaps(automatic, gaps):
     y = np.random.default_rng(0).normal(10, 0.3, 60)
     y[list(gaps)] = np.nan
     forecast = automatic(y, 12, period=12)
-    np.testing.assert_allclose(forecast.interval(), [[9.4] * 12, [10.6] * 12], atol=0.35)
+    lower, upper = forecast.interval()
+    np.testing.assert_allclose(forecast.point, 10, atol=0.35)
+    assert np.mean(upper - lower) == pytest.approx(2 * 1.96 * 0.3, rel=0.25)
     assert forecast.index[0] == 60
 
 

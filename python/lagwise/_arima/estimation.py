@@ -44,9 +44,9 @@ def estimate(
     likelihood.reflect(rows, points, 1.0)
     loglik, sigma, coefficients, beta, _ = likelihood.solve(rows, points, False)
     nobs, exact = likelihood.describe()
-    stretch, converged = (0 * lengths, lengths), minima.converged[best]
+    converged = minima.converged[best]
     return Fits(
-        *problems, coefficients, points, beta, sigma, loglik, nobs, *stretch, converged, exact
+        *problems, coefficients, points, beta, sigma, loglik, nobs, lengths, converged, exact
     )
 
 

@@ -50,9 +50,8 @@ class Fits(NamedTuple):
     sigma: Floats
     loglik: Floats
     nobs: Ints
-    #: The stretch of the series that it was fitted to.
-    start: Ints
-    stop: Ints
+    #: The length of the series when it was fitted.
+    length: Ints
     converged: Bools
     #: The differences and regressors left no error for ARMA terms to describe.
     exact: Bools
@@ -63,7 +62,7 @@ class Fits(NamedTuple):
         floats, ints, flags = np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
         table = floats[:, None]
         problems = ints, ints.reshape(0, 8), floats
-        return cls(*problems, table, table, table, floats, floats, ints, ints, ints, flags, flags)
+        return cls(*problems, table, table, table, floats, floats, ints, ints, flags, flags)
 
     @classmethod
     def join(cls, parts: Sequence[Fits]) -> Fits:

@@ -269,8 +269,7 @@ class Model:
 
     @property
     def _on_own_data(self) -> bool:
-        whole = self._fit.start[0] == 0 and self._fit.stop[0] == self._sample.length
-        return self._errors is None and bool(whole)
+        return self._errors is None and self._sample.length == self._fit.length[0]
 
     @property
     def _start(self) -> _core.Tracker:
@@ -300,7 +299,7 @@ class Model:
 
         data = self._sample.batch(self._specification.waves)
         fit = self._fit
-        return standard_errors(data.take(fit.series, fit.start, fit.stop), fit)
+        return standard_errors(data.take(fit.series, 0, fit.length), fit)
 
     def _named(self, arma: Floats, regression: Floats) -> dict[str, float]:
         order = self._specification.order

@@ -42,7 +42,7 @@ def remarks(model: Model) -> Iterator[str]:
         yield "Zeros are left out of the transform's Jacobian, where it is not finite."
     if fit.exact[0]:
         yield EXACT
-    elif order.P + order.Q and fit.stop[0] - order.lost <= order.s:
+    elif order.P + order.Q and fit.length[0] - order.lost <= order.s:
         yield "The series is too short to tell anything about the seasonal coefficients."
     if not model.converged:
         yield "The optimiser ran out of steps: the likelihood is nearly flat, or has no maximum."

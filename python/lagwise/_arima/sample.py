@@ -28,7 +28,7 @@ class Sample(NamedTuple):
     calendar: Calendar | None = None
     name: Any = None
     regressor_names: tuple[str, ...] = ()
-    #: The position at which Fourier terms and seasonal patterns take this series to begin.
+    #: The position at which Fourier terms take this series to begin.
     phase: int = 0
 
     @classmethod
@@ -75,6 +75,14 @@ class Sample(NamedTuple):
         pieces.append((np.concatenate([values, new.values]), np.concatenate([rows, regressors])))
         longer = Sample(tuple(pieces), self.length + len(new.values), new.calendar, *self[3:])
         return longer, new._replace(name=self.name), self._with(waves, regressors, self.length)
+
+    def since(self, start: int) -> Sample:
+        """The rows from this position on."""
+        piece, calendar = (self.values[start:], self._joined(1)[start:]), self.calendar
+        if start and calendar is not None:
+            calendar = calendar.cut(start, self.length)
+        length, phase = self.length - start, self.phase + start
+        return Sample((piece,), length, calendar, self.name, self.regressor_names, phase)
 
     def in_step_with(self, other: Sample) -> Sample:
         """This sample, with the phase that puts each date where `other` has it."""

@@ -25,8 +25,7 @@ _TYPES = {
     "series": "i8",
     "orders": "i8",
     "nobs": "i8",
-    "start": "i8",
-    "stop": "i8",
+    "length": "i8",
     "converged": "?",
     "exact": "?",
 }
@@ -52,8 +51,8 @@ def fits_from_json(saved: Any, series: int, regressors: int | None) -> Fits:
 
 def check_lengths(fits: Fits, lengths: Ints) -> None:
     """Refuse fits that cannot have come from series of these lengths."""
-    require((fits.start >= 0) & (fits.stop <= lengths[fits.series]), "lengths")
-    require((fits.stop - fits.start > fits.lost) & (fits.nobs > 0) & (fits.sigma > 0), "lengths")
+    require((fits.length > fits.lost) & (fits.length <= lengths[fits.series]), "lengths")
+    require((fits.nobs > 0) & (fits.sigma > 0), "estimates")
 
 
 def order_from_json(saved: Any) -> Order:

@@ -58,15 +58,16 @@ class Blending(NamedTuple):
         rows = np.flatnonzero(weights)
         members = fits.take(rows)
         solved, places = np.unique(members.series, return_inverse=True)
-        shift = start[members.series]
-        members = members._replace(series=places, start=shift, stop=members.stop + shift)
+        members = members._replace(series=places)
         notes = (dropped_season(plan.dropped),) if plan.dropped else ()
-        blend = Blend(weights.ravel()[rows], inflation[solved], self.nonnegative)
+        blend = Blend(weights.ravel()[rows], inflation[solved], start[solved], self.nonnegative)
         cohorts = [Cohort(series[solved], members, plan.waves, None, notes, blend)]
         if len(solved) < len(series):
             rest = last_resort(whole, np.delete(series, solved), ())
             ones = np.ones(len(rest.series))
-            cohorts.append(rest._replace(blend=Blend(ones, ones, self.nonnegative)))
+            cohorts.append(
+                rest._replace(blend=Blend(ones, ones, 0 * rest.series, self.nonnegative))
+            )
         return [cohort for cohort in cohorts if len(cohort.series)]
 
 

@@ -36,9 +36,9 @@ class Cohort(NamedTuple):
         if self.waves:
             ahead = data.lengths[:, None] + np.arange(future.shape[1])
             data, future = waved(data, self.waves), with_waves(future, self.waves, ahead)
-        predictive = self.fits.forecast(data, future)
         if self.blend is None:
-            return predictive
+            return self.fits.forecast(data, future)
+        predictive = self.fits.forecast(self.blend.recent(data), future)
         return Mixture.of(predictive, self.fits.series, self.blend, data)
 
     def take(self, which: Ints) -> Cohort:
@@ -56,6 +56,7 @@ class Cohort(NamedTuple):
         fit, waves, transform = self.fits.take([row]), self.waves, self.transform
         if self.blend is not None:
             transform = None if np.isnan(fit.lambdas[0]) else float(fit.lambdas[0])
+            sample = sample.since(int(self.blend.starts[0]))
             given = 1 + len(sample.regressor_names)
             harmonics = (int(np.count_nonzero(~np.isnan(fit.beta[0, given:]))) + 1) // 2
             waves = ((waves[0][0], harmonics),) if harmonics else ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from lagwise._arima.model import Model
 from lagwise._arima.remarks import EXACT, missing_values
 from lagwise._arima.sample import Sample
 from lagwise._auto.cohorts import Cohort
+from lagwise._auto.mixture import Blend
 from lagwise._data.levels import Levels, checked_levels
 from lagwise._data.types import Floats, SeriesLike
 
@@ -62,8 +63,8 @@ class Ensemble:
         notes = [*self._notes, *self._cohort.notes, *missing_values(values)]
         if fits.exact[weights.argmax()]:
             notes.append(EXACT)
-        if fits.start[0]:
-            notes.append(f"The models were estimated without the first {fits.start[0]:,} rows.")
+        if start := self._blend.starts[0]:
+            notes.append(f"The models leave out the first {start:,} rows, as too old to matter.")
         names = self._sample.regressor_names
         unused = np.isnan(fits.beta[:, 1 : 1 + len(names)]).all(axis=0)
         if unused.any():
@@ -112,8 +113,11 @@ class Ensemble:
     def __reduce__(self) -> tuple[Any, ...]:
         return Ensemble, (self._cohort, self._sample, self._notes)
 
+    @property
+    def _blend(self) -> Blend:
+        return cast(Blend, self._cohort.blend)
+
     @cached_property
     def _weights(self) -> Floats:
-        fits, blend = self._cohort.fits, self._cohort.blend
-        assert blend is not None
-        return blend.usable_weights(fits.series, fits.lambdas, self._sample.batch())
+        fits = self._cohort.fits
+        return self._blend.usable_weights(fits.series, fits.lambdas, self._sample.batch())

@@ -24,14 +24,23 @@ class Blend(NamedTuple):
     weights: Floats
     #: One a series: the factor on its members' standard deviations.
     inflation: Floats
+    #: One a series: the position at which its members begin.
+    starts: Ints
     #: Whether to stay at or above zero; None if the data are to say.
     nonnegative: bool | None
 
     def take(self, rows: Ints, series: Ints) -> Blend:
-        return Blend(self.weights[rows], self.inflation[series], self.nonnegative)
+        return Blend(
+            self.weights[rows], self.inflation[series], self.starts[series], self.nonnegative
+        )
+
+    def recent(self, data: Batch) -> Batch:
+        """The part of each series that its members know."""
+        return data.take(np.arange(data.size), self.starts) if self.starts.any() else data
 
     def usable_weights(self, series: Ints, lambdas: Floats, data: Batch) -> Floats:
         """The weights without those members whose transform later values have ruled out."""
+        data = self.recent(data)
         least = np.fmin.reduceat(data.values, data.offsets[:-1])
         weights = np.where(outside_domain(least[series], lambdas), 0.0, self.weights)
         return weights / np.bincount(series, weights)[series]

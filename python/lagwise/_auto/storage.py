@@ -32,8 +32,7 @@ def cohort_to_json(cohort: Cohort) -> dict[str, Any]:
         "waves": cohort.waves,
         "transform": cohort.transform,
         "notes": cohort.notes,
-        "blend": blend
-        and [array_to_json(blend.weights), array_to_json(blend.inflation), blend.nonnegative],
+        "blend": blend and [*map(array_to_json, blend[:3]), blend.nonnegative],
     }
 
 
@@ -42,14 +41,17 @@ def cohort_from_json(saved: Any, data: Batch) -> Cohort:
     require(series.ndim == 1 and ((series >= 0) & (series < data.size)).all(), "series")
     columns = data.regressors.shape[1] + len(wave_names(waves))
     fits = fits_from_json(saved["fits"], len(series), columns)
-    check_lengths(fits, data.lengths[series])
-    blend = None
+    blend, lengths = None, data.lengths[series]
     if saved["blend"] is not None:
-        weights, inflation, nonnegative = saved["blend"]
-        arrays = array_from_json(weights), array_from_json(inflation)
-        blend = Blend(*arrays, Blending.checked(nonnegative).nonnegative)
-        require([a.shape for a in arrays] == [fits.series.shape, series.shape], "weights")
-        require(np.concatenate(arrays) > 0, "weights")
+        weights, inflation, starts = map(array_from_json, saved["blend"], ("f8", "f8", "i8"))
+        blend = Blend(weights, inflation, starts, Blending.checked(saved["blend"][3]).nonnegative)
+        require(
+            weights.shape == fits.series.shape and inflation.shape == starts.shape == series.shape,
+            "blend",
+        )
+        require(np.concatenate([weights, inflation, starts + 1]) > 0, "blend")
+        lengths = lengths - starts
+    check_lengths(fits, lengths)
     require(np.isin(np.diff(fits.series, prepend=-1), (0, 1) if blend else (1,)), "members")
     require(fits.series[0] == 0 and fits.series[-1] == len(series) - 1, "members")
     notes = tuple(map(str, saved["notes"]))

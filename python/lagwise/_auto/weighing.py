@@ -9,6 +9,7 @@ import numpy as np
 from lagwise import _core
 from lagwise._arima.faults import unfit
 from lagwise._arima.fits import Fits
+from lagwise._auto.differences import choose_differences
 from lagwise._auto.recipes import Plan, Recipe
 from lagwise._data.batch import Batch
 from lagwise._data.types import Bools, Floats, Ints
@@ -16,6 +17,9 @@ from lagwise._explore.batched import box_cox_lambdas
 
 #: Akaike weights are flattened by this power, because they trust small samples too much.
 _TEMPER = 0.5
+#: Factors on the prior of no differences, where the tests ask for none; and on that of a seasonal
+#: difference, where they do not ask for one.
+_STATIONARY, _WEAK_SEASON = 4.0, 0.4
 #: Groups are tested by forecasting from this many past origins.
 _ORIGINS = 12
 #: Members with less than this share of the leader's weight are dropped.
@@ -82,11 +86,13 @@ def _trials(data: Batch, leaders: Fits, plan: Plan, lost: int) -> tuple[Floats, 
 
 
 def _priors(data: Batch, candidates: Recipe, firsts: Ints, season: int) -> Floats:
-    """The priors, moved within each differencing towards the scale that evens the variance.
+    """The priors, moved towards the differences that tests suggest and, within each differencing,
+    towards the scale that evens the variance.
 
-    The evidence for that power grows with the number of values and with the range of their logs.
+    The evidence for that scale grows with the number of values and with the range of their logs.
     """
-    power = box_cox_lambdas(data, np.full(data.size, season)).clip(0, 1)
+    seasons = np.full(data.size, season)
+    power = box_cox_lambdas(data, seasons).clip(0, 1)
     logs, starts = (
         _core.transform(data.values, data.offsets, np.zeros(data.size)),
         data.offsets[:-1],
@@ -98,6 +104,10 @@ def _priors(data: Batch, candidates: Recipe, firsts: Ints, season: int) -> Float
     differencing = candidates.orders[firsts][:, [1, 4]]
     peers = (differencing[:, None] == differencing).all(axis=2)
     priors: Floats = moved * (peers @ candidates.priors) / (moved[:, None] * peers).sum(axis=2)
+    tested = choose_differences(data, np.full(data.size, np.nan), seasons, None, None, 1)
+    d, D = tested[:, 1:2], tested[:, 4:5]
+    priors *= np.where((d + D == 0) & ~differencing.any(axis=1), _STATIONARY, 1)
+    priors *= np.where(differencing[:, 1] > D, _WEAK_SEASON, 1)
     return priors
 
 

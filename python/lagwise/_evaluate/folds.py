@@ -99,7 +99,7 @@ def method_of(model: Any) -> Method | None:
     if model is None or model is forecast:
         return Blending()
     if isinstance(model, Ensemble):
-        return Blending(model._cohort.blend.nonnegative if model._cohort.blend else None)
+        return Blending(model._blend.nonnegative)
     if isinstance(model, Model):
         return Fixed(model._specification)
     if model is auto_arima:

@@ -50,7 +50,7 @@ def over_cohorts(
 ) -> list[Any]:
     """``job(cohort)()`` for each cohort; the job filters its series and looks `steps` ahead."""
     estimates = [
-        _UNIT / 8 * float((fits.stop + 4 * steps + 40) @ (10 + fits.orders[:, 6]))
+        _UNIT / 8 * float((fits.length + 4 * steps + 40) @ (10 + fits.orders[:, 6]))
         for fits in (cohort.fits for cohort in cohorts)
     ]
 

@@ -73,7 +73,7 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         for cohort in self._cohorts:
             if cohort.blend is None:
                 loglik[cohort.series] = cohort.fits.loglik
-                stale += [cohort] * bool((cohort.fits.stop != data.lengths[cohort.series]).any())
+                stale += [cohort] * bool((cohort.fits.length != data.lengths[cohort.series]).any())
 
         def job(cohort: Cohort) -> Any:
             return partial(cohort.fits.loglik_of, waved(data.take(cohort.series), cohort.waves))
