@@ -1,4 +1,4 @@
-"""Fit and forecast with each peer, on its default options. Each gives the point forecasts."""
+"""Fit and forecast with each peer, on its default options unless said. Each gives the point forecasts."""
 
 import shutil
 import subprocess
@@ -55,6 +55,15 @@ def with_rustima(job):
     return model.fit().forecast(STEPS, exog=job.future).predicted_mean
 
 
+def with_rustima_tuned(job):
+    """Its low-level calls, on the options that make it fastest."""
+    options = {"concentrate_scale": True, "simple_differencing": True, "exog": job.exog}
+    options["trend"] = "c" if job.mean else "n"
+    params = np.array(rustima.sarimax_fit(job.y, job.order, job.seasonal, **options)["params"])
+    arguments = job.y, job.order, job.seasonal, params, STEPS
+    return rustima.sarimax_forecast(*arguments, future_exog=job.future, **options)["mean"]
+
+
 def with_pmdarima_rs(job):
     model = pmdarima_rs.ARIMA(job.order, job.seasonal, with_intercept=job.mean)
     return model.fit(job.y, job.exog).predict(STEPS, job.future, return_conf_int=True)[0]
@@ -72,6 +81,7 @@ PEERS = {
     "statsmodels": with_statsmodels,
     "statsforecast": with_statsforecast,
     "rustima": with_rustima,
+    "rustima, tuned": with_rustima_tuned,
     "pmdarima-rs": with_pmdarima_rs,
     "tsecon": with_tsecon,
 }

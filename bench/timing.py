@@ -9,6 +9,7 @@ import contextlib
 import math
 import multiprocessing
 import os
+import resource
 import sys
 import time
 import warnings
@@ -68,10 +69,10 @@ def best_time(call: Call, budget: float = 0.3) -> Timing:
     return Timing(best, answer)
 
 
-def capped_time(call: Call, cap: float, budget: float = 0.3) -> Timing:
+def capped_time(call: Call, cap: float, budget: float = 0.3) -> Timing | None:
     """As `best_time`, in a forked process that is stopped if one run outlasts `cap` seconds.
 
-    The answer must be picklable.
+    The answer must be picklable. A call that fails gives None.
     """
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
@@ -79,10 +80,15 @@ def capped_time(call: Call, cap: float, budget: float = 0.3) -> Timing:
     def work():
         warnings.simplefilter("ignore")
         start = time.perf_counter()
-        answer = call()
+        try:
+            with contextlib.redirect_stderr(None):
+                answer = call()
+        except Exception:
+            return
         first = time.perf_counter() - start
         sender.send(None)
-        sender.send(best_time(call, budget) if first < 2.5 else Timing(first, answer))
+        with contextlib.redirect_stderr(None):
+            sender.send(best_time(call, budget) if first < 2.5 else Timing(first, answer))
 
     worker = context.Process(target=work)
     worker.start()
@@ -92,9 +98,40 @@ def capped_time(call: Call, cap: float, budget: float = 0.3) -> Timing:
             return Timing(cap, capped=True)
         receiver.recv()
         return receiver.recv()
+    except EOFError:
+        return None
     finally:
         worker.kill()
         worker.join()
+
+
+def peak_memory(call: Call) -> tuple[float, int]:
+    """The seconds that one call takes in a forked process, and the bytes that it adds at most."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+
+    def resident():
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+            1 if sys.platform == "darwin" else 1024
+        )
+
+    def work():
+        before, start = resident(), time.perf_counter()
+        call()
+        sender.send((time.perf_counter() - start, resident() - before))
+
+    worker = context.Process(target=work)
+    worker.start()
+    sender.close()
+    result = receiver.recv()
+    worker.join()
+    return result
+
+
+def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
+    """As Markdown."""
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows)]
+    print(f"\n### {title}\n", *lines, sep="\n", flush=True)
 
 
 def close(ours: Any, theirs: Any, tolerance: float = 1e-7) -> bool:
@@ -111,11 +148,17 @@ class Row(NamedTuple):
     target: float | None
     differing: tuple[str, ...]
     remark: str
+    #: The peers that count, where not all do.
+    rivals: tuple[Timing, ...] = ()
 
     @property
     def ratio(self) -> float:
         """How many times faster lagwise is than the fastest peer."""
-        return min(peer.seconds for peer in self.peers.values()) / self.ours.seconds
+        return self.fastest.seconds / self.ours.seconds
+
+    @property
+    def fastest(self) -> Timing:
+        return min(self.rivals or self.peers.values(), key=lambda peer: peer.seconds)
 
 
 @dataclass
@@ -136,18 +179,25 @@ class Table:
         target: float | None = None,
         agree: Callable[[Any, Any], bool] = close,
         remark: str = "",
+        right_only: bool = False,
     ) -> Row:
-        """Time one case. A peer that was timed elsewhere, such as R, is given as its `Timing`."""
+        """Time one case. A peer that was timed elsewhere, such as R, is given as its `Timing`.
+
+        A peer that refuses the case is left out. With `right_only`, so is one that disagrees.
+        """
         with one_core():
             mine = best_time(ours, self.budget)
-            theirs = {name: self._time(peer) for name, peer in peers.items()}
+            theirs = {name: took for name, peer in peers.items() if (took := self._time(peer))}
         differing = tuple(
             name
             for name, peer in theirs.items()
             if not peer.capped and not agree(mine.answer, peer.answer)
         )
         kept = {name: peer._replace(answer=None) for name, peer in theirs.items()}
-        self.rows.append(Row(case, mine._replace(answer=None), kept, target, differing, remark))
+        rivals = tuple(kept[name] for name in kept if right_only and name not in differing)
+        self.rows.append(
+            Row(case, mine._replace(answer=None), kept, target, differing, remark, rivals)
+        )
         if sys.stderr.isatty():
             print(f"{case}: {self.rows[-1].ratio:,.1f} times faster", file=sys.stderr)
         return self.rows[-1]
@@ -156,19 +206,18 @@ class Table:
         """Print the table, with a column for every peer."""
         names = list(dict.fromkeys(name for row in self.rows for name in row.peers))
         header = ["Case", "lagwise", *names, "Times faster", "Target", "Answers"]
-        lines = [header, ["---"] * len(header)]
+        lines = []
         for row in self.rows:
             times = [str(row.peers.get(name, "")) for name in names]
-            over = "over " * min(row.peers.values(), key=lambda peer: peer.seconds).capped
+            over = "over " * row.fastest.capped
             target = f"{row.target:g}{', missed' * (row.ratio < row.target)}" if row.target else ""
             answers = f"differ: {', '.join(row.differing)}" if row.differing else "agree"
             case = f"{row.case} ({row.remark})" if row.remark else row.case
             lines.append([case, str(row.ours), *times, f"{over}{row.ratio:,.1f}", target, answers])
-        print(f"\n### {self.title}\n")
-        print("\n".join(f"| {' | '.join(cells)} |" for cells in lines), flush=True)
+        print_table(self.title, header, lines)
 
-    def _time(self, peer: Call | Timing) -> Timing:
-        if isinstance(peer, Timing):
+    def _time(self, peer: Call | Timing | None) -> Timing | None:
+        if not callable(peer):
             return peer
         return (
             capped_time(peer, self.cap, self.budget) if self.cap else best_time(peer, self.budget)

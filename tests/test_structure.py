@@ -42,9 +42,7 @@ def test_calls_from_several_threads_agree_with_one():
             lw.periodogram(part).power,
             lw.decompose(part).trend,
         ]
-        return np.concatenate(results)
+        return np.concatenate(results).tolist()
 
     with ThreadPoolExecutor(8) as pool:
-        np.testing.assert_array_equal(
-            list(pool.map(work, range(32))), [work(i) for i in range(4)] * 8
-        )
+        assert list(pool.map(work, range(32))) == [work(i) for i in range(4)] * 8

@@ -81,9 +81,9 @@ def test_append_keeps_the_members_until_their_scale_fails():
 def test_long_series_are_estimated_on_their_recent_past():
     y = lw.Process([0.8], mean=5).simulate(20_000, seed=0)
     forecast = lw.forecast(y, 1)
-    assert forecast.point[0] == approx(5 + 0.8 * (y[-1] - 5), abs=0.3)
+    assert forecast.point[0] == approx(5 + 0.8 * (y[-1] - 5), abs=0.1)
     assert "first 17,500 rows" in forecast.notes[0]
-    assert all(error > 0.005 for error in forecast.model.members[0].model.stderr.values())
+    assert all(model.nobs in (2499, 2500) for model, _ in forecast.model.members)
 
 
 @pytest.mark.parametrize("y", [AIRLINE, AIRLINE[:1]])

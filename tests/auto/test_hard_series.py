@@ -72,6 +72,10 @@ def test_gaps(automatic, gaps):
     assert forecast.index[0] == 60
 
 
+def test_a_month_that_is_never_seen_still_gets_bounds(automatic):
+    check_forecast(automatic(AIRLINE.where(AIRLINE.index.month != 3), 12), 1)
+
+
 def test_awkward_series_get_sound_forecasts(automatic):
     for seed in range(150):
         y, period = awkward_series(seed)

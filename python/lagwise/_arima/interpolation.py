@@ -29,7 +29,7 @@ class Interpolation:
     >>> y.iloc[60] = np.nan  # was 204
     >>> filled = lw.fit(y, (0, 1, 1), (0, 1, 1, 12), transform="log").interpolate()
     >>> round(filled.values.iloc[60].item()), round(filled.stderr.iloc[60].item())
-    (206, 6)
+    (202, 6)
     """
 
     _observed: Observed

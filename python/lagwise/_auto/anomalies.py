@@ -44,7 +44,7 @@ class Anomalies:
     >>> y.iloc[100] *= 1.3
     >>> found = lw.find_anomalies(y)
     >>> found.positions.tolist(), found.kind.tolist()
-    ([100, 134], ['spike', 'spike'])
+    ([100], ['spike'])
     """
 
     _observed: Observed

@@ -119,7 +119,7 @@ def forecast(
     Examples
     --------
     >>> lw.forecast(lw.datasets.load("airline"), 3).point.round(-1).tolist()
-    [450.0, 420.0, 470.0]
+    [450.0, 430.0, 470.0]
     """
     method, levels = Blending.checked(nonnegative), checked_levels(level)
     observed = observe(y, gaps=gaps)

@@ -8,8 +8,8 @@ from lagwise import _core
 from lagwise._arima.estimation import estimate
 from lagwise._arima.fits import Problems
 from lagwise._arima.specification import Order
-from lagwise._data.batch import Batch
-from lagwise._data.types import Floats, Ints
+from lagwise._data.batch import Batch, offsets_of
+from lagwise._data.types import Bools, Floats, Ints
 from lagwise._explore.batched import autocorrelations, differences, seasonal_differences
 
 #: The 5% point of n (1 - ρ) for a random walk (Dickey and Fuller).
@@ -28,7 +28,10 @@ def choose_differences(
     orders = np.zeros((data.size, 8), dtype=np.int64)
     orders[:, 6] = seasons
     series = data._replace(values=_unexplained(data, lambdas))
-    orders[:, 4] = seasonal_differences(series, seasons) if D is None else D * (seasons > 1)
+    if D is None:
+        orders[:, 4] = seasonal_differences(series, seasons) * _whole_seasons(series, seasons)
+    else:
+        orders[:, 4] = D * (seasons > 1)
     if d is not None:
         orders[:, 1] = d
         return orders
@@ -44,6 +47,16 @@ def choose_differences(
     second = (rejected > 1) & (persistence > _PERSISTENT)
     orders[:, 1] = np.minimum(first.astype(np.int64) + second, max_d)
     return orders
+
+
+def _whole_seasons(data: Batch, seasons: Ints) -> Bools:
+    """Whether every place in the season has been observed, as a seasonal difference needs."""
+    observed = ~np.isnan(data.values)
+    if observed.all():
+        return np.ones(data.size, dtype=bool)
+    firsts = offsets_of(seasons)
+    places = firsts[:-1].repeat(data.lengths) + data.positions % seasons.repeat(data.lengths)
+    return np.minimum.reduceat(np.bincount(places[observed], minlength=firsts[-1]), firsts[:-1]) > 0
 
 
 def _unexplained(data: Batch, lambdas: Floats) -> Floats:

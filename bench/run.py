@@ -1,0 +1,48 @@
+"""Runs the benchmarks and prints Markdown tables: `python bench/run.py [PART ...]`."""
+
+import argparse
+import importlib
+import os
+import platform
+from importlib.metadata import version
+
+PARTS = [
+    "fitting",
+    "explore",
+    "automatic",
+    "panels",
+    "reading",
+    "commands",
+    "accuracy",
+    "soundness",
+]
+LIBRARIES = [
+    "numpy",
+    "scipy",
+    "pandas",
+    "statsmodels",
+    "statsforecast",
+    "rustima",
+    "pmdarima-rs",
+    "tsecon",
+]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parts = parser.parse_args().parts or PARTS
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"no such part: {unknown.pop()}")
+    os.environ["RAYON_NUM_THREADS"] = "1"  # the Rust peers' pool; every comparison is on one core
+    isa = importlib.import_module("lagwise._core").current_isa().name
+    print(
+        f"{platform.machine()} with {isa}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    )
+    print(", ".join(f"{name} {version(name)}" for name in LIBRARIES))
+    for part in parts:
+        importlib.import_module(part).main()
+
+
+if __name__ == "__main__":
+    main()
