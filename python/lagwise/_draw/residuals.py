@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.special import ndtri
 
+from lagwise import _core
 from lagwise._data.types import Floats
 from lagwise._draw import style
 from lagwise._draw.correlation import draw_correlogram
@@ -50,7 +50,7 @@ def _quantiles(ax: Axes, ordered: Floats) -> None:
     n = len(ordered)
     tail = np.arange(min(n, _TAIL))
     ranks = np.unique([*tail, *(n - 1 - tail), *np.linspace(0, n - 1, _TAIL).astype(np.int64)])
-    normal = ndtri((ranks + 0.5) / n)
+    normal = np.array([_core.normal_quantile(share) for share in (ranks + 0.5) / n])
     ends = normal[[0, -1]]
     ax.plot(ends, ordered.mean() + ordered.std() * ends, color=style.RED, linewidth=1.2)
     ax.plot(normal, ordered[ranks], ".", color=style.BLUE, markersize=5)

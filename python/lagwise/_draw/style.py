@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextvars import ContextVar
 from typing import Any
 
-import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator
 from matplotlib.figure import Figure
 
 from lagwise._data.checks import InputError
@@ -16,10 +17,16 @@ PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, GRID = "#262626", "#7F7F7F", "#E6E6E6"
 CYCLE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
 WIDTH = 9.0  # inches
+#: While this is set, figures are made for a file: pyplot never sees them, so no window opens.
+OFF_SCREEN = ContextVar("OFF_SCREEN", default=False)
 
 
 def new_figure(height: float) -> Figure:
     """An empty figure of the standard width."""
+    if OFF_SCREEN.get():
+        return Figure((WIDTH, height), layout="constrained")
+    import matplotlib.pyplot as plt
+
     return plt.figure(figsize=(WIDTH, height), layout="constrained")
 
 
@@ -55,7 +62,7 @@ def caption(ax: Axes, title: object = None, x: object = None, y: object = None) 
         ax.set_ylabel(str(y), fontsize=9, **plain)
 
 
-def legend(ax: Axes) -> None:
+def legend(ax: Axes, columns: int = 5) -> None:
     """Name the labelled artists in a row above the axes, where it hides no data."""
     handles, names = ax.get_legend_handles_labels()
     if not handles:
@@ -65,7 +72,7 @@ def legend(ax: Axes) -> None:
         names,
         loc="lower right",
         bbox_to_anchor=(1, 1),
-        ncols=min(len(names), 5),
+        ncols=min(len(names), columns),
         frameon=False,
         fontsize=9,
         borderaxespad=0,
@@ -74,3 +81,12 @@ def legend(ax: Axes) -> None:
     )
     for text in box.get_texts():
         text.set(parse_math=False, usetex=False)
+
+
+def narrow(ax: Axes) -> None:
+    """Fit finished axes to half the width: the legend takes the title's place, and ticks thin."""
+    if ax.get_legend():
+        ax.set_title("", loc="left")
+        legend(ax, columns=3)
+    if isinstance(locator := ax.xaxis.get_major_locator(), AutoDateLocator):
+        locator.minticks, locator.maxticks = 2, dict.fromkeys(locator.maxticks, 6)

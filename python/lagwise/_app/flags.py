@@ -1,0 +1,102 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+class Numbers(click.ParamType[Any]):
+    """Numbers between commas, as a tuple; or one of some words."""
+
+    name = "numbers"
+
+    def __init__(self, *words: str) -> None:
+        self.words = words
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not isinstance(value, str) or value in self.words:
+            return value
+        try:
+            numbers = [float(part) for part in value.strip("()").split(",")]
+        except ValueError:
+            self.fail(f"{value!r} is not {' or '.join([*self.words, 'numbers such as 1,2'])}")
+        whole = tuple(int(x) if x.is_integer() else x for x in numbers)
+        return whole[0] if len(whole) == 1 else whole
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    """One decorator that adds these options, in this order."""
+
+    def decorate(command: _Command) -> _Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _column(flag: str, help: str, multiple: bool = True) -> Callable[[Any], Any]:
+    return click.option(flag, metavar="COLUMN", multiple=multiple, help=help)
+
+
+def _word(flag: str, words: str, help: str) -> Callable[[Any], Any]:
+    choice = click.Choice(words.split("|"), case_sensitive=False)
+    return click.option(
+        flag, type=choice, metavar="WORD", help=f"{help}: {words.replace('|', ', ')}."
+    )
+
+
+def count(flag: str, help: str) -> Callable[[Any], Any]:
+    return click.option(flag, type=int, metavar="N", help=help)
+
+
+STEPS = count("--steps", "How far to forecast. By default a season or two, by the calendar.")
+LEVEL = click.option(
+    "--level", type=Numbers(), default="80,95", show_default=True, help="The intervals, in percent."
+)
+SAVE = click.option("--save", metavar="PATH", help="Also save the model, for lagwise.load.")
+PERIOD = click.option(
+    "--period",
+    type=Numbers("auto"),
+    default="auto",
+    help="The season's length, such as 12 or 24,168; 1 for none. By default the calendar's.",
+)
+OUTPUT = click.option("-o", "--output", metavar="PATH", help="The file to write.")
+MODEL = together(
+    click.option("--order", type=Numbers(), metavar="p,d,q", help="Use this ARIMA model."),
+    click.option("--seasonal-order", type=Numbers(), metavar="P,D,Q,s", help="Its seasonal part."),
+    click.option(
+        "--transform",
+        type=Numbers("log", "auto"),
+        metavar="POWER",
+        help="log, auto, or a Box-Cox power.",
+    ),
+    click.option("--constant/--no-constant", default=None, help="Fit a mean or a drift, or not."),
+    _column("--exog", "A regressor. Repeat it for several."),
+)
+INPUT = together(
+    click.argument("file", required=False),
+    _word("--example", "airline|sunspots|nile|co2", "A bundled series, in place of FILE"),
+    _column("--value", "The values, if several columns hold numbers."),
+    _column("--time", "The times. Repeat it for parts, such as year and month."),
+    click.option("--no-time", is_flag=True, help="Take the rows in the file's order."),
+    _column("--id", "Take every series that this column names."),
+    click.option("--panel", is_flag=True, help="Take every series, however they are laid out."),
+    click.option("--series", metavar="NAME", help="Take this one of many series."),
+    _word("--gaps", "missing|zero|skip", "What an absent date is"),
+    _word("--duplicates", "first|last|mean|sum", "How to combine the rows of one time"),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
+    _word("--step", "year|half year|quarter|month|week|day", "The rows to keep of mixed ones"),
+    click.option("--dayfirst/--monthfirst", default=None, help="How to read 01/02/2024."),
+    click.option("--tz", metavar="ZONE", help="The time zone, such as Europe/Berlin."),
+    click.option("--decimal", metavar="MARK", help='The decimal mark: "." or ",".'),
+    click.option("--missing", metavar="MARK", multiple=True, help="A mark such as -999."),
+    click.option("--separator", metavar="CHAR", help='What parts the cells, such as ";" or tab.'),
+    click.option("--encoding", metavar="NAME", help="The text's encoding."),
+    count("--threads", "For many series. By default all that there are."),
+)

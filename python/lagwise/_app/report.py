@@ -1,0 +1,157 @@
+"""The whole study of one series, as one HTML file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import lagwise as lw
+from lagwise._app import sections
+from lagwise._app.horizons import default_folds, default_steps
+from lagwise._app.pages import Chart, Page, Section, cells
+from lagwise._app.streams import check_outputs
+from lagwise._data.files import PathLike, checked_path, write_atomically
+from lagwise._data.levels import Levels
+from lagwise._data.placing import plural
+from lagwise._data.series import Observed, observe
+from lagwise._data.types import Gaps, SeriesLike
+from lagwise._explore.periods import Period
+
+
+def report(
+    y: SeriesLike,
+    path: PathLike,
+    *,
+    steps: int | None = None,
+    period: Period = "auto",
+    level: Levels = (80, 95),
+    gaps: Gaps = None,
+    title: str | None = None,
+) -> Path:
+    """Write the whole study of a series as one self-contained HTML file.
+
+    It opens with the forecast and its backtest, and goes on to what was assumed, decomposition,
+    stationarity, correlations, spectrum, the best single model, anomalies and the forecast table.
+    One finite value is enough: a section that the series cannot carry says why.
+
+    Parameters
+    ----------
+    y : series
+    path : str or path
+    steps : int, optional
+        By default a season or two of the calendar's, and at most half the series' length.
+    period, level, gaps
+        As for `forecast`.
+    title : str, optional
+        By default the series' name.
+
+    Returns
+    -------
+    pathlib.Path
+        The file that was written.
+
+    Examples
+    --------
+    >>> page = lw.report(lw.datasets.load("airline"), "airline.html")
+    >>> "The model beats every baseline" in page.read_text(encoding="utf-8")
+    True
+    """
+    target = checked_path(path)
+    check_outputs(None, str(target))
+    write_atomically(
+        target, series_page(y, steps, period, level, gaps, title=title).html().encode()
+    )
+    return target
+
+
+def series_page(
+    y: Any,
+    steps: int | None,
+    period: Period,
+    level: Levels,
+    gaps: Gaps,
+    *,
+    title: str | None = None,
+    source: str | None = None,
+) -> Page:
+    observed = observe(y, gaps=gaps)
+    length, about = len(observed.values), getattr(y, "attrs", {})
+    steps = default_steps(observed) if steps is None else steps
+    forecast = lw.forecast(y, steps, period=period, level=level, gaps=gaps)
+    recent = observed.cut(max(length - sections.MOST_STUDIED, 0), length)._replace(name=None)
+    study = sections.Study(recent.wrap(recent.values), period, gaps)
+    verdict, skill, backtest = _backtest(study, forecast)
+    notes = [*about.get("notes", ()), *forecast.notes]
+    notes += [f"Source: {about['credit']}."] if "credit" in about else []
+    table = Section(
+        f"The median forecast for {plural(len(forecast), 'step')}, from {forecast.model}, and the "
+        "bounds that each value should stay within.",
+        grids=[sections.time_grid(forecast.to_frame())],
+    )
+    first, last = cells(observed.labels(0, length)[[0, -1]])
+    facts = [about.get("description") or source, f"{plural(length, 'value')}, {first} to {last}"]
+    name = source or "Time series" if observed.name is None else observed.name
+    return Page(
+        title=str(name if title is None else title),
+        subtitle=" · ".join(map(str, filter(None, facts))),
+        answer=[outlook(forecast), verdict],
+        figures=[*_figures(forecast), *skill],
+        chart=forecast_chart("The series and its forecast", observed, forecast),
+        sections={
+            "Backtest": backtest,
+            "What was read and assumed": sections.data_section(observed, notes),
+            **study.sections(),
+            "Forecast table": table,
+        },
+    )
+
+
+def forecast_chart(description: str, observed: Observed, forecast: lw.Forecast[Any]) -> Chart:
+    """The forecast after as much history as leaves it easy to see."""
+    from lagwise._draw.forecasts import draw_forecast
+
+    length = len(observed.values)
+    start = max(length - max(8 * len(forecast), 150), 0)
+    past = observed.labels(start, length), observed.values[start:]
+    bands: Any = {x: tuple(map(np.asarray, forecast.interval(x))) for x in forecast.levels}
+    point = np.asarray(forecast.point)
+    return Chart.of(description, lambda: draw_forecast(*past, forecast.index, point, bands))
+
+
+def outlook(forecast: lw.Forecast[Any]) -> str:
+    """Where the forecast starts and ends, in words."""
+    values, times = cells(np.asarray(forecast.point)[[0, -1]]), cells(forecast.index[[0, -1]])
+    ends = dict.fromkeys(f"{value} for {time}" for value, time in zip(values, times, strict=True))
+    return f"The forecast is {' and '.join(ends)}."
+
+
+def _figures(forecast: lw.Forecast[Any]) -> list[tuple[str, str, str]]:
+    """The first and the last step, each with its widest interval."""
+    level, times = max(forecast.levels, default=95), cells(forecast.index[[0, -1]])
+    rows = np.column_stack([forecast.point, *forecast.interval(level)])[[0, -1]]
+    return [
+        (f"Forecast for {time}", point, f"{level:g}% interval: {lower} to {upper}")
+        for time, (point, lower, upper) in dict(zip(times, map(cells, rows), strict=True)).items()
+    ]
+
+
+def _backtest(
+    study: sections.Study, forecast: lw.Forecast[Any]
+) -> tuple[str, list[tuple[str, str, str]], Section]:
+    """The verdict, its key figure and its section."""
+    steps = max(min(len(forecast), len(study.y) // 3), 1)
+    folds = default_folds(len(study.y), steps)
+    try:
+        result = lw.backtest(
+            study.y, steps, folds=folds, period=study.period, level=forecast.levels, gaps=study.gaps
+        )
+    except lw.InputError:
+        verdict = "There are too few values to test it against naive baselines."
+        return verdict, [], Section(verdict.replace(" it ", " the forecast "))
+    errors = result.scores["mae"]
+    ours, theirs = cells([errors["model"], errors.iloc[1:].min()])
+    skill = "Mean absolute error in the backtest", ours, f"Best naive baseline: {theirs}"
+    chart = Chart.of("Past forecasts over the series, and their errors", result.plot)
+    return result.verdict, [skill], sections.backtest_section(result, folds, steps, [chart])
