@@ -75,7 +75,10 @@ def backtesting():
 
 def starting_up():
     """Timed inside fresh processes, so the interpreter's own start counts for neither."""
-    work = "import lagwise as lw; lw.fit([(i * i) % 17 for i in range(144)], (0, 1, 1), (0, 1, 1, 12)).forecast(12).point"
+    work = (
+        "import lagwise as lw; y = [i * i % 17 for i in range(144)]; "
+        "lw.fit(y, (0, 1, 1), (0, 1, 1, 12)).forecast(12).point"
+    )
 
     def seconds(code):
         program = f"import time; t = time.perf_counter(); {code}; print(time.perf_counter() - t)"

@@ -1,4 +1,4 @@
-"""Fit and forecast with each peer, on its default options unless said. Each gives the point forecasts."""
+"""Fit and forecast with each peer, on its defaults unless said. Each gives point forecasts."""
 
 import shutil
 import subprocess

@@ -37,7 +37,7 @@ def main():
     os.environ["RAYON_NUM_THREADS"] = "1"  # the Rust peers' pool; every comparison is on one core
     isa = importlib.import_module("lagwise._core").current_isa().name
     print(
-        f"{platform.machine()} with {isa}, {os.cpu_count()} cores, Python {platform.python_version()}"
+        f"{platform.machine()}, {isa}, {os.cpu_count()} cores, Python {platform.python_version()}"
     )
     print(", ".join(f"{name} {version(name)}" for name in LIBRARIES))
     for part in parts:

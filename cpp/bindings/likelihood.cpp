@@ -61,7 +61,11 @@ py::tuple objective(const Likelihood& likelihood, const Integers& rows, const Fl
   const Table<double> curvature{curvatures.mutable_data(), curved, k * k};
   {
     const py::gil_scoped_release release;
-    dispatch([&]<Isa isa>() { evaluate<isa>(likelihood, which, at, value, gradient, curvature); });
+    const auto run = [&]<Isa isa>() {
+      evaluate<isa>(likelihood, which, at, value, gradient, curvature);
+    };
+    dispatch(run, isa_for(1));
+    if (isa_for(1 + k) != isa_for(1)) dispatch(run);
   }
   return py::make_tuple(values, gradients, curvatures);
 }
@@ -78,7 +82,7 @@ py::tuple solutions(const Likelihood& likelihood, const Integers& rows, const Fl
                       writable_table(beta), writable_table(errors)};
   {
     const py::gil_scoped_release release;
-    dispatch([&]<Isa isa>() { solve<isa>(likelihood, which, at, out); });
+    dispatch([&]<Isa isa>() { solve<isa>(likelihood, which, at, out); }, isa_for(1));
   }
   return py::make_tuple(loglik, sigma, coefficients, beta, errors);
 }

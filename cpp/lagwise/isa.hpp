@@ -5,6 +5,7 @@
 // `dispatch([&]<Isa isa>() { kernel<isa>(...); })`.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -18,10 +19,14 @@ std::vector<Isa> available_isas();
 Isa current_isa();
 void use_isa(Isa isa);
 
+// The current one, or a narrower one if its vectors hold all `lanes`: narrow stores are faster.
+inline Isa isa_for(std::size_t lanes) {
+  return current_isa() == Isa::avx512 && lanes <= 4 ? Isa::avx2 : current_isa();
+}
+
 template <class Call>
-decltype(auto) dispatch(const Call& call) {
+decltype(auto) dispatch(const Call& call, [[maybe_unused]] Isa isa = current_isa()) {
 #ifdef LAGWISE_X86
-  const Isa isa = current_isa();
   if (isa == Isa::avx512) return call.template operator()<Isa::avx512>();
   if (isa == Isa::avx2) return call.template operator()<Isa::avx2>();
 #endif

@@ -53,7 +53,8 @@ class Likelihood {
 };
 
 // Minus the log-likelihood up to a constant (infinity at a bad point) and its gradient. If it has
-// rows, `curvatures` gets the Gauss-Newton Hessians, flattened.
+// rows, `curvatures` gets the Gauss-Newton Hessians, flattened. It does the rows for which
+// `isa_for` chooses this instruction set, and leaves the others.
 template <Isa>
 void evaluate(const Likelihood& likelihood, Indices rows, Table<const double> points, Output values,
               Table<double> gradients, Table<double> curvatures);

@@ -151,6 +151,7 @@ void evaluate(const Likelihood& likelihood, Indices rows, Table<const double> po
   for (size_t i = 0; i < rows.size(); ++i) {
     const auto problem = static_cast<size_t>(rows[i]);
     const Design& design = likelihood.design(problem);
+    if (isa_for(1 + likelihood.order(problem).coefficients()) != kTarget) continue;
     const Output curvature = curvatures.rows > 0 ? curvatures[i] : Output();
     std::ranges::fill(gradients[i], 0.0);
     std::ranges::fill(curvature, 0.0);

@@ -13,13 +13,13 @@ _FIRST_RADIUS = 0.6
 _LARGEST_RADIUS = 2.0
 _SMALLEST_RADIUS = 1e-7
 #: Rounds between looks at MA roots and at rival starts.
-_REVIEW = 3
+_REVIEW = 2
 #: An MA root this far inside the unit circle is reflected out of it.
 _STRAYED = 0.8
 #: A start is given up when it is this near its problem's leader, or when it trails by more than
 #: the margin plus so many times what its next step promises.
 _JOINED = 0.1
-_MARGIN, _HOPE = 4.0, 20.0
+_MARGIN, _HOPE = 4.0, 8.0
 
 
 class Minima(NamedTuple):
@@ -41,7 +41,7 @@ def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerance: 
     f, g, inverse = _begin(likelihood, problems, x)
     found = Minima(x.copy(), f.copy(), np.zeros(len(x), dtype=bool))
     rows, active, radius = np.arange(len(x)), problems, np.full(len(x), _FIRST_RADIUS)
-    for rounds_left in range(_REVIEW * (50 + 10 * x.shape[1]), -1, -1):
+    for rounds_left in range(_REVIEW * (100 + 15 * x.shape[1]), -1, -1):
         review = rounds_left % _REVIEW == 0
         if review and len(moved := likelihood.reflect(active, x, _STRAYED).nonzero()[0]):
             f[moved], g[moved], inverse[moved] = _begin(likelihood, active[moved], x[moved])
