@@ -25,7 +25,8 @@ def files(folder: Path) -> None:
         "one series, full precision": (lw.read, {"ds": minutes, "y": walk}),
         "1,000 series": (lw.read_panel, {"shop": shops, "ds": days, "y": walk.round(2)}),
     }
-    table, path = Table(f"Reading a CSV file of {ROWS:,} rows"), folder / "rows.csv"
+    # The first runs of either reader mostly wait for fresh memory, so each gets a dozen or so.
+    table, path = Table(f"Reading a CSV file of {ROWS:,} rows", budget=1.5), folder / "rows.csv"
     for case, (reader, columns) in cases.items():
         pd.DataFrame(columns).to_csv(path, index=False)
         table.add(

@@ -18,7 +18,7 @@ from lagwise._app.table import NO_DATA, NUMBER, SAMPLE, WORDS, Table, find_head,
 from lagwise._data.checks import InputError
 from lagwise._data.placing import plural
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 #: In files of more bytes than this, pandas converts the columns that leave no doubt.
 LARGE = 1_000_000
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:00)?)?")
@@ -115,12 +115,11 @@ class _Body:
 
     def __init__(self, content: bytes, start: int, skip: int, separator: str) -> None:
         self.content, self.start, self.skip, self.separator = content, start, skip, separator
-        self.lines = self._count("\n") + (not content.endswith(b"\n"))
-
-    def _count(self, character: str) -> int:
-        codes = np.frombuffer(self.content, dtype=np.uint8, offset=self.start)
-        blocks = (codes[i : i + 2**18] for i in range(0, len(codes), 2**18))
-        return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
+        self.lines, self.separators = int(not content.endswith(b"\n")), 0
+        codes = np.frombuffer(content, dtype=np.uint8, offset=start)
+        for block in np.array_split(codes, len(codes) // 2**18 + 1):  # each fits in the cache
+            self.lines += int(np.count_nonzero(block == ord("\n")))
+            self.separators += int(np.count_nonzero(block == ord(separator)))
 
     def cells(self, sample: list[list[str]], widest: int) -> Any:
         """A pandas frame of all the rows, indexed by line. `sample` has the first of them."""
@@ -154,7 +153,7 @@ class _Body:
             skipinitialspace=f"{self.separator} ".encode() in self.content[:100_000],
             na_values={j: _COMMON_MARKS for j, kind in types.items() if kind == "float64"},
             # Reading in pieces is faster, but pandas 2 may then overlook a surplus field.
-            low_memory=self._count(self.separator) == self.lines * (width - 1),
+            low_memory=self.separators == self.lines * (width - 1),
         )
 
     def _parsed(self, width: int, **options: Any) -> Any:

@@ -48,9 +48,9 @@ def _content(source: Any) -> bytes:
     try:
         if isinstance(source, str | os.PathLike):
             path = os.path.expanduser(source)
-            within(os.stat(path).st_size, "bytes")
-            with open(path, "rb") as file:
-                content = file.read(LIMITS["bytes"] + 1)
+            within(size := os.stat(path).st_size, "bytes")
+            with open(path, "rb") as file:  # a pipe has no size
+                content = file.read() if size else file.read(LIMITS["bytes"] + 1)
         elif hasattr(source, "read"):
             content = getattr(source, "buffer", source).read(LIMITS["bytes"] + 1)
         else:

@@ -22,3 +22,9 @@ def default_steps(observed: Observed) -> int:
 def default_folds(length: int, steps: int) -> int:
     """Up to five, as long as the first still trains on half the series."""
     return max(min(length // max(2 * steps, 1), _FOLDS), 1)
+
+
+def trial(length: int, steps: int) -> tuple[int, int]:
+    """The steps and folds of a report's backtest: a short series gets a shorter horizon."""
+    steps = max(min(steps, length // 4), 1)
+    return steps, default_folds(length, steps)

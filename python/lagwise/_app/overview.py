@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise._app.horizons import default_folds, default_steps
+from lagwise._app.horizons import default_steps, trial
 from lagwise._app.pages import MOST_ROWS, Grid, Page, Section
 from lagwise._app.report import forecast_chart, outlook
 from lagwise._app.sections import backtest_section
@@ -29,12 +29,11 @@ def overview_page(subject: Subject, steps: int | None, period: Any, level: Any) 
     steps = default_steps(typical) if steps is None else steps
     forecasts = subject.call("forecast", steps, period=period, level=level)
     failed = problems(forecasts)
-    horizon = max(min(steps, len(typical.values) // 3), 1)
-    folds = default_folds(len(typical.values), horizon)
+    horizon, folds = trial(len(typical.values), steps)
     tested = subject.call("backtest", horizon, folds=folds, period=period, level=level)
     keys = [key for key in largest if key in forecasts]
     summary = _summary(keys, forecasts, tested, subject.call("find_anomalies", period=period))
-    wins = int((summary["MAE"] < summary["Best baseline's MAE"]).sum())
+    wins = int((summary["MAE"] < summary["Baseline MAE"]).sum())
     scope = f"the {len(largest):,} largest" if len(largest) < len(sizes) else "all"
     sections = {
         "Backtest": backtest_section(tested, folds, horizon, []),
@@ -44,21 +43,25 @@ def overview_page(subject: Subject, steps: int | None, period: Any, level: Any) 
             notes=[*table.attrs["notes"], *failed],
         ),
         "Every series": Section(
-            f"The model beat the best baseline for {wins:,} of {len(tested):,} series tested.",
+            f"For {wins:,} of the {len(tested):,} series tested, the model beat even the baseline "
+            "that turned out best for that series.",
             grids=[Grid.of(summary, alike=False)],
         ),
     }
     for key in keys[:_MOST_CHARTS]:
         forecast = forecasts[key]
-        chart = forecast_chart(f"{key} and its forecast", forecast._sample.observed, forecast)
+        chart = forecast_chart(f"{key} and its forecast", forecast)
         sections[f"Forecast of {key}"] = Section(outlook(forecast), [chart])
     return Page(
         title=subject.source,
         subtitle=f"{len(sizes):,} series, {plural(len(table), 'row')}",
-        answer=[f"Forecast {len(keys):,} series, {plural(steps, 'step')} ahead.", tested.verdict],
+        answer=[
+            f"{len(keys):,} series are forecast {plural(steps, 'step')} ahead.",
+            tested.verdict,
+        ],
         figures=[
             ("Series forecast", f"{len(keys):,}", f"{len(failed):,} with problems"),
-            ("Beat the best baseline", f"{wins:,}", f"of {len(tested):,} tested"),
+            ("Beat all three baselines", f"{wins:,}", f"of {len(tested):,} tested"),
             ("Anomalies", f"{summary['Anomalies'].sum():,}", "in these series together"),
         ],
         chart=None,
@@ -80,7 +83,7 @@ def _summary(keys: list[Any], forecasts: Any, tested: Any, anomalies: Any) -> An
         "First forecast",
         "Last forecast",
         "MAE",
-        "Best baseline's MAE",
+        "Baseline MAE",
         "Anomalies",
     ]
     return pd.DataFrame(rows, columns=columns)

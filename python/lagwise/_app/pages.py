@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import resources
@@ -15,22 +16,25 @@ import pandas as pd
 
 import lagwise as lw
 from lagwise._app.wording import printable
+from lagwise._data.series import Observed
 
 MOST_ROWS = 200
+_PERIODS = {"year": "Y", "quarter": "Q", "month": "M"}
+_CLOCK = re.compile("hour|minute|second")
 
 
 class Chart(NamedTuple):
-    """A plot as data URLs: at full width, and for a phone if it can be laid out so narrow."""
+    """A plot as data URLs: at full width, and for a phone."""
 
     description: str
     wide: str
-    narrow: str | None = None
+    narrow: str
 
     @classmethod
-    def of(cls, description: str, draw: Callable[[], Any], *, phone: bool = True) -> Chart:
+    def of(cls, description: str, draw: Callable[[], Any]) -> Chart:
         from lagwise._draw.svg import render
 
-        encoded = (base64.b64encode(svg).decode() for svg in render(draw, phone=phone))
+        encoded = (base64.b64encode(svg).decode() for svg in render(draw))
         return cls(description, *(f"data:image/svg+xml;base64,{text}" for text in encoded))
 
 
@@ -89,14 +93,8 @@ class Page:
 
 
 def cells(values: Any) -> list[str]:
-    """Labels or numbers as text. Numbers share their decimals, enough to tell them apart."""
+    """Values as text. Numbers share their decimals, enough to tell them apart."""
     index = pd.Index(values)
-    if isinstance(index, pd.DatetimeIndex):
-        local = index.tz_localize(None)
-        if (local == local.normalize()).all():
-            return list(local.strftime("%Y-%m-%d"))
-        if (local == local.floor("min")).all():
-            return list(local.strftime("%Y-%m-%d %H:%M"))
     if index.dtype.kind != "f":
         return [str(value) for value in index]
     numbers = index.to_numpy()
@@ -106,9 +104,23 @@ def cells(values: Any) -> list[str]:
         form = ".4g"
     else:
         spread = np.ptp(finite) if size else 0.0
-        unit = min(size, 100 * spread) if spread > 1e-9 * size else size
+        unit = min(size, 100 * spread) if spread > 1e-11 * size else size
         form = f"z,.{max(3 - math.floor(math.log10(unit)), 0) if unit else 0}f"
     return ["–" if math.isnan(x) else format(x, form).replace("inf", "∞") for x in numbers]
+
+
+def time_cells(labels: Any, observed: Observed) -> list[str]:
+    """Labels of this series as text, no finer than its step needs."""
+    index = pd.Index(labels)
+    if not isinstance(index, pd.DatetimeIndex) or observed.calendar is None:
+        return [str(label) for label in index]
+    local = index.tz_localize(None)
+    if unit := _PERIODS.get(observed.calendar.step):
+        return [str(period) for period in local.to_period(unit)]
+    if (local != local.floor("min")).any():
+        return [str(time) for time in local]
+    whole_days = (local == local.normalize()).all() and not _CLOCK.search(observed.calendar.step)
+    return list(local.strftime("%Y-%m-%d" if whole_days else "%Y-%m-%d %H:%M"))
 
 
 def sentence(message: object) -> str:

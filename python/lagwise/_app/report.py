@@ -9,13 +9,13 @@ import numpy as np
 
 import lagwise as lw
 from lagwise._app import sections
-from lagwise._app.horizons import default_folds, default_steps
-from lagwise._app.pages import Chart, Page, Section, cells
+from lagwise._app.horizons import default_steps, trial
+from lagwise._app.pages import Chart, Page, Section, cells, time_cells
 from lagwise._app.streams import check_outputs
 from lagwise._data.files import PathLike, checked_path, write_atomically
 from lagwise._data.levels import Levels
 from lagwise._data.placing import plural
-from lagwise._data.series import Observed, observe
+from lagwise._data.series import observe
 from lagwise._data.types import Gaps, SeriesLike
 from lagwise._explore.periods import Period
 
@@ -81,16 +81,16 @@ def series_page(
     steps = default_steps(observed) if steps is None else steps
     forecast = lw.forecast(y, steps, period=period, level=level, gaps=gaps)
     recent = observed.cut(max(length - sections.MOST_STUDIED, 0), length)._replace(name=None)
-    study = sections.Study(recent.wrap(recent.values), period, gaps)
+    study = sections.Study(recent, period, gaps)
     verdict, skill, backtest = _backtest(study, forecast)
     notes = [*about.get("notes", ()), *forecast.notes]
     notes += [f"Source: {about['credit']}."] if "credit" in about else []
     table = Section(
         f"The median forecast for {plural(len(forecast), 'step')}, from {forecast.model}, and the "
         "bounds that each value should stay within.",
-        grids=[sections.time_grid(forecast.to_frame())],
+        grids=[sections.time_grid(forecast.to_frame(), observed)],
     )
-    first, last = cells(observed.labels(0, length)[[0, -1]])
+    first, last = time_cells(observed.labels(0, length)[[0, -1]], observed)
     facts = [about.get("description") or source, f"{plural(length, 'value')}, {first} to {last}"]
     name = source or "Time series" if observed.name is None else observed.name
     return Page(
@@ -98,7 +98,7 @@ def series_page(
         subtitle=" · ".join(map(str, filter(None, facts))),
         answer=[outlook(forecast), verdict],
         figures=[*_figures(forecast), *skill],
-        chart=forecast_chart("The series and its forecast", observed, forecast),
+        chart=forecast_chart("The series and its forecast", forecast),
         sections={
             "Backtest": backtest,
             "What was read and assumed": sections.data_section(observed, notes),
@@ -108,10 +108,11 @@ def series_page(
     )
 
 
-def forecast_chart(description: str, observed: Observed, forecast: lw.Forecast[Any]) -> Chart:
+def forecast_chart(description: str, forecast: lw.Forecast[Any]) -> Chart:
     """The forecast after as much history as leaves it easy to see."""
     from lagwise._draw.forecasts import draw_forecast
 
+    observed = forecast._sample.observed
     length = len(observed.values)
     start = max(length - max(8 * len(forecast), 150), 0)
     past = observed.labels(start, length), observed.values[start:]
@@ -122,14 +123,22 @@ def forecast_chart(description: str, observed: Observed, forecast: lw.Forecast[A
 
 def outlook(forecast: lw.Forecast[Any]) -> str:
     """Where the forecast starts and ends, in words."""
-    values, times = cells(np.asarray(forecast.point)[[0, -1]]), cells(forecast.index[[0, -1]])
+    values, times = cells(np.asarray(forecast.point)[[0, -1]]), _ends(forecast)
     ends = dict.fromkeys(f"{value} for {time}" for value, time in zip(values, times, strict=True))
     return f"The forecast is {' and '.join(ends)}."
 
 
+def _ends(forecast: lw.Forecast[Any]) -> list[str]:
+    """The first and the last time ahead."""
+    observed = forecast._sample.observed
+    if observed.periods is None and forecast.index[0] == len(observed.values):  # only positions
+        return [f"step {step:,}" for step in (1, len(forecast))]
+    return time_cells(forecast.index[[0, -1]], observed)
+
+
 def _figures(forecast: lw.Forecast[Any]) -> list[tuple[str, str, str]]:
     """The first and the last step, each with its widest interval."""
-    level, times = max(forecast.levels, default=95), cells(forecast.index[[0, -1]])
+    level, times = max(forecast.levels, default=95), _ends(forecast)
     rows = np.column_stack([forecast.point, *forecast.interval(level)])[[0, -1]]
     return [
         (f"Forecast for {time}", point, f"{level:g}% interval: {lower} to {upper}")
@@ -141,8 +150,7 @@ def _backtest(
     study: sections.Study, forecast: lw.Forecast[Any]
 ) -> tuple[str, list[tuple[str, str, str]], Section]:
     """The verdict, its key figure and its section."""
-    steps = max(min(len(forecast), len(study.y) // 3), 1)
-    folds = default_folds(len(study.y), steps)
+    steps, folds = trial(len(study.y), len(forecast))
     try:
         result = lw.backtest(
             study.y, steps, folds=folds, period=study.period, level=forecast.levels, gaps=study.gaps

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import lagwise as lw
-from lagwise._app.pages import Chart, Grid, Section, cells, sentence
+from lagwise._app.pages import Chart, Grid, Section, cells, sentence, time_cells
 from lagwise._data.placing import plural
 from lagwise._data.series import Observed
 from lagwise._data.types import Gaps
@@ -20,7 +20,7 @@ from lagwise._explore.periods import Period
 
 #: The study looks at this many last values.
 MOST_STUDIED = 20_000
-_TEST_COLUMNS = ["Test", "Null hypothesis", "Statistic", "p-value"]
+_TEST_COLUMNS = ["Test of the residuals", "Statistic", "p-value"]
 _MEASURES = {"mae": "MAE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
 
 
@@ -28,7 +28,7 @@ _MEASURES = {"mae": "MAE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
 class Study:
     """A series without a name, so that no text of the user's enters a plot."""
 
-    y: Any
+    series: Observed
     period: Period
     gaps: Gaps
 
@@ -51,6 +51,10 @@ class Study:
         return sections
 
     @cached_property
+    def y(self) -> Any:
+        return self.series.wrap(self.series.values)
+
+    @cached_property
     def _identified(self) -> lw.Identification:
         return lw.identify(self.y, period=self.period, gaps=self.gaps)
 
@@ -67,10 +71,11 @@ class Study:
         )
         finding = f"The trend is {_strength(parts.trend_strength)}, and "
         if periods:
-            seasons = f"the season of {in_words(parts.periods)} steps"
+            seasons = f"the seasonal pattern of {in_words(parts.periods)} steps"
             finding += f"{seasons} is {_strength(parts.seasonal_strength)}."
         else:
             finding += "no season shows."
+        finding += " Strength runs from 0 to 1."
         finding += " The swings grow with the level, so the parts multiply." * growing
         chart = Chart.of("The series as trend, season and remainder", parts.plot)
         return Section(finding, [chart], notes=self._findings("periods", "trend", "breaks"))
@@ -81,7 +86,7 @@ class Study:
         found = self._identified
         steps = {None: [], "log": ["logs"], 0.5: ["square roots"]}[found.transform]
         steps += ["a seasonal difference"] * found.D
-        steps += [plural(found.d, "plain difference")] * (found.d > 0)
+        steps += [[], ["a plain difference"], ["two plain differences"]][found.d]
         finding = "The series is stationary as it is, so it needs no differencing."
         if steps:
             listed = " and ".join(filter(None, [", ".join(steps[:-1]), steps[-1]]))
@@ -135,13 +140,13 @@ class Study:
         except lw.InputError as error:
             return Section(finding, (), grids, [sentence(error), *model.notes])
         tests = diagnosis.ljung_box, diagnosis.jarque_bera, diagnosis.heteroscedasticity
-        rows = [(test.name, test.null, test.statistic, test.pvalue) for test in tests]
+        rows = [(test.name, test.statistic, test.pvalue) for test in tests]
         grids.append(_with_pvalues(pd.DataFrame(rows, columns=_TEST_COLUMNS)))
         criteria = (
             f"Log-likelihood {model.loglik:,.2f}, AICc {model.aicc:,.2f}, BIC {model.bic:,.2f}, "
             f"innovation variance {model.sigma2:.4g}, from {plural(model.nobs, 'observation')}."
         )
-        chart = Chart.of("The residuals", diagnosis.plot, phone=False)
+        chart = Chart.of("The residuals", diagnosis.plot)
         return Section(f"{finding} {diagnosis.verdict}", [chart], grids, [criteria, *model.notes])
 
     def _anomalies(self) -> Section:
@@ -152,12 +157,12 @@ class Study:
             plural(int(n), str(kind)) for kind, n in zip(*np.unique_counts(found.kind), strict=True)
         ]
         clearest = int(np.abs(found.score).argmax())
-        finding = (
-            f"Found {', '.join(kinds)}. The clearest is at {cells(found.index)[clearest]}: a "
-            f"{found.kind[clearest]} of {cells([found.size[clearest]])[0]}."
-        )
+        (time,) = time_cells(found.index[[clearest]], self.series)
+        example = f"a {found.kind[clearest]} of {cells([found.size[clearest]])[0]} at {time}"
+        several = f"Found {', '.join(kinds)}. The clearest is {example}."
+        finding = several if len(found) > 1 else f"There is one: {example}."
         chart = Chart.of("The series with its anomalies marked", found.plot)
-        return Section(finding, [chart], [time_grid(found.to_frame())])
+        return Section(finding, [chart], [time_grid(found.to_frame(), self.series)])
 
 
 def unavailable(error: Exception) -> Section:
@@ -200,12 +205,13 @@ def backtest_section(result: Any, folds: int, steps: int, charts: list[Chart]) -
     return Section(finding, charts, [Grid.of(table)], notes)
 
 
-def time_grid(table: Any) -> Grid:
+def time_grid(table: Any, observed: Observed) -> Grid:
     """A table that is indexed by time, with headings for people."""
 
     def heading(name: str) -> str:
         return (name.replace("_", " ") + "%" * ("_" in name)).capitalize()
 
+    table = table.set_axis(time_cells(table.index, observed))
     return Grid.of(table.rename_axis("time").reset_index().rename(columns=heading))
 
 
@@ -218,4 +224,4 @@ def _with_pvalues(table: Any) -> Grid:
 
 def _strength(share: float) -> str:
     word = "strong" if share >= 0.64 else "moderate" if share >= 0.3 else "weak"
-    return f"{word} ({share:.2f} on a scale from 0 to 1)"
+    return f"{word} ({share:.2f})"

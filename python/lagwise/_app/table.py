@@ -42,6 +42,7 @@ class Table:
     #: The columns that are, or were before stacking, headed by a time.
     across: tuple[str, ...] = ()
     _samples: dict[str, list[str]] = field(default_factory=dict, init=False)
+    _texts: dict[str, tuple[Any, Any]] = field(default_factory=dict, init=False)
 
     @property
     def names(self) -> list[str]:
@@ -80,9 +81,11 @@ class Table:
         """A code for each row, and the distinct texts that the codes stand for."""
         import pandas as pd
 
-        codes, distinct = self.cells[column].factorize(use_na_sentinel=False)
-        same, texts = pd.factorize(np.array([text_of(cell) for cell in distinct], dtype=object))
-        return codes if len(texts) == len(distinct) else same[codes], texts
+        if column not in self._texts:
+            codes, distinct = _factorized(self.cells[column])
+            same, texts = pd.factorize(np.array([*map(text_of, distinct)], dtype=object))
+            self._texts[column] = codes if len(texts) == len(distinct) else same[codes], texts
+        return self._texts[column]
 
     def part(self, column: str) -> str | None:
         """The part of a date, such as "month", that a column of whole numbers is named for."""
@@ -96,6 +99,16 @@ class Table:
         """The share of a column's cells that are of this kind."""
         texts = self.sample(column)
         return sum(kind_of(text) == kind for text in texts) / max(len(texts), 1)
+
+
+def _factorized(cells: Any) -> tuple[Any, Any]:
+    """Codes in order of appearance, and their cells. A run of one category is looked up once."""
+    if cells.dtype != "category" or not len(cells):
+        return cells.factorize(use_na_sentinel=False)  # type: ignore[no-any-return]
+    known = cells.array.codes
+    starts = np.flatnonzero(np.append(True, known[1:] != known[:-1]))
+    codes, distinct = cells.array[starts].factorize(use_na_sentinel=False)
+    return codes.repeat(np.diff(starts, append=len(known))), distinct
 
 
 class Head(NamedTuple):
@@ -130,6 +143,8 @@ def find_head(rows: list[list[Any]]) -> Head | None:
     width = max(map(len, rows), default=0)
     texts = [[*map(text_of, row), *[""] * (width - len(row))] for row in rows]
     kinds = np.array([[*map(kind_of, row)] for row in texts]).reshape(len(rows), width)
+    if width > 1 and texts[0] == ["", *map(str, range(width - 1))]:  # pandas numbers its columns
+        kinds[0, 1:] = WORDS
     counts = (kinds >= NUMBER).sum(axis=0)
     if not counts.any():
         return None

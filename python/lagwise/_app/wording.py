@@ -17,9 +17,9 @@ _OPTION = re.compile(
     rf'|\b(?P<name>{_FLAGS})=(?:(?P<open>\.\.\.)|"(?P<word>[a-z]+)")?'
 )
 _PHRASES = {
+    "dayfirst=...": "--dayfirst",
     "dayfirst=True": "--dayfirst",
     "dayfirst=False": "--monthfirst",
-    "--dayfirst or False": "--dayfirst or --monthfirst",
     "time=False": "--no-time",
     "constant=True": "--constant",
     "constant=False": "--no-constant",

@@ -59,7 +59,11 @@ def draw_backtest(
 ) -> Figure:
     """Each fold's forecast over the series, and each method's error by horizon, the first bold."""
     figure, (above, below) = style.panels(2, 1, 6.6, height_ratios=[3, 2])
-    line(above, times(above, history_labels), history, style.INK, label="observed")
+    past = times(above, history_labels)
+    # Against the whole of a long series, the folds would be a smudge at its end.
+    tested = np.count_nonzero(past >= times(above, folds[0][0])[0]) if folds else len(past)
+    shown = slice(-max(3 * int(tested), 200), None)
+    line(above, past[shown], history[shown], style.INK, label="observed")
     if folds:
         # One line with a break after each fold: thousands of folds cost no more than one.
         x = np.concatenate([np.append(times(above, labels), np.nan) for labels, _ in folds])

@@ -6,7 +6,6 @@ from contextvars import ContextVar
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator
 from matplotlib.figure import Figure
 
 from lagwise._data.checks import InputError
@@ -81,12 +80,3 @@ def legend(ax: Axes, columns: int = 5) -> None:
     )
     for text in box.get_texts():
         text.set(parse_math=False, usetex=False)
-
-
-def narrow(ax: Axes) -> None:
-    """Fit finished axes to half the width: the legend takes the title's place, and ticks thin."""
-    if ax.get_legend():
-        ax.set_title("", loc="left")
-        legend(ax, columns=3)
-    if isinstance(locator := ax.xaxis.get_major_locator(), AutoDateLocator):
-        locator.minticks, locator.maxticks = 2, dict.fromkeys(locator.maxticks, 6)

@@ -9,13 +9,19 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from lagwise._draw import style
 
 _PHONE_WIDTH = 4.4  # inches
 # Text stays text, which is smaller and quicker; a fixed salt makes equal plots equal files.
 _SETTINGS: Any = {
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "text.usetex": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "lagwise",
     "font.family": "sans-serif",
@@ -24,8 +30,8 @@ _SETTINGS: Any = {
 _settings_in_use = threading.Lock()
 
 
-def render(draw: Callable[[], Any], *, phone: bool) -> list[bytes]:
-    """What `draw` plots, at full width and then, if asked, laid out again for a phone."""
+def render(draw: Callable[[], Any]) -> tuple[bytes, bytes]:
+    """What `draw` plots, at full width, and laid out again for a phone."""
     with _settings_in_use, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # such as ticks that a constant leaves no room
         token = style.OFF_SCREEN.set(True)
@@ -33,16 +39,39 @@ def render(draw: Callable[[], Any], *, phone: bool) -> list[bytes]:
             figure = draw().figure
         finally:
             style.OFF_SCREEN.reset(token)
-        pictures = [_saved(figure)]
-        if phone:
-            figure.set_size_inches(_PHONE_WIDTH, 0.75 * figure.get_figheight())
-            for ax in figure.axes:
-                style.narrow(ax)
-            pictures.append(_saved(figure))
-    return pictures
+        figure.set_layout_engine(None)  # or saving would draw everything twice
+        for ax in figure.axes:
+            _shorten_large_numbers(ax)
+        wide = _saved(figure)
+        _narrow(figure)
+        return wide, _saved(figure)
+
+
+def _shorten_large_numbers(ax: Axes) -> None:
+    """Write 50 bn on the y axis, instead of 5 under a factor of 1e10."""
+    largest = max(map(abs, ax.get_ylim()))
+    for size, unit in ((1e6, "m"), (1e9, "bn"), (1e12, "tn")):
+        if ax.get_yscale() == "linear" and size <= largest < 1000 * size:
+            ax.yaxis.set_major_formatter(lambda y, _, x=size, unit=unit: f"{y / x:.12g} {unit}")
+
+
+def _narrow(figure: Figure) -> None:
+    """One column of panels, with fewer dates, and legends where the titles were."""
+    spec: Any = figure.axes[0].get_subplotspec()
+    columns = spec.get_geometry()[1]
+    figure.set_size_inches(_PHONE_WIDTH, 0.75 * columns * figure.get_figheight())
+    rows = figure.add_gridspec(len(figure.axes))
+    for i, ax in enumerate(figure.axes):
+        ax.set_subplotspec(rows[i])
+        if ax.get_legend():
+            ax.set_title("", loc="left")
+            style.legend(ax, columns=3)
+        if isinstance(locator := ax.xaxis.get_major_locator(), AutoDateLocator):
+            locator.minticks, locator.maxticks = 2, dict.fromkeys(locator.maxticks, 6)
 
 
 def _saved(figure: Figure) -> bytes:
+    ConstrainedLayoutEngine().execute(figure)
     file = io.BytesIO()
     figure.savefig(
         file, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
