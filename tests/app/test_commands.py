@@ -96,7 +96,10 @@ def test_names_stay_text(run):
         ("forecast air.csv --value cost", "--value 'cost' is not among"),
         ("forecast air.csv --colour", "--colour"),
         ("forecast shops.csv", "--series"),
-        ("forecast shops.csv --panel --order 0,1,1 --seasonal-order 0,1,1,200", "no series gave a result"),
+        (
+            "forecast shops.csv --panel --order 0,1,1 --seasonal-order 0,1,1,200",
+            "no series gave a result",
+        ),
         ("forecast --example nile --sheet 1", "is for a FILE"),
         ("fit air.csv --order a", "'a' is not numbers"),
         ("fit air.csv --seasonal-order 0,1,1,12", "needs --order"),

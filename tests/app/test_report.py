@@ -10,7 +10,6 @@ import pytest
 
 import lagwise as lw
 from lagwise._app.pages import cells
-from lagwise._app.report import report
 
 TITLES = [
     "Backtest",
@@ -48,10 +47,11 @@ def test_the_airline_report_opens_with_the_answer_and_needs_nothing_else(run):
         ([np.nan, 3.0, np.nan], "This cannot be shown"),
         ([4.0] * 40, "The forecast is 4.000 for step 1"),
         (pd.Series(np.arange(30.0), range(1990, 2020)), "30.00 for 2020"),
+        (np.arange(30.0), "The line explains 100% of the variance"),
     ],
 )
 def test_any_series_gets_every_section(y, expected):
-    page = report(y, "r.html").read_text("utf-8")
+    page = lw.report(y, "r.html").read_text("utf-8")
     assert re.findall("<h2>(.*)</h2>", page) == TITLES
     assert expected in page
 

@@ -125,6 +125,5 @@ def time_cells(labels: Any, observed: Observed) -> list[str]:
 
 def sentence(message: object) -> str:
     """An error's message as a sentence about the series."""
-    text = str(message)
-    text = f"the series{text[1:]}" if text.startswith("y ") else text
+    text = re.sub(r"\by(?= [a-z])", "the series", str(message)).partition("; pass ")[0]
     return f"{text[:1].upper()}{text[1:].rstrip('.')}."

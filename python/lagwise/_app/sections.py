@@ -66,17 +66,20 @@ class Study:
         found = self._identified
         periods = tuple(round(p) for p in found.periods if 2 * p <= len(self.y))
         growing = bool(periods) and found.transform == "log"
-        parts = lw.decompose(
-            self.y, periods or 1, model="multiplicative" if growing else "additive", gaps=self.gaps
-        )
-        finding = f"The trend is {_strength(parts.trend_strength)}, and "
         if periods:
-            seasons = f"the seasonal pattern of {in_words(parts.periods)} steps"
-            finding += f"{seasons} is {_strength(parts.seasonal_strength)}."
+            model: Any = "multiplicative" if growing else "additive"
+            parts = lw.decompose(self.y, periods, model=model, gaps=self.gaps)
+            finding = (
+                f"On a scale from 0 to 1, the trend is {_strength(parts.trend_strength)} and the "
+                f"pattern that repeats every {in_words(parts.periods)} steps is "
+                f"{_strength(parts.seasonal_strength)}."
+            ) + " The swings grow with the level, so the parts multiply." * growing
         else:
-            finding += "no season shows."
-        finding += " Strength runs from 0 to 1."
-        finding += " The swings grow with the level, so the parts multiply." * growing
+            parts = lw.decompose(self.y, 1, method="regression", gaps=self.gaps)
+            finding = (
+                "No season shows, so the parts are a straight line and what it leaves. The line "
+                f"explains {parts.trend_strength:.0%} of the variance."
+            )
         chart = Chart.of("The series as trend, season and remainder", parts.plot)
         return Section(finding, [chart], notes=self._findings("periods", "trend", "breaks"))
 

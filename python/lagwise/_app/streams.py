@@ -18,6 +18,7 @@ from lagwise._app.wording import inert, printable, with_flags
 
 #: Every report has this near its start.
 SIGNATURE = b'<meta name="generator" content="lagwise">'
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
 def tell(messages: Iterable[str], prefix: str = "") -> None:
@@ -39,8 +40,8 @@ def problems(result: Any) -> list[str]:
 
 def check_outputs(source: str | None, *paths: str | None) -> None:
     """Refuse, before any work, a path that cannot be written or that would destroy data."""
-    named = [path for path in paths if path not in (None, "-")]
-    targets = [os.path.realpath(os.path.expanduser(path)) for path in named if path is not None]
+    named = [path for path in paths if path is not None and path not in _STANDARD_OUTPUT]
+    targets = [os.path.realpath(os.path.expanduser(path)) for path in named]
     for path, target in zip(named, targets, strict=True):
         if targets.count(target) > 1:
             raise lw.InputError(f"cannot write two outputs to {path!r}: give each its own name")
@@ -85,7 +86,7 @@ def write(text: str, path: str | None) -> None:
     """Write in UTF-8 to a file or, without one, to standard output."""
     from lagwise._data.files import write_atomically
 
-    if path is None or path in ("-", "/dev/stdout"):
+    if path is None or path in _STANDARD_OUTPUT:
         click.echo(text.encode(), nl=False)
     else:
         write_atomically(path, text.encode())

@@ -6,6 +6,7 @@ import io
 import threading
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -52,7 +53,11 @@ def _shorten_large_numbers(ax: Axes) -> None:
     largest = max(map(abs, ax.get_ylim()))
     for size, unit in ((1e6, "m"), (1e9, "bn"), (1e12, "tn")):
         if ax.get_yscale() == "linear" and size <= largest < 1000 * size:
-            ax.yaxis.set_major_formatter(lambda y, _, x=size, unit=unit: f"{y / x:.12g} {unit}")
+            ax.yaxis.set_major_formatter(partial(_in_units, size, unit))
+
+
+def _in_units(size: float, unit: str, value: float, _position: int) -> str:
+    return f"{value / size:.12g} {unit}"
 
 
 def _narrow(figure: Figure) -> None:
