@@ -10,6 +10,7 @@ import pytest
 
 import lagwise as lw
 from lagwise._app.pages import cells
+from lagwise._app.report import report
 
 TITLES = [
     "Backtest",
@@ -51,7 +52,7 @@ def test_the_airline_report_opens_with_the_answer_and_needs_nothing_else(run):
     ],
 )
 def test_any_series_gets_every_section(y, expected):
-    page = lw.report(y, "r.html").read_text("utf-8")
+    page = report(y, "r.html").read_text("utf-8")
     assert re.findall("<h2>(.*)</h2>", page) == TITLES
     assert expected in page
 

@@ -13,7 +13,7 @@ _FLAGS = (
 )
 _OPTION = re.compile(
     r"(?<!\w)'[^']*'"  # quoted text is the user's, and stays as it is
-    rf"|^(?P<subject>{_FLAGS})(?= must | is )"
+    rf"|^(?P<subject>{_FLAGS})(?= must | is |'s )"
     rf'|\b(?P<name>{_FLAGS})=(?:(?P<open>\.\.\.)|"(?P<word>[a-z]+)")?'
 )
 _PHRASES = {

@@ -79,7 +79,7 @@ def draw_backtest(
         line(below, steps, error, colour, 1.1 if i else 2.2, label=method, marker=marker, ms=3.5)
     whole_numbers(below)
     below.set_ylim(bottom=0)
-    style.caption(below, "Error by horizon", "steps ahead")
+    style.caption(below, "Error by horizon", "steps ahead", "mean absolute error")
     style.legend(above)
     style.legend(below)
     return figure

@@ -61,13 +61,15 @@ def _in_units(size: float, unit: str, value: float, _position: int) -> str:
 
 
 def _narrow(figure: Figure) -> None:
-    """One column of panels, with fewer dates, and legends where the titles were."""
+    """One column of panels, with fewer dates and labels, and legends where the titles were."""
     spec: Any = figure.axes[0].get_subplotspec()
     columns = spec.get_geometry()[1]
     figure.set_size_inches(_PHONE_WIDTH, 0.75 * columns * figure.get_figheight())
     rows = figure.add_gridspec(len(figure.axes))
     for i, ax in enumerate(figure.axes):
         ax.set_subplotspec(rows[i])
+        for label in ax.texts[1:]:
+            label.remove()
         if ax.get_legend():
             ax.set_title("", loc="left")
             style.legend(ax, columns=3)
