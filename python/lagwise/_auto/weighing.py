@@ -17,13 +17,15 @@ from lagwise._explore.batched import box_cox_lambdas
 
 #: Akaike weights are flattened by this power, because they trust small samples too much.
 _TEMPER = 0.5
+#: Within a group, members with less than this share of the best one's weight are dropped.
+_RUNNER_UP = 0.3
 #: Factors on the prior of no differences, where the tests ask for none; and on that of a seasonal
 #: difference, where they do not ask for one.
 _STATIONARY, _WEAK_SEASON = 4.0, 0.4
 #: Groups are tested by forecasting from this many past origins.
 _ORIGINS = 12
 #: Members with less than this share of the leader's weight are dropped.
-_NEGLIGIBLE = 0.03
+_NEGLIGIBLE = 0.05
 
 
 def weigh(data: Batch, fits: Fits, candidates: Recipe, plan: Plan) -> tuple[Floats, Floats]:
@@ -35,6 +37,7 @@ def weigh(data: Batch, fits: Fits, candidates: Recipe, plan: Plan) -> tuple[Floa
     best = np.minimum.reduceat(aicc, firsts, axis=1)
     usable = np.isfinite(best)
     weights = np.exp(-_TEMPER / 2 * (aicc - np.where(usable, best, 0)[:, groups]))
+    weights[weights < _RUNNER_UP] = 0
     weights /= np.maximum(np.add.reduceat(weights, firsts, axis=1), 1)[:, groups]
 
     rows = np.arange(aicc.size).reshape(shape)
