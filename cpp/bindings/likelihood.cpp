@@ -90,6 +90,9 @@ py::tuple solutions(const Likelihood& likelihood, const Integers& rows, const Fl
 }  // namespace
 
 void bind_likelihood(py::module_& module) {
+  module.def("step_cost", py::vectorize([](double rank, double gaps) {
+               return cheaper_route(rank, rank, gaps).second;
+             }));
   py::class_<Likelihood>(module, "Likelihood")
       .def(py::init(&prepare))
       .def("describe", &describe)

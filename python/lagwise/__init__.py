@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lagwise._app.loading import load as load
     from lagwise._app.reading import read as read
     from lagwise._app.reading import read_panel as read_panel
+    from lagwise._app.report import report as report
     from lagwise._arima.diagnostics import Diagnosis as Diagnosis
     from lagwise._arima.fitting import fit as fit
     from lagwise._arima.forecast import Forecast as Forecast
@@ -88,6 +89,7 @@ _NAMES = {
     "_evaluate.backtesting": ("backtest",),
     "_evaluate.results": ("Backtest",),
     "_app.loading": ("load",),
+    "_app.report": ("report",),
     "_app.reading": ("read", "read_panel"),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

@@ -44,23 +44,25 @@ void fill_gaps(Column& x, const Column& levels, const Order& order) {
 
 }  // namespace
 
-Route cheaper_route(const Order& order, size_t gaps) {
-  if (gaps == 0) return Route::pulses;
-  // Multiplications a step. On average half of the pulses have begun.
-  const size_t r = order.rank(), level = order.level_rank();
-  const size_t pulses = (r * (2 + (gaps / 2))) + (gaps * gaps / 4);
-  const size_t covariance = (level * level / 2) + (level * (4 + order.coefficients()));
-  return pulses <= covariance ? Route::pulses : Route::covariance;
+std::pair<Route, double> cheaper_route(double rank, double level_rank, double gaps) {
+  // On average half of the pulses have begun.
+  const double pulses = (rank * (2 + (gaps / 2))) + (gaps * gaps / 4);
+  const double covariance = level_rank * ((level_rank / 2) + 6);
+  return {pulses <= covariance ? Route::pulses : Route::covariance, std::min(pulses, covariance)};
+}
+
+Input trimmed(Input y) {
+  while (!y.empty() && std::isnan(y.front())) y = y.subspan(1);
+  while (!y.empty() && std::isnan(y.back())) y = y.first(y.size() - 1);
+  return y;
 }
 
 Design::Design(Input y, Table<const double> x, const Order& order, Scale scale, Route gaps_route,
                const std::vector<bool>& skip)
     : route(gaps_route) {
-  size_t first = 0, stop = y.size();
-  while (first < stop && std::isnan(y[first])) ++first;
-  while (first < stop && std::isnan(y[stop - 1])) --stop;
-  if (stop - first <= order.lost()) return;
-  y = y.subspan(first, stop - first);
+  const auto first = static_cast<size_t>(trimmed(y).data() - y.data());
+  y = trimmed(y);
+  if (y.size() <= order.lost()) return;
   const double level = scale.fixed_level(order);
   levels.resize(y.size());
   std::ranges::transform(y, levels.begin(), [&](double value) { return scale(value) - level; });

@@ -2,6 +2,7 @@
 // All that does not depend on the ARMA coefficients is done here, once.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "lagwise/arima/order.hpp"
@@ -15,7 +16,11 @@ enum class Route : std::uint8_t {
   covariance  // the O(r²) filter, which steps over them
 };
 
-Route cheaper_route(const Order& order, size_t gaps);
+// The cheaper route, and about how many multiplications it takes a step.
+std::pair<Route, double> cheaper_route(double rank, double level_rank, double gaps);
+
+// Without the missing values at either end.
+Input trimmed(Input y);
 
 struct Design {
   // `skip` marks regressors (the constant first) to leave out even if they look independent.

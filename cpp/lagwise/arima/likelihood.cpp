@@ -35,9 +35,12 @@ Likelihood::Likelihood(const Problems& problems) : regressors_(problems.regresso
     const Order& order = orders_.emplace_back(Order::from(problems.orders[i]));
     if (i == 0 || problems.source(i) != problems.source(i - 1)) {
       gaps = static_cast<size_t>(
-          std::ranges::count_if(problems.y(i), [](double y) { return std::isnan(y); }));
+          std::ranges::count_if(trimmed(problems.y(i)), [](double y) { return std::isnan(y); }));
     }
-    const Route route = cheaper_route(order, gaps);
+    const Route route =
+        cheaper_route(static_cast<double>(order.rank()), static_cast<double>(order.level_rank()),
+                      static_cast<double>(gaps))
+            .first;
     const std::tuple key(problems.source(i), order.d, order.D, order.s * order.D, order.constant,
                          std::bit_cast<std::uint64_t>(problems.lambdas[i]), route);
     if (i == 0 || key != previous) designs_.push_back(prepare(problems, i, order, route));

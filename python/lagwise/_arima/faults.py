@@ -8,11 +8,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lagwise import _core
 from lagwise._arima.fits import Fits
 from lagwise._arima.specification import MOST_REGRESSORS, Order
+from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError
 from lagwise._data.series import Observed
-from lagwise._data.types import Bools, Floats
+from lagwise._data.types import Bools, Floats, Ints
+
+#: Multiplications in one pass: a few seconds, and a fit takes dozens of passes.
+_MOST_COST = 5e9
 
 
 def check_columns(columns: Sequence[str]) -> None:
@@ -49,6 +54,28 @@ def domain_reason(observed: Observed, power: float) -> str | None:
 def check_domain(observed: Observed, power: float, name: str = "y") -> None:
     if reason := domain_reason(observed, power):
         raise InputError(f"{name} {reason}")
+
+
+def gap_cost(data: Batch, memory: Ints | int, window: Ints | int | None = None) -> Floats:
+    """The multiplications in one pass over each series' last `window` observations, for a model
+    that reaches `memory` steps back; zero without gaps, where the cost is never the obstacle."""
+    seen = data.seen
+    if seen.sum() == len(data.values):
+        return np.zeros(data.size)
+    used = seen if window is None else np.minimum(seen, window)
+    span = data.observed_from_end(1) + 1 - data.observed_from_end(used)
+    return np.where(span > used, span * _core.step_cost(memory, span - used), 0.0)
+
+
+def too_costly(data: Batch, order: Order) -> dict[int, str]:
+    """The series whose gaps would make this model take hours, with the reason."""
+    reason = (
+        f"has too many gaps for a model that reaches {order.memory:,} steps back: describe the "
+        "season with fourier=, or fit a shorter stretch"
+    )
+    if order.memory**2 * len(data.values) < _MOST_COST:
+        return {}
+    return dict.fromkeys(np.flatnonzero(gap_cost(data, order.memory) > _MOST_COST).tolist(), reason)
 
 
 def unfit(fits: Fits) -> Bools:

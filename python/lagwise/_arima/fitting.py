@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lagwise._arima.estimation import estimate
-from lagwise._arima.faults import check_columns, check_domain, unfit_reason
+from lagwise._arima.faults import check_columns, check_domain, too_costly, unfit_reason
 from lagwise._arima.model import Model
 from lagwise._arima.sample import Sample
 from lagwise._arima.specification import (
@@ -76,6 +76,8 @@ def fit_sample(sample: Sample, specification: Specification, notes: tuple[str, .
         periods = np.array([round(sample.calendar.periods[0])])
     problems = specification.problems(data, periods)
     check_domain(sample.observed, problems.lambdas[0])
+    for cause in too_costly(data, specification.order).values():
+        raise InputError(f"y {cause}")
     fits = estimate(data, problems)
     if reason := unfit_reason(data.values, fits):
         raise InputError(f"y {reason}")

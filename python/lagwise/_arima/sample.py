@@ -14,7 +14,7 @@ from lagwise._data.regressors import future_regressors, past_regressors
 from lagwise._data.series import Observed, continuation
 from lagwise._data.types import Floats, SeriesLike
 
-MOST_STEPS = 1_000_000
+MOST_STEPS = 100_000
 #: New rows are copied onto the last piece until it is this long.
 _PIECE = 1024
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lagwise._arima.specification import Order, Waves
-from lagwise._auto.seasons import carried_season
+from lagwise._auto.seasons import WINDOW, affordable, carried_season
 from lagwise._data.batch import Batch
 from lagwise._data.types import Floats, Ints
 
@@ -38,8 +38,8 @@ _RICH = 150
 #: Harmonics of a wave, and the (p, q) tried with them.
 _WAVES = ((3, ((1, 0), (0, 1), (1, 1))), (10, ((1, 1),)))
 _LONGEST_SEASON, _LONGEST_SECOND_SEASON = 400, 700
-#: Models are estimated on this many last observations, or more if the seasons need it.
-_WINDOW = 2500
+#: The multiplications that a pass with the second season may take.
+_SECOND_SEASON_COST = 5e7
 
 
 class Plan(NamedTuple):
@@ -65,7 +65,7 @@ class Plan(NamedTuple):
 
     @property
     def window(self) -> int:
-        return max(_WINDOW, 8 * self.season, 8 * self.second_season, int(4 * self.wave))
+        return max(WINDOW, 8 * self.season, 8 * self.second_season, int(4 * self.wave))
 
     def harmonics(self, wanted: int) -> int:
         return min(wanted, math.ceil(self.wave / 2) - 1)
@@ -86,13 +86,14 @@ def plans(data: Batch, periods: Floats, nonnegative: bool | None) -> Floats:
     seen, second = data.seen, periods[:, 1] > 0
     short = np.where(second, periods.min(axis=1), periods[:, 0])
     long = np.where(second, periods.max(axis=1), 0.0)
-    season = carried_season(short, seen, _LONGEST_SEASON)
+    season = carried_season(short, data, _LONGEST_SEASON)
     nested = (
         (season > 1)
         & (long % season == 0)
         & (long <= np.minimum(12 * season, _LONGEST_SECOND_SEASON))
     )
     nested &= seen >= 2 * long
+    nested &= affordable(data, (long * nested).astype(np.int64), _SECOND_SEASON_COST)
     wave = np.where((short != season) & (short > 2) & (seen >= 2 * short), short, 0.0)
     wave = np.where((season > 1) & second & ~nested & (seen >= 1.5 * long), long, wave)
     dropped = np.where(

@@ -92,7 +92,7 @@ class Search(NamedTuple):
 
     def fit(self, data: Batch, periods: Floats) -> list[Cohort]:
         period = with_detected(data, periods)[:, 0]
-        seasons = carried_season(period, data.seen, _LONGEST_SEASON)
+        seasons = carried_season(period, data, _LONGEST_SEASON)
         whole = waved(data, self.waves)
         recent = whole.take(np.arange(data.size), whole.observed_from_end(_WINDOW + 6 * seasons))
         lambdas = powers(self.transform, data, seasons)

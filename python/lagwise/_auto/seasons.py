@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
+from lagwise._arima.faults import gap_cost
 from lagwise._data.batch import Batch
 from lagwise._data.series import Observed
-from lagwise._data.types import Floats, Ints
+from lagwise._data.types import Bools, Floats, Ints
 from lagwise._explore.batched import detect_periods
 from lagwise._explore.periods import Period, seasonal_periods
+
+#: An ensemble is estimated on this many last observations, or more if its seasons need it.
+WINDOW = 2500
+_SEASON_COST = 2e7
 
 
 def given_periods(period: Period, calendars: Floats) -> Floats:
@@ -36,18 +41,25 @@ def with_detected(data: Batch, periods: Floats) -> Floats:
     return periods
 
 
-def carried_season(period: Floats, seen: Ints, longest: int) -> Ints:
+def carried_season(period: Floats, data: Batch, longest: int) -> Ints:
     """The lag of seasonal terms for this period; 1 where the data cannot carry them.
 
-    That takes a nearly whole period, and two seasons of data or one and twelve values more.
+    That takes a nearly whole period, two seasons of data or one and twelve values more, and not so
+    many gaps in so long a season that trying many models would take minutes.
     """
     lag = period.round()
     whole = (np.abs(period - lag) <= 0.005 * period) & (lag >= 2) & (lag <= longest)
-    return np.where(whole & (seen >= lag + np.minimum(lag, 12)), lag, 1).astype(np.int64)
+    lags = np.where(whole & (data.seen >= lag + np.minimum(lag, 12)), lag, 1).astype(np.int64)
+    return np.where(affordable(data, lags, _SEASON_COST), lags, 1)
+
+
+def affordable(data: Batch, lags: Ints, limit: float) -> Bools:
+    """Whether a pass over a typical window, gaps included, stays within so many multiplications."""
+    return gap_cost(data, lags, np.maximum(WINDOW, 8 * lags)) <= limit
 
 
 def dropped_season(period: float) -> str:
     return (
         f"The season of {period:.6g} steps is left out: the series is too short for it, or it is "
-        "too long or too fractional for seasonal terms."
+        "too long, too fractional or too full of gaps for seasonal terms."
     )

@@ -1,23 +1,55 @@
-"""Fitting a batch in which some series may not suit the method. The others carry on."""
+"""Fitting a batch, in chunks, in which some series may not suit the method. The others carry on."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from lagwise._arima.faults import domain_reason, outside_domain, unfit, unfit_reason
+from lagwise._arima.faults import domain_reason, outside_domain, too_costly, unfit, unfit_reason
 from lagwise._arima.specification import powers
 from lagwise._auto.cohorts import Cohort, Fixed, Method
 from lagwise._data.batch import Batch
+from lagwise._data.running import Runner
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Ints
 
+#: Rough seconds for one value and one state of one model.
+UNIT_COST = 1.2e-8
 
-def fit_vetted(method: Method, data: Batch, periods: Floats) -> tuple[list[Cohort], dict[int, str]]:
+
+def costs(data: Batch, periods: Floats, work: float) -> Floats:
+    """Rough seconds to fit `work` models to each series."""
+    states = 10 + np.nan_to_num(periods[:, 0], nan=12).clip(max=400) + 4 * data.regressors.shape[1]
+    seconds: Floats = UNIT_COST * work * (data.lengths + 40) * states
+    return seconds
+
+
+def fit_series(
+    runner: Runner, method: Method, data: Batch, periods: Floats, series: Ints
+) -> tuple[list[Cohort], dict[int, str]]:
+    """Cohorts of the chosen series, and the reasons of those that failed."""
+
+    def task(chunk: slice) -> Callable[[], tuple[list[Cohort], dict[int, str]]]:
+        return partial(_fit_chunk, method, data.take(series[chunk]), periods[series[chunk]])
+
+    cohorts: list[Cohort] = []
+    failures: dict[int, str] = {}
+    estimates = costs(data, periods, method.work)[series]
+    for chunk, (found, reasons) in runner.map(task, estimates, "Fitting"):
+        cohorts += [cohort._replace(series=series[chunk][cohort.series]) for cohort in found]
+        failures |= {int(series[chunk][i]): reason for i, reason in reasons.items()}
+    return cohorts, failures
+
+
+def _fit_chunk(method: Method, data: Batch, periods: Floats) -> tuple[list[Cohort], dict[int, str]]:
     """The cohorts of the series that could be fitted, and the others' reasons by position."""
-    failures, usable = {}, np.arange(data.size)
+    usable = np.arange(data.size)
+    failures = too_costly(data, method.specification.order) if isinstance(method, Fixed) else {}
     if method.transform not in (None, "auto"):
-        failures = _outside(data, usable, powers(method.transform, data, usable))
-        usable = np.delete(usable, list(failures))
+        failures |= _outside(data, usable, powers(method.transform, data, usable))
+    usable = np.delete(usable, list(failures))
     if not len(usable):
         return [], failures
     cohorts = []

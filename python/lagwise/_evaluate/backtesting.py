@@ -12,6 +12,7 @@ from lagwise._auto.seasons import periods_of
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError
 from lagwise._data.levels import Levels, bound_names
+from lagwise._data.running import Runner
 from lagwise._data.series import observe
 from lagwise._data.types import Floats, Gaps, SeriesLike
 from lagwise._data.values import floats
@@ -75,7 +76,8 @@ def backtest(
     failures = plan.faults(data)
     if not failures:
         predict = method or calling(model, sample, plan)
-        outcome, failures = run_folds(data, periods_of(observed, period), plan, predict)
+        periods, runner = periods_of(observed, period), Runner.checked(None, None)
+        outcome, failures = run_folds(data, periods, plan, predict, runner)
     if failures:
         raise InputError(f"y {failures[0]}")
     return Backtest(plan, outcome, sample.observed._replace(notes=observed.notes))

@@ -16,10 +16,11 @@ from lagwise._auto.cohorts import Fixed, Method, forecast_cohorts, waved
 from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.search import Search
 from lagwise._auto.seasons import with_detected
-from lagwise._auto.vetting import fit_vetted, outgrown
+from lagwise._auto.vetting import fit_series, outgrown
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer
 from lagwise._data.levels import Levels, checked_levels
+from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
 from lagwise._evaluate.baselines import baselines
 from lagwise._evaluate.losses import naive_scales
@@ -31,6 +32,8 @@ Outcome: TypeAlias = dict[str, Floats]
 Predict: TypeAlias = Callable[[Batch, Floats, Floats], tuple[Outcome, dict[int, str]]]
 
 _MOST_FOLDS = 10_000
+#: In all of a series' folds together, regressors included.
+_MOST_CELLS = 100_000_000
 
 
 class Folds(NamedTuple):
@@ -86,7 +89,13 @@ class Folds(NamedTuple):
         seen = np.concatenate([[0], np.cumsum(~np.isnan(data.values))])
         first = data.offsets[:-1, None]
         empty = (seen[first + origins] == seen[first + self.starts(origins)]).any(axis=1)
+        cells = (origins - self.starts(origins) + self.steps).sum(axis=1) * (
+            1 + data.regressors.shape[1]
+        )
         return {
+            i: f"needs {cells[i]:,} values for its folds; the limit is {_MOST_CELLS:,}. Use fewer folds, or a window"
+            for i in np.flatnonzero(cells > _MOST_CELLS).tolist()
+        } | {
             i: f"has {data.lengths[i]:,} rows, which leaves a fold nothing to train on: "
             f"{self.number} folds of {self.steps} steps, {self.stride} apart, test on the last "
             f"{self.span:,}. Use fewer folds or steps, or a smaller stride"
@@ -112,7 +121,7 @@ def method_of(model: Any) -> Method | None:
 
 
 def run_folds(
-    data: Batch, periods: Floats, folds: Folds, method: Method | Predict
+    data: Batch, periods: Floats, folds: Folds, method: Method | Predict, runner: Runner
 ) -> tuple[Outcome, dict[int, str]]:
     """Forecasts, baselines and actual values, and reasons for the series that failed.
 
@@ -130,7 +139,7 @@ def run_folds(
     if callable(method):
         outcome, failures = method(train, periods, future)
     else:
-        outcome, failures = _predict(method, train, periods, future, folds)
+        outcome, failures = _predict(method, train, periods, future, folds, runner)
     seasons = np.maximum(periods[:, 0].round(), 1).astype(np.int64)
     scales = naive_scales(train, np.where(train.lengths > seasons, seasons, 1))
     outcome |= baselines(train, seasons, folds.steps)
@@ -143,17 +152,14 @@ def run_folds(
 
 
 def _predict(
-    method: Method, train: Batch, periods: Floats, future: Floats, folds: Folds
+    method: Method, train: Batch, periods: Floats, future: Floats, folds: Folds, runner: Runner
 ) -> tuple[Outcome, dict[int, str]]:
-    if folds.refit:
-        cohorts, failures = fit_vetted(method, train, periods)
-    else:
-        firsts = np.arange(0, train.size, folds.number)
-        cohorts, reasons = fit_vetted(method, train.take(firsts), periods[firsts])
-        failures = {i * folds.number: reason for i, reason in reasons.items()}
+    fitted = np.arange(0, train.size, 1 if folds.refit else folds.number)
+    cohorts, failures = fit_series(runner, method, train, periods, fitted)
+    if not folds.refit:
         cohorts = [
             cohort.take(np.arange(len(cohort.series)).repeat(folds.number))._replace(
-                series=(firsts[cohort.series, None] + np.arange(folds.number)).ravel()
+                series=(cohort.series[:, None] + np.arange(folds.number)).ravel()
             )
             for cohort in cohorts
         ]

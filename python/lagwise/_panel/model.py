@@ -14,13 +14,13 @@ from lagwise._arima.model import Model
 from lagwise._auto.cohorts import Cohort, Method, waved
 from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.seasons import given_periods
-from lagwise._auto.vetting import outgrown
+from lagwise._auto.vetting import fit_series, outgrown
 from lagwise._data.frames import ObservedPanel
 from lagwise._data.levels import Levels
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
 from lagwise._explore.periods import Period
-from lagwise._panel.jobs import fit_series, over_cohorts
+from lagwise._panel.jobs import over_cohorts
 from lagwise._panel.result import PanelResult, about, sample_of, unreadable, without
 
 if TYPE_CHECKING:

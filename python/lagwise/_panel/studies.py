@@ -12,6 +12,7 @@ import numpy as np
 from lagwise._arima.sample import Sample
 from lagwise._auto import anomalies
 from lagwise._auto.seasons import given_periods
+from lagwise._auto.vetting import costs
 from lagwise._data.checks import InputError, integer
 from lagwise._data.frames import ObservedPanel
 from lagwise._data.levels import bound_names
@@ -22,7 +23,6 @@ from lagwise._evaluate.folds import Folds, Outcome, method_of, run_folds
 from lagwise._evaluate.results import Backtest, Scored
 from lagwise._explore.correlation import Correlogram
 from lagwise._explore.periods import Period
-from lagwise._panel.jobs import costs
 from lagwise._panel.result import PanelResult, about, sample_of, unreadable, without
 
 
@@ -49,7 +49,12 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
         def task(chunk: slice) -> Callable[[], tuple[Outcome, dict[int, str]]]:
             if method:
                 return partial(
-                    run_folds, data.take(series[chunk]), periods[series[chunk]], folds, method
+                    run_folds,
+                    data.take(series[chunk]),
+                    periods[series[chunk]],
+                    folds,
+                    method,
+                    Runner(1),
                 )
             samples = [sample_of(panel, i) for i in series[chunk].tolist()]
             return partial(_one_by_one, samples, periods[series[chunk]], folds, model)
@@ -96,7 +101,11 @@ def _one_by_one(
     for i, sample in enumerate(samples):
         try:
             found, _ = run_folds(
-                sample.batch(), periods[i : i + 1], folds, calling(function, sample, folds)
+                sample.batch(),
+                periods[i : i + 1],
+                folds,
+                calling(function, sample, folds),
+                Runner(1),
             )
         except InputError as error:
             failures[i] = f"could not be backtested: {error}"

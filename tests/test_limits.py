@@ -1,0 +1,91 @@
+"""Past a limit comes a refusal, not a long wait or a full memory; and no saved file can do harm."""
+
+import json
+import subprocess
+import sys
+import warnings
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lagwise as lw
+
+PROGRAM = """
+import os, resource
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import numpy as np, lagwise as lw
+y = np.random.default_rng(0).normal(size=50_000)
+gappy, model = np.where(y > 1, np.nan, y), lw.fit(y[:99], (1, 0, 0))
+resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+for call in (
+    lambda: lw.fit(y, (10**6, 0, 0)),
+    lambda: lw.fit(y, (0, 0, 0), (0, 1, 1, 10**6)),
+    lambda: lw.fit(y, (0, 0, 0), (12, 1, 0, 4000)),
+    lambda: lw.fit(y, (0, 0, 0), fourier={10**6: 10**5}),
+    lambda: lw.fit(gappy, (0, 0, 0), (0, 1, 1, 4000)),
+    lambda: model.forecast(10**10),
+    lambda: model.simulate(10**4, paths=10**9),
+    lambda: lw.Process().simulate(10**12),
+    lambda: lw.forecast(y, 10**9),
+    lambda: lw.auto_arima(y, max_p=10**4),
+    lambda: lw.backtest(y, 1, folds=10**4),
+    lambda: lw.panel.forecast(y.reshape(-1, 2), 10**5),
+    lambda: lw.acf(y, 10**12),
+):
+    try:
+        call()
+    except lw.InputError:
+        continue
+    raise SystemExit(f"no refusal on line {call.__code__.co_firstlineno}")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's resource limits")
+def test_refusals_need_little_memory_and_time():
+    done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_automatic_calls_trade_a_costly_season_for_a_wave():
+    t = np.arange(4000)
+    y = 10 * np.sin(2 * np.pi * t / 288) + np.random.default_rng(0).normal(size=4000)
+    forecast = lw.forecast(np.where(t % 5 == 2, np.nan, y)[:-288], 288, period=288)
+    assert all(model.seasonal_order[3] == 1 for model, _ in forecast.model.members)
+    assert lw.metrics.rmse(y[-288:], forecast) < 1.2
+
+
+def leaves(node):
+    for key in node if isinstance(node, dict) else range(len(node)):
+        yield node, key
+        if isinstance(node[key], dict | list):
+            yield from leaves(node[key])
+
+
+@pytest.mark.parametrize("kind", ["model", "ensemble", "panel"])
+def test_an_altered_file_gives_a_result_or_an_input_error(tmp_path, kind):
+    """The checksum is mended each time, so that the checks behind it are reached."""
+    text, rng = (
+        (Path(__file__).parent / f"fixtures/{kind}-1.json").read_text(),
+        np.random.default_rng(0),
+    )
+    values, refused = [None, -1, 0, 1, 3, 10**18, 0.5, 1e308, "", "AAAA", [], [1], {}, True], 0
+    for _ in range(400):
+        document = json.loads(text)
+        places = list(leaves(document["content"]))
+        node, key = places[rng.integers(len(places))]
+        if key == "data" and isinstance(node[key], str) and node[key]:
+            at = rng.integers(len(node[key]))
+            node[key] = node[key][:at] + rng.choice(list("A/f8")) + node[key][at + 1 :]
+        else:
+            node[key] = values[rng.integers(len(values))]
+        document["crc32"] = zlib.crc32(json.dumps(document["content"], sort_keys=True).encode())
+        (tmp_path / "altered.json").write_text(json.dumps(document))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                assert len(lw.load(tmp_path / "altered.json").forecast(2).to_frame()) == 2
+        except lw.InputError:
+            refused += 1
+    assert refused > 100
