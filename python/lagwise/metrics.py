@@ -20,11 +20,11 @@ def rmse(actual: SeriesLike, predicted: SeriesLike) -> float:
 
     Examples
     --------
-    >>> lw.metrics.rmse([1, 2], [2, 9])
+    >>> round(lw.metrics.rmse([1, 2], [2, 9]), 9)
     5.0
     """
     actual, predicted = _paired(actual, predicted=predicted)
-    return float(np.sqrt(np.mean((actual - predicted) ** 2)))
+    return float(np.hypot.reduce(actual - predicted, initial=0) / np.sqrt(len(actual)))
 
 
 def mae(actual: SeriesLike, predicted: SeriesLike) -> float:

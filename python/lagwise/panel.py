@@ -113,7 +113,7 @@ def auto_arima(
     max_q: int = 5,
     max_P: int = 2,
     max_Q: int = 2,
-    max_order: int = 6,
+    max_order: int = 5,
     **options: Unpack[_Options],
 ) -> PanelModel:
     """`lagwise.auto_arima` for each series. Only the winners are kept, not their candidates.

@@ -61,6 +61,11 @@ def test_a_long_series_is_searched_in_blocks():
     assert found.cleaned[-1000:].mean() == approx(0, abs=1)
 
 
+def test_the_nile_fell_in_1899():
+    found = lw.find_anomalies(lw.datasets.load("nile"))
+    assert (found.index.tolist(), found.kind.tolist()) == ([1899], ["level shift"])
+
+
 def test_labels_tables_and_plots():
     y = lw.datasets.load("airline")[:120]
     assert repr(lw.find_anomalies(y)) == "No anomalies."

@@ -51,6 +51,15 @@ def test_the_year_is_followed_in_daily_and_weekly_data(freq, period, n):
     np.testing.assert_allclose(forecast.point, total)
 
 
+def test_members_of_a_long_gappy_series_describe_the_real_data():
+    train, test = lw.split(lw.datasets.load("co2"), 0.98)
+    forecast = lw.forecast(train, len(test))
+    assert lw.metrics.rmse(test, forecast) < 0.7
+    for model, _ in forecast.model.members[:3]:
+        again = model.apply(train)
+        assert (model.nobs, model.loglik) == (again.nobs, approx(again.loglik))
+
+
 def test_regressors():
     promotion = (np.random.default_rng(0).random(106) < 0.2) * 1.0
     promotion[100:] = [0, 1, 0, 0, 1, 0]

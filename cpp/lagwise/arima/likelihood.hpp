@@ -39,8 +39,10 @@ class Likelihood {
   size_t regressors() const { return regressors_; }
   const Order& order(size_t problem) const { return orders_[problem]; }
   const Design& design(size_t problem) const { return designs_[design_of_[problem]]; }
-  // Whether there are more observations than regressors, all of them finite on the model's scale.
-  bool solvable(size_t problem) const { return design(problem).nobs > design(problem).kept.size(); }
+  // Whether there are more observations than parameters, all of them finite on the model's scale.
+  bool solvable(size_t problem) const {
+    return design(problem).nobs > design(problem).kept.size() + order(problem).coefficients();
+  }
 
   // Checks that each row of `points` is wide enough for the problem that `rows` names.
   void check(Indices rows, Table<const double> points) const;

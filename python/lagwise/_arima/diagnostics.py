@@ -52,7 +52,7 @@ class Diagnosis:
             "terms, or a seasonal part.",
             "The residuals are not normal, so the intervals are approximate: look for outliers.",
             "The residuals' variance changes over time, so the intervals may be too wide or too "
-            "narrow: a transform may help.",
+            "narrow: try another transform.",
         )
         found = [text for text, test in zip(findings, self._tests, strict=True) if test.rejected]
         return " ".join(found) or (

@@ -9,7 +9,7 @@ from lagwise._arima.optimiser import leaders, minimise
 from lagwise._arima.starts import Starts, starting_points
 from lagwise._core import Likelihood
 from lagwise._data.batch import Batch
-from lagwise._data.types import Floats, Ints
+from lagwise._data.types import Bools, Floats, Ints
 
 #: The log-likelihood that may be left on the table. Coefficients are then within 0.0002 of their
 #: standard errors.
@@ -35,16 +35,21 @@ def estimate(
     width = max(int((problems.orders @ COUNTS).max()), width)
     first = likelihood.burg_starts(width)
     which, starts = starting_points(problems.orders, first, effort)
-    lengths = data.lengths[problems.series]
-    if len(which) > len(first) and lengths.max() > 2 * _STRETCH:
+    if len(which) > len(first) and len(data.values) > 2 * _STRETCH:
         which, starts = _screen(data, problems, which, starts)
     minima = minimise(likelihood, which, starts, tolerance)
     best = leaders(which, minima.values)
-    rows, points = np.arange(len(best)), minima.points[best]
+    return estimates_at(likelihood, data, problems, minima.points[best], minima.converged[best])
+
+
+def estimates_at(
+    likelihood: Likelihood, data: Batch, problems: Problems, points: Floats, converged: Bools
+) -> Fits:
+    """The fits with these ARMA coefficients, made invertible, and all else solved for."""
+    rows, lengths = np.arange(len(points)), data.lengths[problems.series]
     likelihood.reflect(rows, points, 1.0)
     loglik, sigma, coefficients, beta, _ = likelihood.solve(rows, points, False)
     nobs, exact = likelihood.describe()
-    converged = minima.converged[best]
     return Fits(
         *problems, coefficients, points, beta, sigma, loglik, nobs, lengths, converged, exact
     )

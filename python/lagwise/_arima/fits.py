@@ -94,6 +94,11 @@ class Fits(NamedTuple):
     def take(self, rows: Any) -> Fits:
         return Fits(*(column[rows] for column in self))
 
+    def tracker(self, row: int) -> _core.Tracker:
+        """One model's filter, before it has seen a value."""
+        parameters = self.coefficients[row], self.beta[row], self.sigma[row]
+        return _core.Tracker(self.orders[row], self.lambdas[row], *parameters)
+
     def forecast(self, data: Batch, future: Floats) -> Predictive:
         """Forecasts from the ends of `data`. `future` is series × steps × regressors."""
         count, steps, columns = future.shape

@@ -186,7 +186,7 @@ class Model:
         from lagwise._arima.interpolation import Interpolation
 
         data = self._sample.batch(self._specification.waves)
-        centre, spread = self._start.interpolate(data.values, data.regressors)
+        centre, spread = self._fit.tracker(0).interpolate(data.values, data.regressors)
         return Interpolation(
             self._sample.observed, Predictive(centre[None], spread[None], self._fit.lambdas)
         )
@@ -271,25 +271,17 @@ class Model:
     def _on_own_data(self) -> bool:
         return self._errors is None and self._sample.length == self._fit.length[0]
 
-    @property
-    def _start(self) -> _core.Tracker:
-        """The filter before it has seen a value."""
-        fit = self._fit
-        return _core.Tracker(
-            fit.orders[0], fit.lambdas[0], fit.coefficients[0], fit.beta[0], fit.sigma[0]
-        )
-
     @cached_property
     def _tracker(self) -> _core.Tracker:
         """The filter after the last row."""
         data = self._sample.batch(self._specification.waves)
-        return self._start.advance(data.values, data.regressors, False)[0]
+        return self._fit.tracker(0).advance(data.values, data.regressors, False)[0]
 
     @cached_property
     def _predictions(self) -> Floats:
         """Each row's one-step mean, standard deviation and error."""
         data = self._sample.batch(self._specification.waves)
-        return self._start.advance(data.values, data.regressors, True)[1]
+        return self._fit.tracker(0).advance(data.values, data.regressors, True)[1]
 
     @cached_property
     def _standard_errors(self) -> Floats:

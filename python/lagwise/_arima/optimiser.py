@@ -41,7 +41,7 @@ def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerance: 
     f, g, inverse = _begin(likelihood, problems, x)
     found = Minima(x.copy(), f.copy(), np.zeros(len(x), dtype=bool))
     rows, active, radius = np.arange(len(x)), problems, np.full(len(x), _FIRST_RADIUS)
-    for rounds_left in range(_REVIEW * (100 + 15 * x.shape[1]), -1, -1):
+    for rounds_left in range(_REVIEW * min(100 + 15 * x.shape[1], 500), -1, -1):
         review = rounds_left % _REVIEW == 0
         if review and len(moved := likelihood.reflect(active, x, _STRAYED).nonzero()[0]):
             f[moved], g[moved], inverse[moved] = _begin(likelihood, active[moved], x[moved])

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.estimation import estimate
 from lagwise._arima.fits import Fits
-from lagwise._arima.starts import Starts
-from lagwise._auto.search import Search
-from lagwise._auto.seasons import periods_of, with_detected
+from lagwise._auto.search import LONGEST_SEASON, Search, recent
+from lagwise._auto.seasons import carried_season, periods_of, with_detected
+from lagwise._auto.shortcuts import filled, rough_estimate
 from lagwise._data.batch import Batch, ranges
 from lagwise._data.checks import real
 from lagwise._data.series import Observed, observe
@@ -29,7 +28,8 @@ SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
 #: The chance of any alarm in a clean series, were its model known.
 _FALSE_ALARMS = 0.012
 #: The first search, whose model the anomalies have distorted, takes this share of the threshold.
-_FIRST_LOOK = 0.85
+#: Without a season to steady it, a model takes a level shift for a unit root, and so needs less.
+_FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.85, 0.75
 #: The log scale is used where it raises the log-likelihood by this much.
 _LOG_EVIDENCE = 4.0
 
@@ -161,7 +161,9 @@ def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
     again on the cleaned series, and the search repeated.
     """
     thresholds = _thresholds(data.seen) if threshold is None else np.full(data.size, threshold)
-    findings = _search(data, data, periods, _FIRST_LOOK * thresholds)
+    seasonal = with_detected(data, periods)[:, 0] > 0
+    lowered = np.where(seasonal, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL) * thresholds
+    findings = _search(data, data, periods, lowered)
     again = np.flatnonzero(data.tally(findings[0] > 0))
     if len(again):
         cleaned = data._replace(values=findings[3]).take(again)
@@ -180,10 +182,13 @@ def _thresholds(seen: Ints) -> Floats:
 
 def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) -> Floats:
     """Look for anomalies in `data` with models of `cleaned`."""
-    cohorts = SEARCH.fit(cleaned, with_detected(cleaned, periods))
+    periods = with_detected(cleaned, periods)
+    seasons = carried_season(periods[:, 0], cleaned, LONGEST_SEASON)
+    cleaned, _ = filled(recent(cleaned, seasons), seasons, 2 * seasons)
+    cohorts = SEARCH.fit(cleaned, periods)
     plain = Fits.join([c.fits._replace(series=c.series) for c in cohorts])
     logs = plain.problems._replace(lambdas=np.zeros(data.size))
-    logged = estimate(cleaned, logs, effort=Starts.BURG, width=SEARCH.max_order)
+    logged = rough_estimate(cleaned, logs, SEARCH.max_order)
     better = (logged.loglik > plain.loglik + _LOG_EVIDENCE) & ~plain.exact
     better &= (data.tally(data.values <= 0) == 0)[plain.series]
     fits = Fits.join([plain.take(~better), logged.take(better)])

@@ -37,7 +37,7 @@ def auto_arima(
     max_q: int = 5,
     max_P: int = 2,
     max_Q: int = 2,
-    max_order: int = 6,
+    max_order: int = 5,
     gaps: Gaps = None,
 ) -> Model:
     """Choose one seasonal ARIMA model: the differences by tests, then the orders by AICc.

@@ -6,20 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lagwise._arima.estimation import estimate
 from lagwise._arima.fits import COUNTS, Fits, Problems
-from lagwise._arima.starts import Starts
 from lagwise._auto.cohorts import Cohort, alike, last_resort, waved
 from lagwise._auto.mixture import Blend
 from lagwise._auto.recipes import Plan, Recipe, plans, recipe
 from lagwise._auto.seasons import dropped_season, with_detected
+from lagwise._auto.shortcuts import filled, on_real_data, rough_estimate
 from lagwise._auto.weighing import weigh
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError
 from lagwise._data.types import Floats, Ints
 
-#: Averaging forgives rough estimates: one start each, and this much log-likelihood left over.
-_TOLERANCE = 1e-3
 #: Candidates with more coefficients than this are estimated apart, so the others are not padded.
 _NARROW = 5
 
@@ -50,13 +47,15 @@ class Blending(NamedTuple):
         return cohorts
 
     def _fit_alike(self, whole: Batch, series: Ints, plan: Plan) -> list[Cohort]:
-        data, candidates = waved(whole.take(series), plan.waves), recipe(plan)
-        start = data.observed_from_end(plan.window)
-        recent = data.take(np.arange(data.size), start)
-        fits = _estimate(recent, candidates, whole.regressors.shape[1])
-        weights, inflation = weigh(recent, fits, candidates, plan)
+        data, candidates, given = whole.take(series), recipe(plan), whole.regressors.shape[1]
+        start, seasons = data.observed_from_end(plan.window), np.full(data.size, plan.season)
+        recent = waved(data, plan.waves, start)
+        complete, patched = filled(data.since(start), seasons, seasons + plan.second_season + 2)
+        complete = recent._replace(values=complete.values)
+        fits = _estimate(complete, candidates, given)
+        weights, inflation = weigh(complete, fits, candidates, plan)
         rows = np.flatnonzero(weights)
-        members = fits.take(rows)
+        members = on_real_data(recent, fits.take(rows), patched)
         solved, places = np.unique(members.series, return_inverse=True)
         members = members._replace(series=places)
         notes = (dropped_season(plan.dropped),) if plan.dropped else ()
@@ -78,7 +77,7 @@ def _estimate(data: Batch, candidates: Recipe, given: int) -> Fits:
     for (harmonics, _), rows in alike(np.column_stack([candidates.harmonics, widths])):
         narrow = data._replace(regressors=data.regressors[:, : given + 2 * harmonics])
         problems = Problems.crossing(data.size, candidates.orders[rows], candidates.lambdas[rows])
-        parts.append(estimate(narrow, problems, effort=Starts.BURG, tolerance=_TOLERANCE))
+        parts.append(rough_estimate(narrow, problems))
         places.append((np.arange(data.size)[:, None] * len(widths) + rows).ravel())
     if len(parts) == 1:
         return parts[0]

@@ -34,11 +34,12 @@ class Cohort(NamedTuple):
     def forecast(self, data: Batch, future: Floats) -> Distribution:
         """From the cohort's own series, which may have grown, and their future regressors."""
         if self.waves:
-            ahead = data.lengths[:, None] + np.arange(future.shape[1])
-            data, future = waved(data, self.waves), with_waves(future, self.waves, ahead)
+            future = with_waves(
+                future, self.waves, data.lengths[:, None] + np.arange(future.shape[1])
+            )
         if self.blend is None:
-            return self.fits.forecast(data, future)
-        predictive = self.fits.forecast(self.blend.recent(data), future)
+            return self.fits.forecast(waved(data, self.waves), future)
+        predictive = self.fits.forecast(waved(data, self.waves, self.blend.starts), future)
         return Mixture.of(predictive, self.fits.series, self.blend, data)
 
     def take(self, which: Ints) -> Cohort:
@@ -123,11 +124,15 @@ def forecast_cohorts(cohorts: Sequence[Cohort], data: Batch, future: Floats) -> 
     return Gathered((data.size, future.shape[1]), parts)
 
 
-def waved(data: Batch, waves: Waves) -> Batch:
-    """With Fourier terms after the regressors."""
+def waved(data: Batch, waves: Waves, starts: Ints | None = None) -> Batch:
+    """With Fourier terms after the regressors; and only from these positions on."""
+    starts = np.zeros(data.size, dtype=np.int64) if starts is None else starts
+    data = data.since(starts)
     if not waves:
         return data
-    return data._replace(regressors=with_waves(data.regressors, waves, data.positions))
+    return data._replace(
+        regressors=with_waves(data.regressors, waves, ranges(starts, data.lengths))
+    )
 
 
 def alike(keys: Floats) -> Iterator[tuple[list[Any], Ints]]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.estimation import estimate
 from lagwise._arima.fits import Problems
 from lagwise._arima.specification import Order
+from lagwise._auto.shortcuts import rough_estimate, unexplained
 from lagwise._data.batch import Batch, offsets_of
 from lagwise._data.types import Bools, Floats, Ints
 from lagwise._explore.batched import autocorrelations, differences, seasonal_differences
@@ -60,13 +60,10 @@ def _whole_seasons(data: Batch, seasons: Ints) -> Bools:
 
 
 def _unexplained(data: Batch, lambdas: Floats) -> Floats:
-    values = _core.transform(data.values, data.offsets, lambdas)
     if not data.regressors.shape[1]:
-        return values
+        return _core.transform(data.values, data.offsets, lambdas)
     # The slopes come from a regression with AR(1) errors, which a trend does not mislead.
-    problems = Problems(
-        np.arange(data.size), np.tile(Order(p=1, constant=1), (data.size, 1)), lambdas
+    orders = np.tile(Order(p=1, constant=1), (data.size, 1))
+    return unexplained(
+        data, lambdas, rough_estimate(data, Problems(np.arange(data.size), orders, lambdas)).beta
     )
-    slopes = np.nan_to_num(estimate(data, problems, tolerance=1e-3).beta[:, 1:])
-    unexplained: Floats = values - np.vecdot(data.regressors, slopes.repeat(data.lengths, axis=0))
-    return unexplained

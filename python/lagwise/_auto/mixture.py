@@ -34,13 +34,9 @@ class Blend(NamedTuple):
             self.weights[rows], self.inflation[series], self.starts[series], self.nonnegative
         )
 
-    def recent(self, data: Batch) -> Batch:
-        """The part of each series that its members know."""
-        return data.take(np.arange(data.size), self.starts) if self.starts.any() else data
-
     def usable_weights(self, series: Ints, lambdas: Floats, data: Batch) -> Floats:
         """The weights without those members whose transform later values have ruled out."""
-        data = self.recent(data)
+        data = data.since(self.starts)
         least = np.fmin.reduceat(data.values, data.offsets[:-1])
         weights = np.where(outside_domain(least[series], lambdas), 0.0, self.weights)
         return weights / np.bincount(series, weights)[series]

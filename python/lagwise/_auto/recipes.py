@@ -35,6 +35,10 @@ _LONG_PRIOR = 0.5
 _PAIRS = ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0))
 _RICH_PAIRS = (*_PAIRS, (2, 1))
 _RICH = 150
+#: Seasonal terms at this lag or more make each fit dear, so fewer are tried.
+_LEAN_PAIRS, _COSTLY_SEASON = ((0, 1), (1, 1), (2, 1)), 24
+#: From this lag on, seasonal AR and MA terms are not tried together.
+_VERY_COSTLY_SEASON = 60
 #: Harmonics of a wave, and the (p, q) tried with them.
 _WAVES = ((3, ((1, 0), (0, 1), (1, 1))), (10, ((1, 1),)))
 _LONGEST_SEASON, _LONGEST_SECOND_SEASON = 400, 700
@@ -126,17 +130,20 @@ def recipe(plan: Plan) -> Recipe:
 def _candidates(plan: Plan, d: int, D: int) -> list[tuple[Order, int]]:
     """Orders, each with its number of harmonics."""
     seasonal = [(0, 1), (1, 1)] if D else [(0, 0), (1, 0), (1, 1)] if plan.season > 1 else [(0, 0)]
+    if plan.season >= _VERY_COSTLY_SEASON:
+        seasonal.pop()
     rows = []
     for constant in {0: [1], 1: [0, 1], 2: [0]}[d + D]:
         for P, Q in seasonal:
             s = plan.season if P + D + Q else 1
-            pairs = _RICH_PAIRS if plan.rich else _PAIRS
+            pairs = _LEAN_PAIRS if s >= _COSTLY_SEASON else _RICH_PAIRS if plan.rich else _PAIRS
             rows += [(Order(p, d, q, P, D, Q, s, constant), 0) for p, q in pairs]
         same_season = round(plan.wave) == plan.season
         if plan.wave and not (same_season and D):
             base = Order(d=d, constant=constant)
             if plan.season > 1 and not same_season:
-                base = base._replace(P=1 - D, D=D, Q=1, s=plan.season)
+                P, Q = seasonal[0 if D else -1]
+                base = base._replace(P=P, D=D, Q=Q, s=plan.season)
             sizes = {plan.harmonics(harmonics): pairs for harmonics, pairs in reversed(_WAVES)}
             rows += [(base._replace(p=p, q=q), size) for size in sizes for p, q in sizes[size]]
     return rows

@@ -20,18 +20,17 @@ from lagwise._arima.specification import (
     checked_waves,
     powers,
 )
-from lagwise._arima.starts import Starts
 from lagwise._auto.cohorts import Cohort, alike, last_resort, waved
 from lagwise._auto.differences import choose_differences
 from lagwise._auto.seasons import carried_season, dropped_season, with_detected
+from lagwise._auto.shortcuts import filled, rough_estimate
 from lagwise._data.batch import Batch
 from lagwise._data.checks import integer
 from lagwise._data.types import Bools, Floats, Ints
 
-_TOLERANCE = 1e-3
 #: Orders are compared on this many last observations plus six seasons; the winner gets them all.
 _WINDOW = 5000
-_LONGEST_SEASON = LONGEST_MEMORY // 3 - 20
+LONGEST_SEASON = LONGEST_MEMORY // 3 - 20
 _LIMITS = {
     "max_p": 24,
     "max_q": 24,
@@ -65,7 +64,7 @@ class Search(NamedTuple):
     max_q: int = 5
     max_P: int = 2
     max_Q: int = 2
-    max_order: int = 6
+    max_order: int = 5
     d: int | None = None
     D: int | None = None
     max_d: int = 2
@@ -92,18 +91,20 @@ class Search(NamedTuple):
 
     def fit(self, data: Batch, periods: Floats) -> list[Cohort]:
         period = with_detected(data, periods)[:, 0]
-        seasons = carried_season(period, data, _LONGEST_SEASON)
+        seasons = carried_season(period, data, LONGEST_SEASON)
         whole = waved(data, self.waves)
-        recent = whole.take(np.arange(data.size), whole.observed_from_end(_WINDOW + 6 * seasons))
+        window = recent(whole, seasons)
         lambdas = powers(self.transform, data, seasons)
-        base = choose_differences(recent, lambdas, seasons, self.d, self.D, self.max_d)
-        tried = self._explore(recent, Problems(np.arange(data.size), base, lambdas))
+        base = choose_differences(window, lambdas, seasons, self.d, self.D, self.max_d)
+        tried = self._explore(
+            filled(window, seasons, 2 * seasons)[0], Problems(np.arange(data.size), base, lambdas)
+        )
         best = leaders(tried.series, _scores(tried))
-        solved = np.flatnonzero(_scores(tried)[best] < np.inf)
+        winners = estimate(whole, tried.problems.take(best), width=self.max_order)
+        solved = np.flatnonzero((_scores(tried)[best] < np.inf) & ~unfit(winners))
         cohorts = []
         if len(solved):
-            winners = estimate(whole, tried.problems.take(best[solved]), width=self.max_order)
-            rivals = _updated(tried, best[solved], winners)
+            rivals = _updated(tried, best, winners)
             found = Cohort(
                 np.arange(data.size), winners, self.waves, self.transform, (), None, rivals
             )
@@ -128,9 +129,7 @@ class Search(NamedTuple):
             problems = base.take(which[new])
             problems.orders[:, _COLUMNS] = choices[new]
             problems.orders[~problems.orders[:, 3:6].any(axis=1), 6] = 1
-            fits = estimate(
-                data, problems, effort=Starts.BURG, tolerance=_TOLERANCE, width=self.max_order
-            )
+            fits = rough_estimate(data, problems, self.max_order)
             tried = fits if tried is None else Fits.join([tried, fits])
             tried = tried.take(np.argsort(tried.series, kind="stable"))
             known = np.concatenate([known, codes[new]])
@@ -150,6 +149,11 @@ class Search(NamedTuple):
         else:
             within &= choices[:, 4] == (self.constant & (differences < 2))
         return within
+
+
+def recent(data: Batch, seasons: Ints) -> Batch:
+    """The stretch of each series on which orders are compared."""
+    return data.since(data.observed_from_end(_WINDOW + 6 * seasons))
 
 
 def _scores(fits: Fits) -> Floats:

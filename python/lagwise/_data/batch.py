@@ -64,6 +64,10 @@ class Batch(NamedTuple):
         found = observed[np.maximum(place, 0)] - self.offsets[:-1]
         return np.where(place >= ends[:-1], found, 0)
 
+    def since(self, starts: Ints) -> Batch:
+        """Each series from its own position on."""
+        return self.take(np.arange(self.size), starts) if starts.any() else self
+
     def differenced(self, lags: Ints) -> Batch:
         """Each series at its own lag, or as it is for lag 0. The values lost become NaN."""
         if not lags.any():

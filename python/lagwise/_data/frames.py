@@ -257,7 +257,10 @@ class ObservedPanel:
             stored.require(len(names) == batch.regressors.shape[1], "regressors")
             stored.require(layout.library in LIBRARIES, "library")
             gap_rule(saved["gaps"])
-            return cls(Members.from_json(saved, batch), keys, layout, names, saved["gaps"])
+            panel = cls(Members.from_json(saved, batch), keys, layout, names, saved["gaps"])
+            some = np.flatnonzero(batch.lengths)[:1]
+            panel.table(some, 0 * some, {})  # refuses column types that do not suit the labels
+            return panel
 
 
 def observe_panel(

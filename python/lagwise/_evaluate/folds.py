@@ -93,7 +93,8 @@ class Folds(NamedTuple):
             1 + data.regressors.shape[1]
         )
         return {
-            i: f"needs {cells[i]:,} values for its folds; the limit is {_MOST_CELLS:,}. Use fewer folds, or a window"
+            i: f"needs {cells[i]:,} values for its folds; the limit is {_MOST_CELLS:,}. Use "
+            "fewer folds, or a window"
             for i in np.flatnonzero(cells > _MOST_CELLS).tolist()
         } | {
             i: f"has {data.lengths[i]:,} rows, which leaves a fold nothing to train on: "

@@ -62,7 +62,7 @@ class Scored:
             return "There is nothing to score."
         rival = errors.iloc[1:].idxmin()
         ours, theirs = errors["model"], errors.iloc[1:].min()
-        figures = f"mean {name} {ours:.4g} against {theirs:.4g}"
+        figures = f"mean {name} {_figure(ours)} against {_figure(theirs)}"
         slack = 0 if several else 1e-9 * losses.average(np.abs(self._outcome["actual"]))
         if abs(ours - theirs) <= slack + 1e-6 * theirs:
             return f"The model ties with the {rival} baseline: {figures}."
@@ -79,8 +79,9 @@ class Scored:
             outcome["scale"],
             np.abs(outcome["actual"] - outcome[column]),
         )
+        unit = np.fmax.reduce(errors, None, initial=1e-300)
         each = {
-            "rmse": errors**2,
+            "rmse": (errors / unit) ** 2,
             "mae": errors,
             "smape": losses.symmetric_percentage(actual, outcome[column]),
             "mase": errors / scale,
@@ -90,7 +91,7 @@ class Scored:
             each[f"coverage_{level:g}"] = losses.inside(actual, lower, upper)
             each[f"msis_{level:g}"] = losses.interval_score(actual, lower, upper, level) / scale
         means = {name: losses.average(values, axis) for name, values in each.items()}
-        return means | {"rmse": np.sqrt(means["rmse"])}
+        return means | {"rmse": unit * np.sqrt(means["rmse"])}
 
     def _positions(self, lengths: Any) -> Any:
         """The position of every forecast: series × folds × steps."""
@@ -109,7 +110,7 @@ class Scored:
 
     def _report(self) -> str:
         title = f"Backtest: {self._folds.number} folds of {self._folds.steps} steps"
-        table = self.scores.to_string(float_format="{:.4g}".format, na_rep="")
+        table = self.scores.to_string(float_format=_figure, na_rep="")
         return f"{title}\n{table}\n{self.verdict}"
 
 
@@ -165,3 +166,7 @@ class Backtest(Scored):
 
     def __repr__(self) -> str:
         return self._report()
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= value < 1e15 else f"{value:.4g}"

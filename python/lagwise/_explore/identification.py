@@ -162,7 +162,7 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
     if transform is not None:
         values = np.log(values) if transform == "log" else np.sqrt(values)
     breaks = breaks_of(observed._replace(values=values), periods)
-    findings["breaks"] = questions.breaks(breaks)
+    findings["breaks"] = questions.breaks(breaks, transform)
     D = 0
     if season > 1:
         D, findings["D"] = questions.seasonal_difference(values, season)

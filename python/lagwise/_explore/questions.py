@@ -102,11 +102,13 @@ def trend(values: Floats, season: int) -> tuple[bool, Finding]:
     return moves, Finding("Is there a trend?", "Yes" if moves else "No", evidence)
 
 
-def breaks(found: Breaks) -> Finding:
+def breaks(found: Breaks, transform: object) -> Finding:
     """The breaks, in words."""
     sentences = found.describe()
     if len(sentences) > 4:
         sentences[4:] = [f"There are {len(sentences) - 4} more."]
+    if found and transform is not None:
+        sentences.append("Sizes are on the transformed scale.")
     if "level" in found.kind:
         sentences.append("A shift can pass for a trend; a step regressor may serve better than d.")
     evidence = " ".join(sentences) or "No shift in level or variance stands out from the noise."
