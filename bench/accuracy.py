@@ -38,10 +38,19 @@ def one_model(data, steps, period):
     return lw.panel.auto_arima(data, period=period).forecast(steps)
 
 
+def undated(data, steps, period):
+    return lw.panel.forecast(data, steps)
+
+
 def competitions():
     rows = [
         [f"{name}, `forecast`", *scores(data, lw.panel.forecast), target]
         for name, target in TARGETS.items()
+        if (data := load(name))
+    ]
+    rows += [
+        [f"{name}, `forecast`, period not given", *scores(data, undated), ""]
+        for name in TARGETS
         if (data := load(name))
     ]
     rows.append(["M3, `auto_arima`", *scores(load("M3"), one_model), "MASE 1.42"])

@@ -32,9 +32,9 @@ Floats search_all(const Floats& values, const Integers& offsets, const Floats& r
   const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
                           view(lambdas));
   const Estimates estimates{table(coefficients), table(beta), view(sigma)};
-  const auto least = view(thresholds);
-  require(least.size() == problems.size() && least.size() == problems.data.size(),
-          "one problem and threshold per series");
+  const auto least = table(thresholds);
+  require(least.rows == problems.size() && least.rows == problems.data.size(),
+          "one problem and row of thresholds per series");
   Floats findings = empty(4, problems.data.total());
   const auto out = writable_table(findings);
   const py::gil_scoped_release release;

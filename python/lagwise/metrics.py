@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from lagwise._arima.forecast import Forecast
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer, percentage
 from lagwise._data.series import observe
@@ -101,7 +100,7 @@ def _paired(actual: SeriesLike, **others: SeriesLike) -> list[Floats]:
         raise InputError("actual must have at least one value, and none infinite")
     arrays = [truth[known]]
     for name, other in others.items():
-        values = np.squeeze(floats(other.point if isinstance(other, Forecast) else other, name))
+        values = np.squeeze(floats(other, name))
         if values.shape != truth.shape:
             raise InputError(f"{name} has {values.size:,} values, but actual has {truth.size:,}")
         if np.isnan(values[known]).any():

@@ -54,7 +54,11 @@ def test_box_and_jenkins_series(shared):
 
 
 def test_canadian_work_hours(shared):
-    hours = pd.read_excel(shared / "course/CanadianWorkHours.xlsx").iloc[:, -1].to_numpy()
+    hours = (
+        pd.read_excel(shared / "course/CanadianWorkHours.xlsx", engine="calamine")
+        .iloc[:, -1]
+        .to_numpy()
+    )
     model = lw.fit(hours[:28], (2, 2, 0))
     assert model.params == approx({"ar1": -0.3236, "ar2": -0.4401}, abs=1e-4)
     assert model.loglik == approx(-2.537, abs=6e-4)

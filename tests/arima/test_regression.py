@@ -54,7 +54,7 @@ def test_redundant_columns_are_dropped_and_named(d):
 def test_a_column_that_seasonal_differencing_removes_is_dropped_despite_gaps(gaps):
     y = Y.copy()
     y.iloc[gaps] = np.nan
-    model = lw.fit(y, (1, 0, 0), (0, 1, 1, 7), exog=PAST.assign(friday=PAST.index.dayofweek == 4))
+    model = lw.fit(y, (1, 0, 0), (0, 1, 1, 7), exog=PAST.assign(friday=PAST.index.day_of_week == 4))
     assert "friday" not in model.params
     assert model.loglik == approx(lw.fit(y, (1, 0, 0), (0, 1, 1, 7), exog=PAST).loglik)
 

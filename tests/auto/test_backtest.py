@@ -29,7 +29,7 @@ def test_no_fold_sees_its_future(model, options):
 @pytest.mark.parametrize(
     ("model", "function"),
     [
-        (None, lambda y: lw.forecast(y, 1).model),
+        (None, lambda y: lw.forecast(y, 1)),
         (lw.auto_arima, lambda y: lw.auto_arima(y)),
         (wavy(AIRLINE), wavy),
     ],

@@ -35,9 +35,10 @@ def test_accuracy_on_a_sample_of_m3():
 
 def test_hourly_data_use_the_day_and_the_week():
     dates = pd.date_range("2024-01-01", periods=24 * 7 * 6, freq="h")
-    signal = 50 + 10 * np.sin(dates.hour * np.pi / 12) * np.where(dates.dayofweek < 5, 1, 0.2)
+    signal = 50 + 10 * np.sin(dates.hour * np.pi / 12) * np.where(dates.day_of_week < 5, 1, 0.2)
     y = pd.Series(signal + np.random.default_rng(0).normal(0, 0.5, len(dates)), dates)
-    assert lw.metrics.rmse(signal[-168:], lw.forecast(y[:-168], 168)) < 0.6
+    for past in (y[:-168], y.to_numpy()[:-168]):
+        assert lw.metrics.rmse(signal[-168:], lw.forecast(past, 168)) < 0.6
 
 
 @pytest.mark.parametrize(("freq", "period", "n"), [("D", 365.25, 1400), ("W", 52.1775, 400)])

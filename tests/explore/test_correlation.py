@@ -49,7 +49,12 @@ def test_nist_autocorrelations(isa, shared):
 
 
 def test_amtrak_figures(shared):
-    y = pd.read_excel(shared / "course/Amtrak.xlsx").filter(like="Ridership").iloc[:, 0].to_numpy()
+    y = (
+        pd.read_excel(shared / "course/Amtrak.xlsx", engine="calamine")
+        .filter(like="Ridership")
+        .iloc[:, 0]
+        .to_numpy()
+    )
     assert_allclose(lw.acf(y, 24)[[1, 12, 24]], [0.4387, 0.6980, 0.5433], atol=5e-5)
     assert lw.pacf(y, 2)[2] == pytest.approx(-0.0224, abs=5e-5)
 

@@ -116,17 +116,21 @@ class Search {
 
   // Calls report(effect, size, score) for each effect that stays.
   template <class Report>
-  void run(double threshold, const Report& report) {
+  void run(Input thresholds, const Report& report) {
+    std::vector<double> needed;
     while (effects_.size() < 1 + (noise_.size() / 8) && regression_.can_grow()) {
       const auto [effect, gain] = best();
-      if (!(regression_.score_of_gain(gain) > kEntry * threshold)) break;
+      if (!(regression_.score_of_gain(gain) > kEntry * std::ranges::min(thresholds))) break;
       const bool added = add([&, value = 1.0](size_t t) mutable {
         return t < effect.position ? 0.0 : std::exchange(value, value * kFading[effect.kind]);
       });
-      if (added) effects_.push_back(effect);
+      if (added) {
+        effects_.push_back(effect);
+        needed.push_back(thresholds[effect.kind]);
+      }
       for (Column& left : left_) left[effect.position] = 0;
     }
-    for (const auto& [column, size, score] : regression_.eliminate(kept_, threshold)) {
+    for (const auto& [column, size, score] : regression_.eliminate(kept_, needed)) {
       report(effects_[column - kept_], size, score);
     }
   }
@@ -184,7 +188,8 @@ class Search {
 
 }  // namespace
 
-void find_anomalies(const Parameters& model, Input y, double threshold, const Findings& out) {
+void find_anomalies(const Parameters& model, Input y, Input thresholds, const Findings& out) {
+  require(thresholds.size() == kFading.size(), "one threshold per kind");
   const size_t n = y.size(), margin = 200 + (3 * model.order.level_rank());
   Column noise(n);
   double largest = 1e-290;
@@ -199,7 +204,7 @@ void find_anomalies(const Parameters& model, Input y, double threshold, const Fi
     const size_t begin = n * block / blocks, end = n * (block + 1) / blocks;
     const size_t first = begin - std::min(begin, margin), stop = std::min(n, end + margin);
     Search search(model, Input(noise).subspan(first, stop - first), unit);
-    search.run(threshold, [&](const Effect& effect, double size, double score) {
+    search.run(thresholds, [&](const Effect& effect, double size, double score) {
       const size_t t = first + effect.position;
       if (t < begin || t >= end) return;
       out.kind[t] = static_cast<double>(effect.kind + 1);

@@ -11,6 +11,7 @@ struct Findings {
   Output kind, size, score, cleaned;
 };
 
-void find_anomalies(const Parameters& model, Input y, double threshold, const Findings& out);
+// `thresholds` has the least score that counts for each kind.
+void find_anomalies(const Parameters& model, Input y, Input thresholds, const Findings& out);
 
 }  // namespace lagwise

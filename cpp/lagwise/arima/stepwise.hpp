@@ -51,8 +51,8 @@ class Stepwise {
     return true;
   }
 
-  // Drops the weakest column after the first `kept` until all have a score above the threshold.
-  std::vector<Estimate> eliminate(size_t kept, double threshold) const {
+  // Drops the weakest column after the first `kept` until each has a score above its threshold.
+  std::vector<Estimate> eliminate(size_t kept, Input thresholds) const {
     const size_t m = size();
     std::vector<double> beta(m), cells(m * m);
     const Table<double> C{cells.data(), m, m};  // (XᵀX)⁻¹
@@ -70,9 +70,11 @@ class Stepwise {
         size = beta[j];
         score = size / std::sqrt(C[j][j] * variance(squares, freedom));
       }
-      const auto weakest =
-          std::ranges::min_element(left, {}, [](auto& e) { return std::abs(e.score); });
-      if (std::abs(weakest->score) >= threshold) break;
+      const auto strength = [&](auto& e) {
+        return std::abs(e.score) / thresholds[e.column - kept];
+      };
+      const auto weakest = std::ranges::min_element(left, {}, strength);
+      if (strength(*weakest) >= 1) break;
       const size_t j = weakest->column;
       left.erase(weakest);
       squares += beta[j] * beta[j] / C[j][j];

@@ -53,6 +53,8 @@ def columns(distribution: Distribution, levels: tuple[float, ...]) -> dict[str, 
 class Forecast(Generic[Source]):
     """The next values of a series, with their uncertainty, in the data's units.
 
+    It converts to its `point` with ``np.asarray``.
+
     Attributes
     ----------
     model : Model or Ensemble
@@ -128,6 +130,9 @@ class Forecast(Generic[Source]):
             name=past.name,
             ax=ax,
         )
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.point, dtype=dtype, copy=copy)
 
     def __len__(self) -> int:
         return self.steps

@@ -34,7 +34,9 @@ def standard_errors(data: Batch, fit: Fits) -> Floats:
 
     (centre,), _, _, _, conditional = likelihood.solve(np.zeros(1, np.int64), fit.points, True)
     variances = np.concatenate([np.zeros(k), (conditional[0] / unit) ** 2])
-    if k:
+    if fit.exact[0]:
+        variances[:k] = np.nan
+    elif k:
         axes = 1e-3 * np.eye(k, len(point))
         for _ in range(2):
             scale = _STEP / np.sqrt(np.fmax(moved(axes)[0], 1e-30))

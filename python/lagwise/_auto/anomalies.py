@@ -25,11 +25,12 @@ if TYPE_CHECKING:
 KINDS = np.array(["", "spike", "level shift", "temporary change"])
 #: A small search: a large model would bend to explain the anomalies.
 SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
-#: The chance of any alarm in a clean series, were its model known.
-_FALSE_ALARMS = 0.012
+#: For each kind, the chance of any alarm in a clean series, were its model known. A lasting effect
+#: gets less, because a model chosen without it makes it look clearer than it is.
+_FALSE_ALARMS = (0.025, 0.003, 0.003)
 #: The first search, whose model the anomalies have distorted, takes this share of the threshold.
 #: Without a season to steady it, a model takes a level shift for a unit root, and so needs less.
-_FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.85, 0.75
+_FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.93, 0.75
 #: The log scale is used where it raises the log-likelihood by this much.
 _LOG_EVIDENCE = 4.0
 
@@ -160,9 +161,9 @@ def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
     Anomalies distort the model that finds them. So where there may be some, the model is chosen
     again on the cleaned series, and the search repeated.
     """
-    thresholds = _thresholds(data.seen) if threshold is None else np.full(data.size, threshold)
+    thresholds = _thresholds(data.seen) if threshold is None else np.full((data.size, 3), threshold)
     seasonal = with_detected(data, periods)[:, 0] > 0
-    lowered = np.where(seasonal, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL) * thresholds
+    lowered = np.where(seasonal, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL)[:, None] * thresholds
     findings = _search(data, data, periods, lowered)
     again = np.flatnonzero(data.tally(findings[0] > 0))
     if len(again):
@@ -173,10 +174,14 @@ def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
 
 
 def _thresholds(seen: Ints) -> Floats:
-    """Bonferroni's bound for about 2.5 independent tests a value, widened as Student's t is."""
+    """Bonferroni's bound for each series and kind, widened as Student's t is."""
     counts, which = np.unique(seen, return_inverse=True)
-    z = -np.array([_core.normal_quantile(_FALSE_ALARMS / (5 * n)) for n in counts.tolist()])
-    thresholds: Floats = (z * (1 + (z * z + 1) / (4 * np.maximum(0.8 * counts - 3, 1))))[which]
+    z = -np.array(
+        [[_core.normal_quantile(a / (2 * n)) for a in _FALSE_ALARMS] for n in counts.tolist()]
+    )
+    thresholds: Floats = (z * (1 + (z * z + 1) / (4 * np.maximum(0.8 * counts[:, None] - 3, 1))))[
+        which
+    ]
     return thresholds
 
 

@@ -101,7 +101,7 @@ def forecast(
     steps : int
     period : "auto", number or tuple
         The calendar's by default, or found in the values if there are no dates. 1 is not seasonal.
-        Of several, the first two are used.
+        There may be two.
     level : float or sequence of float
         The intervals to show, in percent.
     exog, future_exog : table, optional

@@ -6,6 +6,7 @@ import numpy as np
 
 from lagwise._arima.faults import gap_cost
 from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError
 from lagwise._data.series import Observed
 from lagwise._data.types import Bools, Floats, Ints
 from lagwise._explore.batched import detect_periods
@@ -21,6 +22,8 @@ def given_periods(period: Period, calendars: Floats) -> Floats:
     if isinstance(period, str) and period == "auto":
         return calendars
     periods = seasonal_periods(Observed(np.empty(0)), period)
+    if len(periods) > 2:
+        raise InputError(f"period may hold two periods here, not {period!r}: use fit with fourier=")
     return np.tile(np.array([*periods, 0.0, 0.0][:2]), (len(calendars), 1))
 
 
@@ -37,7 +40,11 @@ def with_detected(data: Batch, periods: Floats) -> Floats:
     if not len(unknown):
         return periods
     periods = periods.copy()
-    periods[unknown] = np.nan_to_num(detect_periods(data.take(unknown))[:, :2])
+    found = np.nan_to_num(detect_periods(data.take(unknown))[:, :2])
+    # A day of hours, half hours or quarter hours comes with a week, which is seldom long enough
+    # to show in the spectrum.
+    day = np.where(np.isin(found, (24, 48, 96)), found, 0).max(axis=1, keepdims=True)
+    periods[unknown] = np.where(day > 0, day * [1, 7], found)
     return periods
 
 

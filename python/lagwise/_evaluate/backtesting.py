@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lagwise._arima.forecast import Forecast
 from lagwise._arima.sample import Sample
 from lagwise._auto.seasons import periods_of
 from lagwise._data.batch import Batch
@@ -100,6 +101,7 @@ def calling(function: Callable[..., Any], sample: Sample, plan: Folds) -> Predic
             past, options = sample.observed.wrap(part.values, first), named("exog", part.regressors)
             if first == start:
                 fitted = function(past, **options)
+                fitted = fitted.model if isinstance(fitted, Forecast) else fitted
             else:
                 fitted = _method(fitted, "append")(past, **options)
             ahead = _method(fitted, "forecast")(plan.steps, **named("future_exog", future[fold]))

@@ -58,7 +58,7 @@ def lazily(data: Any, future: Any, layout: Layout, exog: list[str], study: Study
         )
         rows = dd.concat([rows.assign(**{_FUTURE: False}), ahead.assign(**{_FUTURE: True})])
     partitions = rows.shuffle(layout.id, ignore_index=True).to_delayed()
-    work = dask.delayed(partial(_tables, study, empty), nout=2, pure=False)
+    work = dask.delayed(partial(_tables, study, layout, empty), nout=2, pure=False)
     pairs = [work(partition) for partition in partitions]
     return LazyPanel(*(dd.from_delayed([pair[i] for pair in pairs], empty[i]) for i in (0, 1)))
 
@@ -94,18 +94,24 @@ def _empty_tables(
         raise InputError(
             f"a Dask DataFrame's {layout.time!r} must hold dates or whole numbers: parse it first"
         )
-    tables = [table.iloc[:0] for table in (result.to_frame(), result.status)]
+    tables = [_with_text(table.iloc[:0], layout) for table in (result.to_frame(), result.status)]
     return [
         table.astype({name: kind for name, kind in types.items() if name in table})
         for table in tables
     ]
 
 
-def _tables(study: Study, empty: list[Any], rows: Any) -> list[Any]:
+def _with_text(table: Any, layout: Layout) -> Any:
+    """With one type for text, which pandas would otherwise infer anew for each partition."""
+    text = [name for name in table if table[name].dtype.kind == "O" and name not in layout[:2]]
+    return table.astype(dict.fromkeys(text, "string"))
+
+
+def _tables(study: Study, layout: Layout, empty: list[Any], rows: Any) -> list[Any]:
     future = None
     if _FUTURE in rows:
         rows, future = rows[~rows[_FUTURE]], rows[rows[_FUTURE]]
     if rows.empty:
         return empty
     result = study(rows, future)
-    return [result.to_frame(), result.status]
+    return [_with_text(table, layout) for table in (result.to_frame(), result.status)]

@@ -43,6 +43,10 @@ class PanelResult(ABC, Generic[Single]):
     def to_frame(self) -> Any:
         """A long table in the caller's data-frame library."""
 
+    def keys(self) -> list[Any]:
+        """The ids that have a result."""
+        return list(self)
+
     def items(self) -> Iterator[tuple[Any, Single]]:
         """Each id that has a result, with that result."""
         return zip(self, map(self._single, self._solved.tolist()), strict=True)
