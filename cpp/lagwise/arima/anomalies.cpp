@@ -74,7 +74,7 @@ class Whitener {
       // N ← (T - k e₀ᵀ)ᵀ N (T - k e₀ᵀ) + weight e₀ e₀ᵀ: first along each row, then down the rows.
       for (size_t i = 0; i < r; ++i) transpose_step(N[i], g[i]);
       transpose_step(g, own);
-      std::ranges::rotate(N, N.end() - 1);
+      std::rotate(N.begin(), N.end() - 1, N.end());
       const Column last = N[0];
       for (size_t j = 0; j < r; ++j) N[0][j] = -g[j];
       for (const auto& [weight, lag] : h_.ar) {
@@ -119,8 +119,9 @@ class Search {
   void run(Input thresholds, const Report& report) {
     std::vector<double> needed;
     while (effects_.size() < 1 + (noise_.size() / 8) && regression_.can_grow()) {
-      const auto [effect, gain] = best();
-      if (!(regression_.score_of_gain(gain) > kEntry * std::ranges::min(thresholds))) break;
+      const std::pair<Effect, double> next = best();
+      const Effect effect = next.first;
+      if (!(regression_.score_of_gain(next.second) > kEntry * std::ranges::min(thresholds))) break;
       const bool added = add([&, value = 1.0](size_t t) mutable {
         return t < effect.position ? 0.0 : std::exchange(value, value * kFading[effect.kind]);
       });
