@@ -1,5 +1,6 @@
 import _thread
 import pickle
+import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -213,7 +214,10 @@ def test_any_executor_will_do():
     np.testing.assert_array_equal(remote.mean, lw.panel.forecast(SERIES, 3).mean)
 
 
-def test_an_interrupt_leaves_most_chunks_undone():
+def test_an_interrupt_leaves_most_chunks_undone(request):
+    # A background job starts with interrupts ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     done = []
 
     def work():
