@@ -58,7 +58,7 @@ def fits(data):
         for name in ("statsforecast", "pmdarima-rs")
     }
     calls["rustima's batch"] = partial(rustima_batch, sample)
-    calls["rustima's batch, tuned"] = partial(
+    calls["rustima's batch (tuned)"] = partial(
         rustima_batch, sample, concentrate_scale=True, simple_differencing=True
     )
     with one_core():

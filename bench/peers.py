@@ -81,7 +81,7 @@ PEERS = {
     "statsmodels": with_statsmodels,
     "statsforecast": with_statsforecast,
     "rustima": with_rustima,
-    "rustima, tuned": with_rustima_tuned,
+    "rustima (tuned)": with_rustima_tuned,
     "pmdarima-rs": with_pmdarima_rs,
     "tsecon": with_tsecon,
 }

@@ -9,6 +9,7 @@ from importlib.metadata import version
 PARTS = [
     "fitting",
     "explore",
+    "ways_in",
     "automatic",
     "panels",
     "reading",

@@ -21,6 +21,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 Call = Callable[[], Any]
+#: Ends the name of a peer that is not on its default options. Its ratio is given apart.
+TUNED = "(tuned)"
 
 
 class Timing(NamedTuple):
@@ -148,8 +150,8 @@ class Row(NamedTuple):
     target: float | None
     differing: tuple[str, ...]
     remark: str
-    #: The peers that count, where not all do.
-    rivals: tuple[Timing, ...] = ()
+    #: The peers that the target is held against.
+    rivals: tuple[Timing, ...]
 
     @property
     def ratio(self) -> float:
@@ -194,7 +196,8 @@ class Table:
             if not peer.capped and not agree(mine.answer, peer.answer)
         )
         kept = {name: peer._replace(answer=None) for name, peer in theirs.items()}
-        rivals = tuple(kept[name] for name in kept if right_only and name not in differing)
+        counted = [name for name in kept if not (right_only and name in differing)]
+        rivals = tuple(kept[name] for name in counted if not name.endswith(TUNED))
         self.rows.append(
             Row(case, mine._replace(answer=None), kept, target, differing, remark, rivals)
         )
@@ -213,7 +216,10 @@ class Table:
             target = f"{row.target:g}{', missed' * (row.ratio < row.target)}" if row.target else ""
             answers = f"differ: {', '.join(row.differing)}" if row.differing else "agree"
             case = f"{row.case} ({row.remark})" if row.remark else row.case
-            lines.append([case, str(row.ours), *times, f"{over}{row.ratio:,.1f}", target, answers])
+            tuned = [t for name, t in row.peers.items() if name.endswith(TUNED) and not t.capped]
+            ratio = f"{over}{row.ratio:,.1f}"
+            ratio += "".join(f" ({t.seconds / row.ours.seconds:,.1f})" for t in tuned)
+            lines.append([case, str(row.ours), *times, ratio, target, answers])
         print_table(self.title, header, lines)
 
     def _time(self, peer: Call | Timing | None) -> Timing | None:
