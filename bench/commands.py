@@ -55,7 +55,3 @@ def main() -> None:
                 for case, file in files.items()
             ]
     print_table("Every command, on one core", ["Input", *COMMANDS], rows)
-
-
-if __name__ == "__main__":
-    main()

@@ -198,10 +198,3 @@ def main(names=(), sizes=SIZES):
                 remark=remark,
             )
         table.print()
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", help="functions to time; all by default")
-    parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)
-    main(**vars(parser.parse_args()))

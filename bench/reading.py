@@ -65,7 +65,3 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         files(Path(folder))
     checking()
-
-
-if __name__ == "__main__":
-    main()

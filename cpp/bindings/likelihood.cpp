@@ -61,7 +61,7 @@ py::tuple objective(const Likelihood& likelihood, const Integers& rows, const Fl
   const Table<double> curvature{curvatures.mutable_data(), curved, k * k};
   {
     const py::gil_scoped_release release;
-    const auto run = [&]<Isa isa>() {
+    const auto run = [&]<Isa isa> {
       evaluate<isa>(likelihood, which, at, value, gradient, curvature);
     };
     dispatch(run, isa_for(1));
@@ -82,7 +82,7 @@ py::tuple solutions(const Likelihood& likelihood, const Integers& rows, const Fl
                       writable_table(beta), writable_table(errors)};
   {
     const py::gil_scoped_release release;
-    dispatch([&]<Isa isa>() { solve<isa>(likelihood, which, at, out); }, isa_for(1));
+    dispatch([&]<Isa isa> { solve<isa>(likelihood, which, at, out); }, isa_for(1));
   }
   return py::make_tuple(loglik, sigma, coefficients, beta, errors);
 }

@@ -7,7 +7,7 @@ namespace {
 
 Tracker create(const Integers& order, double lambda, const Floats& coefficients, const Floats& beta,
                double sigma) {
-  return {Parameters(Order::from(view(order)), lambda, view(coefficients), view(beta), sigma)};
+  return Tracker({Order::from(view(order)), lambda, view(coefficients), view(beta), sigma});
 }
 
 // Returns a new tracker, so that one can be shared between threads.
@@ -20,7 +20,7 @@ py::tuple advance(const Tracker& before, const Floats& values, const Floats& reg
   Tracker after = before;
   {
     const py::gil_scoped_release release;
-    dispatch([&]<Isa isa>() { track<isa>(after, y, x, {out[0], out[1], out[2]}); });
+    dispatch([&]<Isa isa> { track<isa>(after, y, x, {out[0], out[1], out[2]}); });
   }
   return py::make_tuple(std::move(after), predictions);
 }
@@ -32,7 +32,7 @@ Floats fill(const Tracker& tracker, const Floats& values, const Floats& regresso
   const auto out = writable_table(filled);
   const py::gil_scoped_release release;
   std::fill_n(out.data, 2 * y.size(), 0.0);
-  dispatch([&]<Isa isa>() { interpolate<isa>(tracker.model, y, x, out[0], out[1]); });
+  dispatch([&]<Isa isa> { interpolate<isa>(tracker.model, y, x, out[0], out[1]); });
   return filled;
 }
 
@@ -41,7 +41,7 @@ Floats draw(const Tracker& tracker, const Floats& normal, const Floats& regresso
   Floats paths = empty(shocks.rows, shocks.columns);
   const auto out = writable_table(paths);
   const py::gil_scoped_release release;
-  dispatch([&]<Isa isa>() { simulate<isa>(tracker, shocks, x, out); });
+  dispatch([&]<Isa isa> { simulate<isa>(tracker, shocks, x, out); });
   return paths;
 }
 
@@ -50,7 +50,7 @@ Floats response(const Tracker& tracker, const Floats& given) {
   Floats y = empty(shocks.size());
   const auto out = writable(y);
   const py::gil_scoped_release release;
-  dispatch([&]<Isa isa>() { respond<isa>(tracker.model, shocks, out); });
+  dispatch([&]<Isa isa> { respond<isa>(tracker.model, shocks, out); });
   return y;
 }
 
@@ -58,7 +58,7 @@ Floats gamma(const Tracker& tracker, size_t lags) {
   Floats values = empty(lags + 1);
   const auto out = writable(values);
   const py::gil_scoped_release release;
-  dispatch([&]<Isa isa>() { autocovariances<isa>(tracker.model, out); });
+  dispatch([&]<Isa isa> { autocovariances<isa>(tracker.model, out); });
   return values;
 }
 

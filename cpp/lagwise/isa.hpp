@@ -2,7 +2,7 @@
 //
 // A vector kernel is declared as `template <Isa> void kernel(...)`, defined once in a *.simd.cpp
 // file that instantiates it for `kTarget`, and called as
-// `dispatch([&]<Isa isa>() { kernel<isa>(...); })`.
+// `dispatch([&]<Isa isa> { kernel<isa>(...); })`.
 #pragma once
 
 #include <cstddef>

@@ -104,7 +104,7 @@ class Search {
  public:
   Search(const Parameters& model, Input noise, double unit)
       : noise_(noise),
-        whitener_(dispatch([&]<Isa isa>() { return gain_history<isa>(model, noise); })),
+        whitener_(dispatch([&]<Isa isa> { return gain_history<isa>(model, noise); })),
         regression_(whitener_.apply(centred(model.order, unit)), freedom(model.order)),
         lengths_(whitener_.lengths()),
         left_(lengths_) {

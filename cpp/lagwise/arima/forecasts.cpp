@@ -22,7 +22,7 @@ void forecast(const Problems& problems, const Estimates& estimates, Table<const 
       continue;
     }
     Tracker tracker{estimates.of(problems, i)};
-    dispatch([&]<Isa isa>() {
+    dispatch([&]<Isa isa> {
       track<isa>(tracker, problems.y(i), problems.x(i), {});
       track<isa>(tracker, unseen, future.slice(problems.source(i) * steps, steps),
                  {mean[i], spread[i], errors});

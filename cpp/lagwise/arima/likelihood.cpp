@@ -13,7 +13,7 @@ Design prepare(const Problems& problems, size_t i, const Order& order, Route rou
     Design design(problems.y(i), problems.x(i), order, {problems.lambdas[i]}, route, skip);
     if (!design.has_gaps() || design.nobs == 0) return design;
     const std::vector<bool> before = skip;
-    design.exact |= dispatch([&]<Isa isa>() { return inspect_gaps<isa>(design, order, skip); });
+    design.exact |= dispatch([&]<Isa isa> { return inspect_gaps<isa>(design, order, skip); });
     if (skip == before) return design;
   }
 }

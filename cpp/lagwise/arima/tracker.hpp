@@ -26,10 +26,12 @@ struct Parameters {
 
 // All that the filter remembers. Its size does not grow with the series.
 struct Tracker {
+  explicit Tracker(Parameters parameters) : model(std::move(parameters)) {}
+
   Parameters model;
   size_t position = 0;
-  std::vector<double> forecasts{}, covariance{};
-  Diffuse diffuse{};
+  std::vector<double> forecasts, covariance;
+  Diffuse diffuse;
   size_t nobs = 0;
   double loglik = 0;
 };

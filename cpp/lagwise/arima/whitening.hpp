@@ -74,11 +74,11 @@ class Whitening {
 
   // Small states and one or two columns fit in registers, if the compiler knows their sizes.
   void finish(const Design& design, Gains<Vec> gains, size_t t) {
-    const auto with = [&]<size_t R, size_t Width>() {
+    const auto with = [&]<size_t R, size_t Width> {
       t = sweep<R, Width, false>(design, gains, t, design.n);
       sweep<R, Width, true>(design, gains, t, design.n);
     };
-    const auto with_width = [&]<size_t Width>() {
+    const auto with_width = [&]<size_t Width> {
       if (gains.r == 1) return with.template operator()<1, Width>();
       if (gains.r == 2) return with.template operator()<2, Width>();
       if (gains.r == 3) return with.template operator()<3, Width>();
