@@ -1,9 +1,4 @@
-"""Times the exploratory functions beside statsmodels, scipy, tsecon and plain NumPy.
-
-python bench/explore.py [NAME ...] [--sizes N ...]
-"""
-
-import argparse
+"""Times the exploratory functions beside statsmodels, scipy, tsecon and plain NumPy."""
 
 import numpy as np
 import tsecon
@@ -174,15 +169,13 @@ def decompositions(y):
     }  # fmt: skip
 
 
-def main(names=(), sizes=SIZES):
+def main():
     """Print one table for each size."""
-    for n in sizes:
+    for n in SIZES:
         y, small = series(n), n <= SMALL
         rival = "statsmodels or scipy" if small else "the fastest peer"
         table = Table(f"Explore, n = {n:,}, against {rival}", 0.15, None if n < 10**5 else 8)
         for name, ours, peers in cases(y):
-            if names and name not in names:
-                continue
             remark = ""
             if name == "periodogram":
                 with one_core():
