@@ -14,7 +14,7 @@ from competitions import SHARED
 from peers import PEERS, STEPS, Job, agree, time_r, with_lagwise
 from timing import Table, best_time, duration, one_core, peak_memory, print_table
 
-CAP = 12
+CAP = 6
 AIRLINE = np.log(lw.datasets.load("airline"))
 ARMA = lw.Process([0.6, 0.2], [0.3], mean=5)
 MONTHLY = lw.Process(ma=[-0.4], seasonal_ma=[-0.6], d=1, D=1, period=12)

@@ -43,6 +43,10 @@ def test_a_clear_season_is_found_without_dates():
     assert lw.metrics.rmse(y[120:], model.forecast(12)) < 3
 
 
+def test_a_local_optimum_does_not_let_a_needless_term_win():
+    assert lw.auto_arima(AIRLINE).aicc <= lw.fit(AIRLINE, (2, 1, 1), (0, 1, 0, 12)).aicc + 1e-6
+
+
 def test_limits_hold():
     table = lw.auto_arima(AIRLINE, d=0, D=1, max_p=1, max_q=0, max_Q=0, constant=True).candidates
     assert set(table["order"]) == {(0, 0, 0), (1, 0, 0)}

@@ -20,6 +20,7 @@ from lagwise._arima.specification import (
     checked_waves,
     powers,
 )
+from lagwise._arima.starts import Starts
 from lagwise._auto.cohorts import Cohort, alike, last_resort, waved
 from lagwise._auto.differences import choose_differences
 from lagwise._auto.seasons import carried_season, dropped_season, with_detected
@@ -96,17 +97,17 @@ class Search(NamedTuple):
         window = recent(whole, seasons)
         lambdas = powers(self.transform, data, seasons)
         base = choose_differences(window, lambdas, seasons, self.d, self.D, self.max_d)
-        tried = self._explore(
-            filled(window, seasons, 2 * seasons)[0], Problems(np.arange(data.size), base, lambdas)
-        )
+        window, _ = filled(window, seasons, 2 * seasons)
+        tried = self._explore(window, Problems(np.arange(data.size), base, lambdas))
+        self._reconsider(window, tried)
         best = leaders(tried.series, _scores(tried))
         winners = estimate(whole, tried.problems.take(best), width=self.max_order)
         solved = np.flatnonzero((_scores(tried)[best] < np.inf) & ~unfit(winners))
         cohorts = []
         if len(solved):
-            rivals = _updated(tried, best, winners)
+            _update(tried, best, winners)
             found = Cohort(
-                np.arange(data.size), winners, self.waves, self.transform, (), None, rivals
+                np.arange(data.size), winners, self.waves, self.transform, (), None, tried
             )
             for (dropped,), some in alike(np.where(seasons == 1, period, 0)[solved, None]):
                 notes = (dropped_season(dropped),) if dropped else ()
@@ -137,6 +138,21 @@ class Search(NamedTuple):
             series = np.flatnonzero(np.isfinite(_scores(best)))
             choices = best.orders[series][:, None, _COLUMNS] + _MOVES
 
+    def _reconsider(self, data: Batch, tried: Fits) -> None:
+        """Give more starts to the models one term smaller than the best, in place.
+
+        One start can leave such a model at a local optimum, and a needless term would then win.
+        """
+        best = tried.orders[leaders(tried.series, _scores(tried))][tried.series]
+        fewer = (best - tried.orders)[:, _COLUMNS]
+        mixed = tried.orders[:, [0, 2]].all(axis=1)
+        rows = np.flatnonzero((fewer >= 0).all(axis=1) & (fewer.sum(axis=1) == 1) & mixed)
+        if len(rows):
+            again = rough_estimate(
+                data, tried.problems.take(rows), self.max_order, Starts.REAL_PAIRS
+            )
+            _update(tried, rows, again)
+
     def _allowed(self, base: Ints, choices: Ints) -> Bools:
         differences, s = base[:, 1] + base[:, 4], base[:, 6]
         seasonal = np.where(s == 1, 0, np.where(s > _LONG_SEASON, 1, 12))[:, None]
@@ -162,9 +178,8 @@ def _scores(fits: Fits) -> Floats:
     return np.where(unfit(fits), np.inf, scores)
 
 
-def _updated(tried: Fits, rows: Ints, winners: Fits) -> Fits:
-    """The table with each winner's final fit, where that is on the same observations."""
+def _update(tried: Fits, rows: Ints, winners: Fits) -> None:
+    """Replace rows of the table by more thorough fits, where those are on the same observations."""
     same = tried.nobs[rows] == winners.nobs
     for column, final in zip(tried, winners, strict=True):
         column[rows[same]] = final[same]
-    return tried

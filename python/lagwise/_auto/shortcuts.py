@@ -13,7 +13,7 @@ from lagwise._arima.starts import Starts
 from lagwise._data.batch import Batch
 from lagwise._data.types import Floats, Ints
 
-#: Comparing and averaging forgive rough estimates: one start, and this much log-likelihood short.
+#: Comparing and averaging forgive rough estimates, which end this much log-likelihood short.
 _TOLERANCE = 1e-3
 #: Gaps are filled beyond so many multiplications a pass.
 _GAP_COST = 2e5
@@ -21,15 +21,19 @@ _GAP_COST = 2e5
 _MANY_REGRESSORS, _LONG = 6, 300
 
 
-def rough_estimate(data: Batch, problems: Problems, width: int = 1) -> Fits:
+def rough_estimate(
+    data: Batch, problems: Problems, width: int = 1, effort: Starts = Starts.BURG
+) -> Fits:
     """As `estimate`. With many regressors, the ARMA part is fitted to what they leave at the
     starting point, and they are solved for once more at the end."""
     width = max(int((problems.orders @ COUNTS).max()), width)
     staged = data.seen[problems.series] >= _LONG
     if data.regressors.shape[1] < _MANY_REGRESSORS or not staged.any():
-        return estimate(data, problems, effort=Starts.BURG, tolerance=_TOLERANCE, width=width)
+        return estimate(data, problems, effort=effort, tolerance=_TOLERANCE, width=width)
     if not staged.all():
-        parts = [rough_estimate(data, problems.take(rows), width) for rows in (staged, ~staged)]
+        parts = [
+            rough_estimate(data, problems.take(rows), width, effort) for rows in (staged, ~staged)
+        ]
         return Fits.join(parts).take(np.argsort(np.argsort(~staged, kind="stable")))
     likelihood, rows = _core.Likelihood(*data, *problems), np.arange(len(staged))
     beta = likelihood.solve(rows, likelihood.burg_starts(width), False)[3]
@@ -39,7 +43,9 @@ def rough_estimate(data: Batch, problems: Problems, width: int = 1) -> Fits:
             for i in rows
         ]
     )
-    bare = rough_estimate(noise, Problems(rows, problems.orders, np.full(len(rows), np.nan)), width)
+    bare = rough_estimate(
+        noise, Problems(rows, problems.orders, np.full(len(rows), np.nan)), width, effort
+    )
     return estimates_at(likelihood, data, problems, bare.points, bare.converged)
 
 

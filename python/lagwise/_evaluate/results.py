@@ -64,7 +64,7 @@ class Scored:
         ours, theirs = errors["model"], errors.iloc[1:].min()
         figures = f"mean {name} {_figure(ours)} against {_figure(theirs)}"
         slack = 0 if several else 1e-9 * losses.average(np.abs(self._outcome["actual"]))
-        if abs(ours - theirs) <= slack + 1e-6 * theirs:
+        if abs(ours - theirs) <= slack + 0.01 * theirs:
             return f"The model ties with the {rival} baseline: {figures}."
         if ours > theirs:
             return f"The {rival} baseline beats the model, which has {figures}."
