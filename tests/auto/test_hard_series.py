@@ -77,6 +77,6 @@ def test_a_month_that_is_never_seen_still_gets_bounds(automatic):
 
 
 def test_awkward_series_get_sound_forecasts(automatic):
-    for seed in range(150):
+    for seed in [*range(150), 1481, 4330, 19766]:  # the last three have likelihoods without a top
         y, period = awkward_series(seed)
         check_forecast(automatic(y, 18, period=period), np.nanmax(np.abs(y)))

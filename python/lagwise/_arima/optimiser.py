@@ -16,6 +16,9 @@ _SMALLEST_RADIUS = 1e-7
 _REVIEW = 2
 #: An MA root this far inside the unit circle is reflected out of it.
 _STRAYED = 0.8
+#: Where the likelihood has no maximum, the inverse Hessian grows until it promises this much, and
+#: is then begun anew.
+_ABSURD = 1e12
 #: A start is given up when it is this near its problem's leader, or when it trails by more than
 #: the margin plus so many times what its next step promises.
 _JOINED = 0.1
@@ -41,10 +44,13 @@ def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerance: 
     f, g, inverse = _begin(likelihood, problems, x)
     found = Minima(x.copy(), f.copy(), np.zeros(len(x), dtype=bool))
     rows, active, radius = np.arange(len(x)), problems, np.full(len(x), _FIRST_RADIUS)
+    promise = np.zeros(len(x))
     for rounds_left in range(_REVIEW * min(100 + 15 * x.shape[1], 500), -1, -1):
         review = rounds_left % _REVIEW == 0
-        if review and len(moved := likelihood.reflect(active, x, _STRAYED).nonzero()[0]):
-            f[moved], g[moved], inverse[moved] = _begin(likelihood, active[moved], x[moved])
+        if review:
+            anew = (likelihood.reflect(active, x, _STRAYED) | (promise > _ABSURD)).nonzero()[0]
+            if len(anew):
+                f[anew], g[anew], inverse[anew] = _begin(likelihood, active[anew], x[anew])
         newton = np.vecdot(inverse, g[:, None])
         promise = np.vecdot(newton, g)
         stop = done = promise < 2 * tolerance
