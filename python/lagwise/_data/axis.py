@@ -18,10 +18,12 @@ MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 NO_TIME = np.iinfo(np.int64).min
+#: Times lie within this distance of zero, so that their differences cannot overflow.
+LIMIT = 2**62
+UNITS_A_DAY = {"s": DAY // SECOND, "ms": DAY // 1000, "us": DAY, "ns": DAY * 1000}
 
 DATED = ("datetime", "period", "date", "text", "digits")
 KINDS = (*DATED, "timedelta", "integer", "row", "position", "other")
-_MICROSECONDS = {"s": SECOND, "ms": 1000, "us": 1}
 # A period's ordinal counts this many of this NumPy unit.
 _PERIOD_UNITS = {"Y": (12, "M"), "Q": (3, "M"), "M": (1, "M"), "W": (7, "D"), "min": (1, "m")}
 _ISO_DATE = re.compile(r"(1[5-9]|2[01])\d\d|\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*)?)?")
@@ -162,7 +164,7 @@ def _index_times(index: Any) -> Ints:
 def _in_unit(times: Ints, kind: str, unit: str) -> Any:
     """Times as NumPy dates or durations in `unit`, or in microseconds beyond its range."""
     if unit != "ns":
-        return (times // _MICROSECONDS[unit]).view(f"{kind}[{unit}]")
+        return (times // (DAY // UNITS_A_DAY[unit])).view(f"{kind}[{unit}]")
     if len(times) and np.abs(times).max() >= 2**63 // 1000:
         return times.view(f"{kind}[us]")
     return (times * 1000).view(f"{kind}[ns]")
@@ -197,7 +199,7 @@ def _read_objects(index: Any) -> tuple[Axis, Ints] | None:
         return None
     sort = "datetime" if index.dtype.kind == "M" else pd.api.types.infer_dtype(known)
     if sort in ("integer", "floating"):
-        if not -(2**62) < known.min() <= known.max() < 2**62:
+        if not -LIMIT < known.min() <= known.max() < LIMIT:
             return None
         if sort == "floating" and (np.asarray(known, dtype=np.float64) % 1).any():
             return None

@@ -9,11 +9,10 @@ import numpy as np
 from lagwise._data import grid as g
 from lagwise._data import stored
 from lagwise._data.axis import Axis
+from lagwise._data.frequency import with_frequency
 from lagwise._data.grid import Grid
+from lagwise._data.pieces import appended, joined
 from lagwise._data.types import Ints
-
-#: New stamps are copied onto the last piece until it is this long.
-_PIECE = 1024
 
 
 class Calendar(NamedTuple):
@@ -22,8 +21,7 @@ class Calendar(NamedTuple):
     axis: Axis
     grid: Grid
     length: int
-    #: Every position's time, where the grid alone does not give it. It is kept in pieces, so
-    #: that continuing a long series copies little.
+    #: Every position's time, in pieces, where the grid alone does not give it.
     stamps: tuple[Any, ...] = ()
 
     @classmethod
@@ -53,13 +51,15 @@ class Calendar(NamedTuple):
         if not self.stamps or start >= n:
             return self.grid.times(self.axis, np.arange(start + 1 - n, stop + 1 - n))
         recent = self.stamps[-1]
-        known = recent if start >= n - len(recent) else np.concatenate(self.stamps)
+        known = recent if start >= n - len(recent) else joined(self.stamps)
         past: Ints = known[start + len(known) - n :][: max(stop - start, 0)]
         return past if stop <= n else np.concatenate([past, self.times(n, stop)])
 
     def labels(self, start: int, stop: int) -> Any:
         """The pandas index of these positions."""
-        return self.axis.labels(self.times(start, stop))
+        index = self.axis.labels(self.times(start, stop))
+        on_grid = not self.stamps or start >= self.length
+        return with_frequency(index, self.axis, self.grid) if on_grid else index
 
     def cut(self, start: int, stop: int) -> Calendar:
         """The calendar of positions `start` to `stop`, of which there is at least one."""
@@ -78,11 +78,7 @@ class Calendar(NamedTuple):
         """With `count` more positions, which end on `grid` and have `stamps` if it is inexact."""
         pieces = self.stamps
         if grid.fit != g.EXACT:
-            *earlier, recent = pieces or (self.times(0, self.length),)
-            joined = (
-                [np.concatenate([recent, stamps])] if len(recent) < _PIECE else [recent, stamps]
-            )
-            pieces = (*earlier, *joined)
+            pieces = appended(pieces or (self.times(0, self.length),), stamps)
         return Calendar(self.axis, grid, self.length + count, pieces)
 
     def to_json(self) -> dict[str, Any]:
@@ -90,7 +86,7 @@ class Calendar(NamedTuple):
         saved = {"axis": stored.axis_to_json(self.axis), "grid": self.grid._asdict()}
         if not self.stamps:
             return saved
-        stamps = np.concatenate(self.stamps)
+        stamps = joined(self.stamps)
         if self.axis.kind == "other":
             return saved | {"labels": [stored.plain(label) for label in stamps]}
         return saved | {"times": stored.pack(stamps)}

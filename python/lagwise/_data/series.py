@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagwise._data import grid as g
-from lagwise._data.axis import Axis, read_labels, times_on
+from lagwise._data import regular
+from lagwise._data.axis import LIMIT, Axis, read_labels, times_on
 from lagwise._data.calendar import Calendar
 from lagwise._data.checks import InputError, choice
+from lagwise._data.frequency import with_frequency
 from lagwise._data.grid import Grid
 from lagwise._data.placing import Ends, Placed, notes_of, place
 from lagwise._data.steps import are_years
@@ -33,6 +35,8 @@ class Observed(NamedTuple):
     source: tuple[Ints, int] | None = None
     #: The counts behind the notes.
     tally: tuple[int, ...] = (0, 0, 0, 0)
+    #: The input's index, if it is the whole calendar already: a slice is quicker than a new one.
+    given: Any = None
 
     @property
     def periods(self) -> tuple[float, ...] | None:
@@ -44,7 +48,10 @@ class Observed(NamedTuple):
         if self.calendar is None:
             return np.arange(start, stop)
         first = self.calendar.length - len(self.values)
-        return self.calendar.labels(first + start, first + stop)
+        start, stop = first + start, first + stop
+        if self.given is None or not 0 <= start <= stop <= self.calendar.length:
+            return self.calendar.labels(start, stop)
+        return with_frequency(self.given[start:stop], self.calendar.axis, self.calendar.grid)
 
     def wrap(self, values: Floats, start: int = 0) -> Labelled:
         """Label `values`, the first of which belongs to position `start`."""
@@ -71,10 +78,23 @@ def observe(y: SeriesLike, *, gaps: Gaps = None, name: str = "y") -> Observed:
         raise InputError(f"{name} {ALL_MISSING}")
     if index is None:
         return Observed(values, None, title)
+    found = regular.of_index(index)
+    if found is None:
+        return _on_inferred_grid(values, index, title, gaps, name)
+    axis, grid = found
+    calendar = Calendar(axis, grid if rule is None else grid._replace(gaps=rule), len(values))
+    return Observed(values, calendar, title, given=index)
+
+
+def _on_inferred_grid(values: Floats, index: Any, title: Any, gaps: Gaps, name: str) -> Observed:
+    rule = gap_rule(gaps)
     axis, times = read_labels(index)
     if axis.kind == "other" or _leftover_row_numbers(axis, times):
         return Observed(values, Calendar.listing(axis, times), title)
-    if len(values) < 8 and (declared := _declared_calendar(index, gaps)):
+    if grid := regular.of_times(axis, times):
+        grid = grid if rule is None else grid._replace(gaps=rule)
+        return Observed(values, Calendar(axis, grid, len(values)), title)
+    if len(values) < regular.FEWEST and (declared := _declared_calendar(index, gaps)):
         return Observed(values, declared, title)
     placed = place(_timeline(axis, times), [values], rule)
     if placed.failures and _even_nanoseconds(index):
@@ -133,9 +153,11 @@ def _parts(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
         return vector(y, name), None, None
     if is_a(y, "pandas", "Series"):
         return vector(y, name), y.index, y.name
+    if is_a(y, "polars", "Series"):
+        return vector(y, name), None, y.name or None
     columns = columns_of(y)
     if columns is None:
-        return vector(y, name), None, (y.name or None) if is_a(y, "polars", "Series") else None
+        return vector(y, name), None, None
     if len(columns) != 1:
         raise InputError(
             f"{name} must be one series, not a table with the columns "
@@ -170,7 +192,7 @@ def _unnamed_count(axis: Axis, times: Ints) -> bool:
 def _leftover_row_numbers(axis: Axis, times: Ints) -> bool:
     """Sorting or joining tables leaves row numbers out of order; the rows themselves are not."""
     return _unnamed_count(axis, times) and bool(
-        (times[1:] <= times[:-1]).any() or times[0] < -(2**62)
+        (times[1:] <= times[:-1]).any() or times[0] < -LIMIT
     )
 
 

@@ -22,7 +22,11 @@ _NOT_NUMBERS = {
 def is_a(thing: Any, library: str, *classes: str) -> bool:
     """Whether `thing` belongs to one of a library's classes, without importing the library."""
     module = sys.modules.get(library)
-    return any(isinstance(thing, getattr(module, name, ())) for name in classes)
+    if module is not None:
+        for name in classes:
+            if isinstance(thing, getattr(module, name, ())):
+                return True
+    return False
 
 
 def columns_of(frame: Any) -> list[tuple[Any, Any]] | None:
@@ -75,10 +79,12 @@ ALL_MISSING = "has only missing values: it needs at least one number"
 
 def _array(data: Any, name: str) -> np.ndarray[Any, Any]:
     if is_a(data, "pandas", "Series", "Index"):
-        if isinstance(data.dtype, np.dtype):
-            return np.asarray(data.values)
+        if isinstance(values := data.values, np.ndarray):
+            return values
         if data.dtype.kind in "fiub":
             return np.asarray(data.to_numpy(dtype=np.float64, na_value=np.nan))
+    elif is_a(data, "polars", "Series"):
+        return np.asarray(data.to_numpy())
     elif is_a(data, "numpy.ma", "MaskedArray"):
         return np.where(data.mask, np.nan, floats(data.filled(0), name))
     elif is_a(data, "pyarrow", "Array", "ChunkedArray"):
