@@ -31,16 +31,14 @@ Integers needed(const Floats& values, const Integers& offsets, const Integers& s
   });
 }
 
-// A list of (position, size, score), and the innovations.
-py::tuple shifts(const Floats& x, const Floats& time, bool trend) {
+// The position, size and score of each.
+auto shifts(const Floats& x, const Floats& time, bool trend) {
   const Input values = view(x), times = view(time);
   std::vector<std::tuple<size_t, double, double>> found;
-  const Floats innovations = filled(values.size(), [&](Output out) {
-    for (const Shift& shift : find_shifts(values, times, trend, out)) {
-      found.emplace_back(shift.position, shift.size, shift.score);
-    }
-  });
-  return py::make_tuple(found, innovations);
+  for (const Shift& shift : without_gil([&] { return find_shifts(values, times, trend); })) {
+    found.emplace_back(shift.position, shift.size, shift.score);
+  }
+  return found;
 }
 
 }  // namespace

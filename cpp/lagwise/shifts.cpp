@@ -3,18 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "lagwise/step_fit.hpp"
 #include "lagwise/sums.hpp"
+#include "lagwise/wandering.hpp"
 
 namespace lagwise {
 namespace {
 
 constexpr size_t kMostShifts = 100;
-// A step must also beat the other explanations of a changed level, by this much deviance.
+constexpr size_t kMostParts = 32;
+// A step must also beat a line, by this much deviance.
 constexpr double kMarginOverLine = 5;
-constexpr double kMarginOverWandering = 14;
 
 struct Stretch {
   size_t begin = 0;
@@ -23,7 +25,7 @@ struct Stretch {
 
 struct Candidate {
   Shift shift;
-  bool line = false;  // whether it was fitted beside one
+  double phi = 0;
   double deviance = 0;
 };
 
@@ -32,7 +34,7 @@ Candidate best_step(Samples samples, bool line, const StepFit& without) {
   const StepFit small = fit_in_autoregression(samples, {line, true});
   const StepFit large = fit_in_autoregression(samples, {line, true}, without.phi);
   const StepFit& best = small.deviance < large.deviance ? small : large;
-  return {{best.position, best.size, without.deviance - best.deviance}, line, best.deviance};
+  return {{best.position, best.size, without.deviance - best.deviance}, best.phi, best.deviance};
 }
 
 class Segmentation {
@@ -41,29 +43,38 @@ class Segmentation {
   Segmentation(Samples samples, bool trend)
       : samples_(samples),
         trend_(trend),
-        threshold_(13 + (0.8 * std::log(static_cast<double>(samples.value.size())))) {}
+        log_size_(std::log(static_cast<double>(samples.size()))),
+        threshold_((trend ? 13 : 11) + (0.8 * log_size_)) {}
 
   std::vector<Shift> run() const {
-    std::vector<Shift> shifts;
-    std::deque<Stretch> waiting{{0, samples_.value.size()}};
-    for (; !waiting.empty() && shifts.size() < kMostShifts; waiting.pop_front()) {
-      const Stretch stretch = waiting.front();
-      const Shift shift = search(stretch);
-      if (shift.score <= threshold_) continue;
-      shifts.push_back(shift);
-      waiting.push_back({stretch.begin, shift.position});
-      waiting.push_back({shift.position, stretch.end});
+    const std::set<size_t> cuts = split();
+    std::vector<Candidate> found = confirmed({cuts.begin(), cuts.end()});
+    if (trend_ && !found.empty()) {
+      const std::vector<size_t> lasting = beyond_wandering(found);
+      if (lasting.size() < found.size()) found = confirmed(lasting);
     }
-    std::ranges::sort(shifts, {}, &Shift::position);
-    // Dropping a shift lengthens its neighbours' stretches, so they are judged again.
-    for (size_t before = 0; before != shifts.size();) {
-      before = shifts.size();
-      shifts = confirm(shifts);
-    }
+    std::vector<Shift> shifts(found.size());
+    std::ranges::transform(found, shifts.begin(), &Candidate::shift);
     return shifts;
   }
 
  private:
+  std::set<size_t> split() const {
+    std::set<size_t> positions;
+    std::deque<Stretch> waiting{{0, samples_.size()}};
+    for (; !waiting.empty(); waiting.pop_front()) {
+      Stretch rest = waiting.front();
+      const std::set<size_t> cuts = search(rest);
+      for (const size_t cut : cuts) {
+        if (positions.size() == kMostShifts) return positions;
+        positions.insert(cut);
+        waiting.push_back({std::exchange(rest.begin, cut), cut});
+      }
+      if (!cuts.empty()) waiting.push_back(rest);
+    }
+    return positions;
+  }
+
   Candidate test(Stretch stretch) const {
     if (stretch.end < stretch.begin + (2 * kShortestLevel)) return {};
     const Samples samples = samples_.between(stretch.begin, stretch.end);
@@ -80,62 +91,83 @@ class Segmentation {
     return best;
   }
 
-  // A shift and its return hide each other, so halves are tried too, to a higher standard.
-  Shift search(Stretch stretch) const {
-    Shift best = test(stretch).shift;
-    const size_t quarter = (stretch.end - stretch.begin) / 4;
-    if (best.score > threshold_ || quarter < 3 * kShortestLevel) return best;
-    for (size_t i = 0; i < 3; ++i) {
-      const size_t begin = stretch.begin + (i * quarter);
-      const Shift shift = test({begin, i == 2 ? stretch.end : begin + (2 * quarter)}).shift;
-      if (shift.score > std::max(best.score, threshold_ + 4)) best = shift;
+  // A shift and its return hide each other, so overlapping halves are tried too, to a higher
+  // standard. Many shifts pass for autocorrelation; while there is some, so are smaller parts.
+  // The search goes on after a cut near an end: a sliver at a time would take quadratic time.
+  std::set<size_t> search(Stretch stretch) const {
+    const Candidate whole = test(stretch);
+    const size_t length = stretch.end - stretch.begin;
+    std::set<size_t> cuts;
+    if (whole.shift.score > threshold_) cuts.insert(whole.shift.position);
+    const auto central = [&](size_t cut) {
+      return 8 * std::min(cut - stretch.begin, stretch.end - cut) > length;
+    };
+    for (size_t parts = 2; parts <= (whole.phi > 0.2 ? kMostParts : 2); parts *= 4) {
+      if (length < 4 * kShortestLevel * parts || std::ranges::any_of(cuts, central)) break;
+      const auto edge = [&](size_t i) { return stretch.begin + (i * length / (2 * parts)); };
+      const double needed = threshold_ + 2.5 + (2 * std::log(static_cast<double>(parts)));
+      for (size_t i = 0; i + 2 <= 2 * parts; ++i) {
+        const Stretch part{edge(i), edge(i + 2)};
+        if (cuts.lower_bound(part.begin) != cuts.lower_bound(part.end)) continue;
+        if (const Shift shift = test(part).shift; shift.score > needed) cuts.insert(shift.position);
+      }
     }
-    return best;
-  }
-
-  // A level that drifts at random looks like a row of steps to an autoregression.
-  bool beats_wandering(const Candidate& candidate, Stretch stretch) const {
-    const Samples samples = samples_.between(stretch.begin, stretch.end);
-    const size_t at = candidate.shift.position - stretch.begin;
-    const double without = deviance_in_wandering_noise(samples, {candidate.line, false}, at);
-    const double with = deviance_in_wandering_noise(samples, {candidate.line, true}, at);
-    return without - std::min(with, candidate.deviance) > kMarginOverWandering;
+    return cuts;
   }
 
   // Places and measures each shift again between its neighbours, and drops it if it fades there.
-  std::vector<Shift> confirm(const std::vector<Shift>& shifts) const {
-    std::vector<Shift> kept;
-    for (size_t i = 0; i < shifts.size(); ++i) {
-      const Stretch stretch{kept.empty() ? 0 : kept.back().position,
-                            i + 1 < shifts.size() ? shifts[i + 1].position : samples_.value.size()};
-      const Candidate candidate = test(stretch);
-      if (candidate.shift.score > threshold_ && (!trend_ || beats_wandering(candidate, stretch))) {
-        kept.push_back(candidate.shift);
+  // That lengthens their stretches, so all are judged again. No two in a row go at once, which
+  // keeps a round's stretches from adding up to more than three lengths of the series.
+  std::vector<Candidate> confirmed(std::vector<size_t> positions) const {
+    while (true) {
+      std::vector<Candidate> found;
+      std::vector<size_t> kept;
+      bool dropped = false;
+      for (size_t i = 0; i < positions.size(); ++i) {
+        const size_t end = i + 1 < positions.size() ? positions[i + 1] : samples_.size();
+        found.push_back(test({kept.empty() ? 0 : kept.back(), end}));
+        const bool stands = found.back().shift.score > threshold_;
+        if (stands || dropped) kept.push_back(stands ? found.back().shift.position : positions[i]);
+        dropped = !stands && !dropped;
       }
+      if (kept.size() == positions.size()) return found;
+      positions = kept;
     }
-    return kept;
+  }
+
+  // Drift passes for autocorrelation, so the noise's own φ lies between zero and the one found.
+  std::vector<size_t> beyond_wandering(const std::vector<Candidate>& found) const {
+    std::vector<size_t> positions;
+    double phi = 0;
+    for (const Candidate& candidate : found) {
+      positions.push_back(candidate.shift.position);
+      phi += candidate.phi / static_cast<double>(found.size());
+    }
+    const double price =
+        9.5 + (1.15 * log_size_);  // drift of any speed pays it in under 5% of series
+    ChosenSteps best;
+    for (const double share : {0.0, 0.5, 1.0}) {
+      const ChosenSteps chosen =
+          choose_steps(samples_, positions, share * phi, {price, kMarginOverLine});
+      if (chosen.deviance < best.deviance) best = chosen;
+    }
+    return best.positions;
   }
 
   Samples samples_;
   bool trend_;
+  double log_size_;
   double threshold_;
 };
 
 }  // namespace
 
-std::vector<Shift> find_shifts(Input x, Input time, bool trend, Output innovations) {
+std::vector<Shift> find_shifts(Input x, Input time, bool trend) {
   require(time.size() == x.size() && x.size() >= 2 * kShortestLevel, "too few values for a shift");
   const Summary summary = summarise(x);
   require(summary.count == x.size(), "no value may be missing");
   const std::vector<double> scaled = residuals(x, summary, {});
-  const Samples samples{scaled, time};
-  std::vector<Shift> shifts = Segmentation(samples, trend).run();
-  for (size_t i = 0; i <= shifts.size(); ++i) {
-    const size_t begin = i > 0 ? shifts[i - 1].position : 0;
-    const size_t end = i < shifts.size() ? shifts[i].position : x.size();
-    const StepFit fit = fit_in_autoregression(samples.between(begin, end), {trend, false});
-    std::ranges::copy(fit.errors, &innovations[begin]);
-  }
+  std::vector<Shift> shifts = Segmentation({scaled, time}, trend).run();
   for (Shift& shift : shifts) shift.size *= summary.scale.unit;
   return shifts;
 }

@@ -15,8 +15,7 @@ struct Shift {
 
 // The shifts in time order, by binary segmentation under the model level + step + AR(1) noise.
 // With `trend`, a line and a level that wanders are allowed for too. `x` holds the observed values
-// only, and `time` when each was observed. `innovations` receives the one-step errors that are
-// left between the shifts.
-std::vector<Shift> find_shifts(Input x, Input time, bool trend, Output innovations);
+// only, and `time` when each was observed.
+std::vector<Shift> find_shifts(Input x, Input time, bool trend);
 
 }  // namespace lagwise

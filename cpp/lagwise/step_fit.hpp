@@ -1,7 +1,5 @@
-// Likelihoods of a level, perhaps with a line and one step, in autocorrelated noise.
+// The likelihood of a level, perhaps with a line and one step, in AR(1) noise.
 #pragma once
-
-#include <vector>
 
 #include "lagwise/types.hpp"
 
@@ -9,12 +7,15 @@ namespace lagwise {
 
 // Values on each side of a step.
 inline constexpr size_t kShortestLevel = 5;
+// The mean square of errors that are really zero.
+inline constexpr double kRoundingSquare = 1e-22;
 
 // Observed values of a size near one, and when each was observed.
 struct Samples {
   Input value;
   Input time;
 
+  size_t size() const { return value.size(); }
   Samples between(size_t begin, size_t end) const {
     return {value.subspan(begin, end - begin), time.subspan(begin, end - begin)};
   }
@@ -30,13 +31,9 @@ struct StepFit {
   double phi = 0;
   size_t position = 0;  // of the first value after the step
   double size = 0;
-  std::vector<double> errors;
 };
 
-// The fit in AR(1) noise, with the step at its best place. The search starts from `phi`.
+// The fit with the step at its best place. The search starts from `phi`.
 StepFit fit_in_autoregression(Samples samples, Terms terms, double phi = 0);
-
-// The deviance in noise whose level wanders, ARIMA(0,1,1), with any step at `position`.
-double deviance_in_wandering_noise(Samples samples, Terms terms, size_t position);
 
 }  // namespace lagwise

@@ -34,6 +34,26 @@ def test_false_alarms_are_rare(phi, pattern):
     assert np.mean([len(lw.find_breaks(y + pattern)) > 0 for y in series]) <= 0.05
 
 
+@pytest.mark.parametrize("n", [100, 600])
+@pytest.mark.parametrize("speed", [6, 25, 100])
+def test_a_drifting_level_is_seldom_a_shift(isa, n, speed):
+    noise, moves = np.random.default_rng(2).normal(size=(2, 300, n))
+    series = noise + speed / n * moves.cumsum(axis=1)
+    assert np.mean([len(lw.find_breaks(y, period=1)) > 0 for y in series]) <= 0.06
+
+
+def test_slow_movements_and_counts_have_a_steady_variance():
+    rng, t = np.random.default_rng(3), np.linspace(0, 1, 3000)
+    noise = rng.normal(size=(40, len(t)))
+    for series in (noise + 8 * t**2, noise.cumsum(1).cumsum(1), rng.poisson(0.2, noise.shape)):
+        assert np.mean(["variance" in lw.find_breaks(y, period=1).kind for y in series]) <= 0.05
+
+
+def test_many_shifts_do_not_hide_each_other(isa):
+    y = np.random.default_rng(4).normal(size=6000) + 3 * (np.arange(6000) // 200 % 2)
+    assert lw.find_breaks(y, period=1).positions == pytest.approx(range(200, 6000, 200), abs=4)
+
+
 @pytest.mark.parametrize(
     ("series", "positions", "kind"),
     [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -157,15 +158,32 @@ def _search(values: Floats) -> list[_Break]:
     times = np.flatnonzero(~np.isnan(values))
     if len(times) < _FEWEST_VALUES:
         return []
-    clock = times.astype(np.float64)
-    shifts, errors = _core.find_shifts(values[times], clock, True)
-    found = [_Break(times[at], "level", size, score) for at, size, score in shifts]
-    # A shift in variance is one in the level of the errors' sizes. Their ranks, squared as in
-    # Mood's test, make no demand on the distribution.
-    _, which, ties = np.unique(np.abs(errors).round(9), return_inverse=True, return_counts=True)
+    x = values[times]
+    shifts = _core.find_shifts(x, times.astype(np.float64), True)
+    levels = [_Break(times[at], "level", size, score) for at, size, score in shifts]
+    return levels + _variance_breaks(x, times, [at for at, _, _ in shifts])
+
+
+def _variance_breaks(x: Floats, times: Ints, steps: list[int]) -> list[_Break]:
+    """A shift in variance is one in the level of the sizes of the changes between values.
+
+    Changes are blind to any slow movement. Their ranks, squared as in Mood's test, make no demand
+    on the distribution.
+    """
+    changes = np.diff(_core.standardise(x), prepend=np.nan)
+    changes[steps] = np.nan
+    bends = np.diff(changes, prepend=np.nan)
+    changes -= np.nanmean(changes)
+    sizes = min(np.abs(changes), np.abs(bends), key=np.nanmean)
+    times, sizes = times[~np.isnan(sizes)], sizes[~np.isnan(sizes)]
+    if len(sizes) < _FEWEST_VALUES:
+        return []
+    _, which, ties = np.unique(sizes.round(12), return_inverse=True, return_counts=True)
     ranks = (ties.cumsum() - ties / 2)[which]
-    shifts, _ = _core.find_shifts(ranks**2, clock, False)
-    spreads = [part.std() for part in np.split(errors, [at for at, _, _ in shifts])]
-    for (at, _, score), (before, after) in zip(shifts, itertools.pairwise(spreads), strict=True):
-        found.append(_Break(times[at], "variance", after / before if before else np.inf, score))
-    return found
+    shifts = _core.find_shifts(ranks**2, times.astype(np.float64), False)
+    parts = np.split(sizes, [at for at, _, _ in shifts])
+    spreads = itertools.pairwise(math.sqrt(part @ part / len(part)) for part in parts)
+    return [
+        _Break(times[at], "variance", after / before if before else np.inf, score)
+        for (at, _, score), (before, after) in zip(shifts, spreads, strict=True)
+    ]
