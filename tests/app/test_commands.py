@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -79,11 +80,11 @@ def test_rows_without_values_hold_the_future_regressors(run, layout):
 
 
 def test_names_stay_text(run):
-    names = ["=1+1", "@x", " +cmd", "-5", "a\x1b[2Jb"]
+    names = ["=1+1", "@x", " +cmd", "-5", "a\x1b[2Jb", "a;=1"]
     rows = [f"{name},{2000 + t},{-t}" for name in names for t in range(5)]
     Path("y.csv").write_text("\n".join(["name,year,y", *rows]))
     table = run("forecast y.csv --id name --steps 1").table
-    assert table["name"].tolist() == ["'=1+1", "'@x", "'+cmd", "-5", r"a\x1b[2Jb"]
+    assert table["name"].tolist() == ["'=1+1", "'@x", "'+cmd", "-5", r"a\x1b[2Jb", "a;'=1"]
     assert_allclose(table["point"], -5)
 
 
@@ -107,6 +108,8 @@ def test_names_stay_text(run):
         ("report absent.csv -o nowhere/x.html", "folder that does not exist"),
         ("forecast air.csv -o .", "is a folder"),
         ("forecast air.csv -o x --save ./x", "two outputs"),
+        ("forecast air.csv -o next.xlsx", "would hold text"),
+        ("fit air.csv --save -", "name a file"),
     ],
 )
 def test_an_error_is_one_line(run, words, message):
@@ -124,6 +127,21 @@ def test_the_input_is_never_overwritten(run, link, words):
     link("air.csv", "other")
     assert "is the input file" in run(words, "other").err
     assert Path("air.csv").read_bytes() == before
+
+
+def test_nor_by_the_library_s_report():
+    with pytest.raises(lw.InputError, match="is the input file"):
+        lw.report(lw.read("air.csv")[:30], "./air.csv")
+
+
+def test_a_failed_write_leaves_the_old_file(run, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(os, "fsync", full)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert run("forecast air.csv -o shops.csv").err.endswith("No space left\n")
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 def test_options_are_respelt_outside_quotes():

@@ -2,6 +2,7 @@ import gzip
 import io
 import random
 import sys
+from decimal import Decimal
 
 import openpyxl
 import pandas as pd
@@ -21,6 +22,8 @@ def workbook(far_cell=None, **sheets):
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        if name == "Hidden":
+            sheet.sheet_state = "hidden"
         if far_cell:
             sheet[far_cell] = 1
     book.save(content := io.BytesIO())
@@ -52,6 +55,20 @@ def test_parquet_keeps_zones_and_reads_other_types():
     assert lw.read_panel(io.BytesIO(frame.to_parquet())).y.tolist() == [*Y[::2], *Y[1::2]]
 
 
+def test_parquet_with_years_as_labels_and_with_decimals():
+    table = pd.DataFrame({"a": map(Decimal, ["1.234", "2.500", "3.000"])}, [2001, 2002, 2003])
+    expected = dict(zip(pd.date_range("2001", periods=3, freq="YS"), [1.234, 2.5, 3], strict=True))
+    for frame in (table, table.T.rename(columns=str)):
+        assert lw.read(io.BytesIO(frame.to_parquet())).to_dict() == expected
+
+
+def test_numbers_that_a_workbook_holds_as_text_are_not_guessed():
+    content = workbook(Data=[["Year", "v"], [2020, 987], [2021, "1.011"]])
+    with pytest.raises(lw.InputError, match="decimal="):
+        lw.read(io.BytesIO(content))
+    assert lw.read(io.BytesIO(content), decimal=",").tolist() == [987, 1011]
+
+
 def test_parquet_without_pyarrow(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(lw.InputError, match=r'pip install "\.\[parquet\]"'):
@@ -63,6 +80,7 @@ def test_one_of_several_sheets_must_be_chosen():
     with pytest.raises(lw.InputError, match=r"'North', 'South'.*sheet="):
         lw.read(io.BytesIO(content))
     assert [len(lw.read(io.BytesIO(content), sheet=x)) for x in ("south", 1)] == [8, 30]
+    assert len(lw.read(io.BytesIO(workbook(Hidden=ROWS, South=ROWS[:9])))) == 8
 
 
 def test_a_missing_file(tmp_path):

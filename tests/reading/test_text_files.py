@@ -87,6 +87,14 @@ def test_spellings_of_months(form):
         (["1600", "1601", "1602"], ["1600", "1601", "1602"]),
         (["2010-11", "2011-12", "2012-13"], ["2010", "2011", "2012"]),
         (["FY2020", "FY2021"], ["2020", "2021"]),
+        (["2019", "2020*", "2021 (p)"], ["2019", "2020", "2021"]),
+        (["FY20 Q1", "2nd quarter 2020"], ["2020-01", "2020-04"]),
+        (["2020010623", "2020010700"], ["2020-01-06 23:00", "2020-01-07"]),
+        (["202001061030", "20200106T103015"], ["2020-01-06 10:30", "2020-01-06 10:30:15"]),
+        (["2020-01-05 - 2020-01-11", "2020-01-12/2020-01-18"], ["2020-01-05", "2020-01-12"]),
+        (["13.01.2020 00:00 - 13.01.2020 01:00"], ["2020-01-13"]),
+        (["13.01.2020 - 01:00:30.5"], ["2020-01-13 01:00:30.5"]),
+        (["1577836800000000000"], ["2020-01-01"]),
         (["1958.2027", "1958.2877", "1958.3699"], ["1958-03", "1958-04", "1958-05"]),
         (["43831", "43832.5"], ["2020-01-01", "2020-01-02 12:00"]),
         (["1577836800000", "1577840400000"], ["2020-01-01", "2020-01-01 01:00"]),
@@ -104,6 +112,36 @@ def test_spellings_of_months(form):
 def test_other_spellings_of_time(times, expected):
     y = read(dated(times).replace("when", "date"))
     assert list(map(str, y.index)) == [str(pd.Timestamp(x)) for x in expected]
+
+
+@pytest.mark.parametrize(
+    ("step", "spell"),
+    [
+        *(("QS", lambda t, x=x: f"{t.year}{x}{t.quarter}") for x in ("", ".", ":", "-")),
+        ("MS", lambda t: t.year + t.month / 100),
+        ("W-MON", lambda t: f"{t:%G%V}"),
+        ("W-MON", lambda t: f"{t:%G-%V}"),
+    ],
+)
+def test_codes_that_only_the_whole_column_explains(step, spell):
+    times = pd.date_range("2020-04", periods=45, freq=step)
+    assert list(read(dated(map(spell, times))).index) == list(times)
+
+
+@pytest.mark.parametrize(
+    "form", ["%d%m%Y", "%y%m%d", "%a %b %d %H:%M:%S %Y", "%Y-%m-%d %I %p", "%Y-%j", "%x %X EST"]
+)
+def test_any_other_spelling_takes_a_format(form):
+    days = pd.date_range("2020-01-25", periods=12)
+    text = dated((x.lstrip("0") for x in days.strftime(form)), ",").replace("when", "date")
+    with pytest.raises(lw.InputError, match="date_format="):
+        read(text)
+    assert list(read(text, date_format=form).index) == list(days)
+
+
+def test_a_format_for_several_columns():
+    y = read("year,doy,v\n2020,366,3\n2021,1,4", time=["year", "doy"], date_format="%Y %j")
+    assert list(y.index) == list(pd.date_range("2020-12-31", periods=2))
 
 
 def test_day_or_month_first_is_asked_when_both_are_regular():
@@ -139,6 +177,10 @@ def test_day_or_month_first_is_asked_when_both_are_regular():
         ("# year  value\n 2020   1\n 2021   2\n 2022   3", ["2020", "2021", "2022"]),
         ("Year,Month,v\n2020.0,12.0,1\n2021.0,1.0,2", ["2020-12", "2021-01"]),
         ("2020,1\n2021,2\n2022,3", ["2020", "2021", "2022"]),
+        ("Year,v\n2020,1\n2021,2\nTotal,3", ["2020", "2021"]),
+        ("Year,v\n2020,1\n2021,2\n\x1a", ["2020", "2021"]),
+        ("Month,v\nDec 2020,1\n2020 Total,1\nJan 2021,2", ["2020-12", "2021-01"]),
+        ("     Qtr1 Qtr2 Qtr3 Qtr4\n2020 1 2 3 4", ["2020-01", "2020-04", "2020-07", "2020-10"]),
         ("date,hr\n2020-01-01,1\n2020-01-02,2", ["2020-01-01", "2020-01-02"]),
     ],
 )
@@ -153,6 +195,8 @@ def test_layouts_of_time(text, expected):
         ("Sales\n12,5\n7\n6,25", {0: 12.5, 1: 7, 2: 6.25}),
         ("T,v\n3,6\n2,7\n1,5", {1: 5, 2: 7, 3: 6}),
         ("time,v\n0.5,6\n1.0,7", {0.5: 6, 1: 7}),
+        ("step,loss\n10500,6\n11000,7", {10500: 6, 11000: 7}),
+        ("year,v\n2020.019,6\n2020.038,7", {2020.019: 6, 2020.038: 7}),
     ],
 )
 def test_files_without_dates(text, expected):
@@ -170,7 +214,7 @@ def numbers(*cells, separator=";", **options):
         (["1,234.5", "1,234", "12,34,567"], [1234.5, 1234, 1234567]),
         (["1.234,5", "1.234", "0,125"], [1234.5, 1234, 0.125]),
         (["1 234,5", "1\u202f234", "1'234"], [1234.5, 1234, 1234]),
-        (["$5", "-$5", "$-5", "($5.00)", "5-", "−5", "+5"], [5, -5, -5, -5, -5, -5, 5]),
+        (["$5", "-$5", "$-5", "($5.00)", "5-", "−5", "－５．０", "+5"], [5, *[-5] * 6, 5]),
         (["4,5 %", "1,5E+03"], [4.5, 1500]),
         (["27.41K", "1.5M", "-.18"], [27410, 1.5e6, -0.18]),
         (["1", "", ".", "..", "-", "n/a", "#N/A", "***", "NULL"], [1] + [np.nan] * 8),
@@ -233,6 +277,16 @@ def test_local_times_through_a_clock_change(order):
         ("when,v\n2020,1\n2020 Q1,2\n2020 Q2,2", {}, 'step="year" or step="quarter"'),
         ("when,v\n01-Jan,1\n02-Jan,2\n03-Jan,3", {}, "lack a year"),
         ("when,v\nday 3,1\nday 2,2\nday 1,3", {}, "time=False"),
+        ("Date,v\n2020,TRUE\n2021,FALSE", {}, "no column of numbers"),
+        ("Label,v\n2020,3\nJan,1\nFeb,2\nGrand Total,3", {}, "time=False"),
+        ("shop,v\na,1\na,3\na,2\nb,5\nb,7\nb,4", {}, "2 series in 'shop'"),
+        ("date,v\nMay 2020,1\nSummer,2\nSep 2020,3", {}, "line 3: 'Summer'"),
+        ("year,v\n2020,1\n2021,2\n\nyear,w\n2022,30\n2023,40", {}, "line 5 heads another"),
+        ("day,a,day,b\n2020-01-01,1,2021-01-01,5", {"value": "b"}, "different dates.*time="),
+        (dated(["2020-11-01", "2020-12-01", "13/01/2020", "14/01/2020"]), {}, "has swapped"),
+        ('{"date": "2020-01-01", "v": 1}\n{"date": "2020-01-02", "v": 2}', {}, "is JSON"),
+        (CLEAN, {"date_format": "%d%m%Y"}, "date_format="),
+        (CLEAN, {"date_format": "%Q"}, "date_format="),
         (CLEAN, {"value": "Cost"}, "value='Cost' is not among the columns: 'Date'"),
         (CLEAN, {"duplicates": "max"}, "duplicates must be one of"),
         (CLEAN, {"tz": "Mars/Olympus"}, "not a time zone"),

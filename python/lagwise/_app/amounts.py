@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lagwise._app.numerals import Numeral, decimal_votes, is_missing, numeral, text_of
+from lagwise._app.numerals import Numeral, is_missing, numeral, text_of
 from lagwise._app.spellings import folded, role_of
 from lagwise._app.table import NUMBER, Table, counts_rows, listed
 from lagwise._data.checks import InputError
@@ -39,37 +39,39 @@ def _is_bookkeeping(table: Table, column: str) -> bool:
     role = role_of(column)
     if role == "date" or table.part(column):
         return True
-    return bool(role or column.startswith(("column ", "Unnamed"))) and counts_rows(
-        table.cells[column]
-    )
+    unnamed = column.startswith(("column ", "Unnamed"))
+    return bool(role or unnamed) and counts_rows(table.cells[column])
 
 
 def amounts(table: Table, column: str, decimal: str | None, missing: Any) -> Floats:
-    """The numbers in a column, with NaN for the usual marks and those in `missing`."""
+    """A column's numbers: NaN for the usual marks and `missing`, infinity for other text."""
     several = isinstance(missing, list | tuple | set)
     marks = {text_of(mark) for mark in (missing if several else [missing])}
     cells = table.cells[column]
     if cells.dtype.kind in "fiu":
-        values: Floats = cells.to_numpy(dtype=np.float64, copy=True)
+        values: Floats = cells.to_numpy(dtype=np.float64)
     else:
         values = _written(table, column, decimal, marks)
-    if np.isinf(values).any():
-        raise _not_a_number(table, column, int(np.isinf(values).argmax()))
     if missing is None:
         _refuse_sentinel(table, column, values)
-    values[np.isin(values, [x.with_point for x in map(numeral, marks) if x])] = np.nan
-    return values
+        return values
+    codes = [x.with_point for x in map(numeral, marks) if x]
+    if cells.dtype.kind == "f":
+        codes += [float(mark) for mark in marks & {"inf", "-inf"}]
+    return np.where(np.isin(values, codes), np.nan, values)
 
 
 def _written(table: Table, column: str, decimal: str | None, marks: set[str]) -> Floats:
     codes, distinct = table.cells[column].factorize(use_na_sentinel=False)
     texts = [text_of(cell) for cell in distinct]
-    numerals: list[Numeral] = []
-    for k, (cell, text) in enumerate(zip(distinct, texts, strict=True)):
-        found = Numeral(cell, cell) if isinstance(cell, float) else numeral(text)
-        if found is None and text not in marks and not is_missing(text):
-            raise _not_a_number(table, column, int((codes == k).argmax()))
-        numerals.append(found or _NOTHING)
+    numerals = [
+        Numeral(cell, cell) if isinstance(cell, float) else numeral(text) or _NOTHING
+        for cell, text in zip(distinct, texts, strict=True)
+    ]
+    unread = [
+        x is _NOTHING and not (text in marks or is_missing(text))
+        for x, text in zip(numerals, texts, strict=True)
+    ]
     if len(units := {x.unit for x in numerals} - {""}) > 1:
         raise InputError(f"{column!r} mixes the units {listed(sorted(units))}: convert them to one")
     table.notes += [f"Dropped the unit {unit!r} from the numbers." for unit in units]
@@ -86,20 +88,22 @@ def _written(table: Table, column: str, decimal: str | None, marks: set[str]) ->
         table.notes.append("Read the comma as the decimal mark.")
     elif any("," in text for text in texts):
         table.notes.append("Read the comma as the thousands mark.")
-    return np.asarray(values[codes])
+    return np.asarray(np.where(unread, np.inf, values)[codes])
 
 
 def _decimal_mark(table: Table, column: str, both: Floats, texts: list[str]) -> str:
     """The mark that the column shows, or else the rest of the file, or else its separator."""
-    commas, points = (np.isnan(both) & ~np.isnan(both[:, ::-1])).sum(axis=0)
-    unclear = [text for text, (a, b) in zip(texts, both, strict=True) if abs(a - b) > 0]
+    commas, points = _votes(both)
+    unclear = [text for text, (a, b) in zip(texts, both, strict=True) if a < b or a > b]
     if unclear and not points and not commas:
         others = [x for x in table.names if table.share(x, NUMBER) > 0.9 and not role_of(x)]
-        points, commas = decimal_votes(numeral(text) for x in others for text in table.sample(x))
+        seen = [(numeral(text) or _NOTHING)[:2] for x in others for text in table.sample(x)]
+        commas, points = _votes(np.reshape(seen, (-1, 2)))
     if points or commas or not unclear:
         return "," if commas > points else "."
+    # Beside numbers without a mark, a comma parts thousands; a point on every number, decimals.
     whole = any(text.lstrip("-").isdecimal() for text in texts)
-    if table.separator in (",", "") or (table.separator != ";" and whole == ("," in unclear[0])):
+    if table.separator == "," or (table.separator != ";" and whole == ("," in unclear[0])):
         return "."
     raise InputError(
         f"{unclear[0]!r} in {column!r} may have a decimal or a thousands mark: "
@@ -107,7 +111,12 @@ def _decimal_mark(table: Table, column: str, both: Floats, texts: list[str]) -> 
     )
 
 
-def _not_a_number(table: Table, column: str, row: int) -> InputError:
+def _votes(both: Floats) -> Any:
+    """How many numbers can be read only with a decimal comma, and only with a decimal point."""
+    return (np.isnan(both) & ~np.isnan(both[:, ::-1])).sum(axis=0)
+
+
+def not_a_number(table: Table, column: str, row: int) -> InputError:
     text = text_of(table.cells[column].iloc[row])
     return InputError(
         f"line {table.cells.index[row]}: {text!r:.60} in {column!r} is not a finite number: "

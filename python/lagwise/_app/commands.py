@@ -53,11 +53,12 @@ def commands() -> None:
 
 
 @commands.command()
-@flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.INPUT)
+@flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.EXOG, flags.INPUT)
 def report(steps: int | None, period: Any, level: Any, output: str | None, **options: Any) -> None:
     """Write the whole study as one HTML file.
 
-    It is named after FILE, in the current folder, unless -o says otherwise.
+    It is named after FILE, in the current folder, unless -o says otherwise. With --exog, the file
+    ends in rows that have the regressors but no value.
     """
     from lagwise._app.overview import overview_page
     from lagwise._app.report import series_page
@@ -68,10 +69,9 @@ def report(steps: int | None, period: Any, level: Any, output: str | None, **opt
     if output is None:
         output = streams.report_name(Path(subject.source).stem[:50])
         streams.check_outputs(options["file"], output)
-    if subject.id is None:
-        page = series_page(subject.data, steps, period, level, subject.gaps, source=subject.source)
-    else:
-        page = overview_page(subject, steps, period, level)
+    make_page = series_page if subject.id is None else overview_page
+    steps = subject.steps(steps)
+    page = make_page(subject, steps, period, level, subject.ahead(steps))
     streams.write(page.html(), output)
     streams.tell([*page.problems, *page.answer])
     if output != "-":
@@ -93,7 +93,9 @@ def forecast(
 
     streams.check_outputs(options["file"], output, save)
     form = Form.taken_from(options)
-    subject, future, steps = load(**options).split_future(steps)
+    subject = load(**options)
+    steps = subject.steps(steps)
+    future = subject.ahead(steps)
     if form.is_open:
         result = subject.call("forecast", steps, period=period, level=level, future_exog=future)
     else:

@@ -18,7 +18,7 @@ from lagwise._data.timeline import Timeline
 from lagwise._data.types import Ints
 
 _TWO_YEARS = re.compile(r"[0-9]{4}[-/]([0-9]{2}){1,2}")
-_NO_DATE = Written("day", *[(0, 0, 0)] * 3)
+_NO_DATE = Written("day", ((0, 0, 0),) * 3)
 _SERIAL_DAY_OF_1970 = 25569
 
 
@@ -52,6 +52,19 @@ def native_times(cells: Any) -> Times:
     return Times(wall, offsets=wall - times, zone=index.tz)
 
 
+def formatted_times(texts: Any, date_format: str) -> Times:
+    """The times in a pandas column of text that the user says how to read."""
+    import pandas as pd
+
+    if (digits := texts.str.isdecimal()).any():  # a column of numbers loses leading zeros
+        texts = texts.mask(digits, texts.str.zfill(texts[digits].str.len().max()))
+    try:
+        zoned = "%z" in date_format.lower()
+        return native_times(pd.to_datetime(texts, format=date_format, errors="coerce", utc=zoned))
+    except (ValueError, AttributeError, re.error) as error:
+        raise InputError(f"date_format={date_format!r} cannot be used: {error}") from None
+
+
 def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
     """The times in a pandas column of text."""
     import pandas as pd
@@ -60,9 +73,8 @@ def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
     date_codes, dates = pd.factorize(np.array([date for date, _ in pairs], dtype=object))
     clock_codes, clocks = pd.factorize(np.array([clock for _, clock in pairs], dtype=object))
     texts = [text_of(date) for date in dates]
-    if len(spans := [x for x in texts if _TWO_YEARS.fullmatch(x)]) > 1 and all(
-        map(_is_span, spans)
-    ):
+    spans = [text for text in texts if _TWO_YEARS.fullmatch(text)]
+    if len(spans) > 1 and all(map(_is_span, spans)):
         notes.append(f"Read {spans[0]!r} as the year {spans[0][:4]}.")
         texts = [text[:4] if text in spans else text for text in texts]
     written = [date_of(text) or _NO_DATE for text in texts]
@@ -84,7 +96,7 @@ def _settle_order(
     texts: list[str], written: list[Written], dayfirst: bool | None, notes: list[str]
 ) -> Ints:
     """The day of each distinct date, in the order in which all exist or form a regular calendar."""
-    parts = np.array([date[1:] for date in written], dtype=np.int64)
+    parts = np.array([date.readings for date in written], dtype=np.int64)
     readings = [_days(*parts[:, k].T) for k in range(3)]
     unclear = np.flatnonzero(readings[0] != readings[1])
     order = 0
@@ -93,6 +105,11 @@ def _settle_order(
     elif len(unclear):
         order = _likely_order(readings, texts[unclear[0]])
     days = readings[order]
+    if len(unclear) and _half_converted(parts[:, order], days, unclear):
+        raise InputError(
+            f"dates after the 12th are written like {texts[unclear[0]]!r} and the others are not: "
+            "a spreadsheet has swapped day and month in those, so use the file that it opened"
+        )
     short = np.flatnonzero((parts[:, order, 0] < 100) & (days != NO_TIME))
     months = [days[i] for i in short[:3] if written[i].step == "month"]
     if len(months) == 3 and (np.abs(np.diff(months)) > 360).all():  # 01-Jan, 02-Jan, 03-Jan
@@ -100,6 +117,15 @@ def _settle_order(
     shown = [i for i in (*unclear[:1], *short[:1]) if days[i] != NO_TIME]
     notes += [f"Read {texts[i]!r} as {np.datetime64(int(days[i]), 'D')}." for i in shown[:1]]
     return days
+
+
+def _half_converted(parts: Ints, days: Ints, unclear: Ints) -> bool:
+    """Whether a spreadsheet took each date that it could the wrong way round, and left the rest."""
+    converted = np.delete(parts, unclear, axis=0)
+    moves = np.diff(days[days != NO_TIME])
+    split = (parts[unclear, 2] > 12).all() and (converted[:, 2] <= 12).all()
+    swapped = (converted[:, 1] != converted[:, 2]).any() and (moves > 0).any() and (moves < 0).any()
+    return bool(split and swapped)
 
 
 def _likely_order(readings: list[Ints], example: str) -> int:
@@ -168,27 +194,33 @@ def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints 
     import pandas as pd
 
     low, high = numbers.min(), numbers.max()
-    whole = not (numbers % 1).any()
     if are_years(low, high) or (role == "year" and low >= 1000 and high <= 9999):
-        if not whole:
+        # 0.07 of a month allows for rounding, as of February to 0.08.
+        months = np.floor((numbers - 1970) * 12 + 0.07).astype(np.int64)
+        if (numbers % 1).any():
+            if len(np.unique(months)) < len(np.unique(numbers)):
+                return None
             notes.append("Read fractions of a year as months.")
-        return g.first_day(np.floor((numbers - 1970) * 12 + 0.07).astype(np.int64)) * DAY
+        return g.first_day(months) * DAY
     axis, times = read_labels(pd.Index(numbers))
     if axis.dated:
         return np.asarray(times)
-    if (
-        role not in (None, "row", "year")
-        and (low > 10_000 or (role == "date" and low > 366))
-        and high < 80_000
-    ):
+    least_day = 366 if role == "date" else 10_000
+    # No calendar moves only in fives; a count of steps or of milliseconds does.
+    counted = role in (None, "row", "year") or (role == "time" and not (numbers % 5).any())
+    if not counted and least_day < low and high < 80_000:
         notes.append("Read the times as a spreadsheet's serial days.")
-        return np.asarray(
-            np.round((numbers - _SERIAL_DAY_OF_1970) * 86_400).astype(np.int64) * SECOND
-        )
-    for unit, size in (("seconds", 1), ("milliseconds", 1000), ("microseconds", SECOND)):
+        seconds = np.round((numbers - _SERIAL_DAY_OF_1970) * 86_400)
+        return np.asarray(seconds.astype(np.int64) * SECOND)
+    for unit, size in (("", 1), ("milli", 1e3), ("micro", 1e6), ("nano", 1e9)):
         if role in ("date", "time") and low >= 1e8 * size and high < 1e10 * size:
-            notes.append(f"Read the times as {unit} since 1970, in UTC.")
-            return np.asarray(np.round(numbers * (SECOND // size)).astype(np.int64))
+            notes.append(f"Read the times as {unit}seconds since 1970, in UTC.")
+            return np.asarray(np.round(numbers * (SECOND / size)).astype(np.int64))
+    if role == "date" and low >= 10_000:
+        raise InputError(
+            f"dates like {text_of(numbers[0])} are in no known form: give their date_format=..., "
+            "or time=False to take the rows in the file's order"
+        )
     return None
 
 

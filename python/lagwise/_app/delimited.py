@@ -7,7 +7,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -69,8 +69,8 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         )
     if b"\r" in content and content.count(b"\r") != content.count(b"\r\n"):
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if content.endswith((b"\n\n", b"\n\r\n")):
-        content = content.rstrip(b"\r\n")
+    if content.endswith((b"\n\n", b"\n\r\n", b"\x1a")):  # DOS ends a file with Ctrl-Z
+        content = content.rstrip(b"\r\n\x1a")
     return content, match.encoding
 
 
@@ -101,7 +101,13 @@ def _likely_separator(lines: list[str]) -> str:
     found = {x: data_in(row for row in _split(some, x)[0] if len(row) > 1) for x in ",;\t| "}
     best = max(",;\t|", key=found.__getitem__)
     lone_numbers = all(kind_of(line.strip()) == NUMBER for line in lines[1:])
-    if found[" "] > 5 * found[best] and not lone_numbers:
+    # If a header is split as the data under it are, any spaces are inside the cells.
+    parted = any(
+        above.count(best) == below.count(best) > 0 and best in lines[len(lines) // 2]
+        for above, below in pairwise(lines)
+        if not re.search(r"\d", above) and re.search(r"\d", below)
+    )
+    if found[" "] > 5 * found[best] and not lone_numbers and not parted:
         return " "
     # Under a header of one name, 12,5 is one number; but 1,5 and 2020,5 may start with a time.
     headed = len(lines) > 1 and not re.search("[,;\t|]", lines[0]) and kind_of(lines[0]) == WORDS

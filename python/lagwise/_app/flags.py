@@ -40,8 +40,8 @@ def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     return decorate
 
 
-def _column(flag: str, help: str, multiple: bool = True) -> Callable[[Any], Any]:
-    return click.option(flag, metavar="COLUMN", multiple=multiple, help=help)
+def _column(flag: str, help: str) -> Callable[[Any], Any]:
+    return click.option(flag, metavar="COLUMN", multiple=True, help=help)
 
 
 def _word(flag: str, words: str, help: str) -> Callable[[Any], Any]:
@@ -60,6 +60,7 @@ LEVEL = click.option(
     "--level", type=Numbers(), default="80,95", show_default=True, help="The intervals, in percent."
 )
 SAVE = click.option("--save", metavar="PATH", help="Also save the model, for lagwise.load.")
+EXOG = _column("--exog", "A regressor. Repeat it for several.")
 PERIOD = click.option(
     "--period",
     type=Numbers("auto"),
@@ -77,7 +78,7 @@ MODEL = together(
         help="log, auto, or a Box-Cox power.",
     ),
     click.option("--constant/--no-constant", default=None, help="Fit a mean or a drift, or not."),
-    _column("--exog", "A regressor. Repeat it for several."),
+    EXOG,
 )
 INPUT = together(
     click.argument("file", required=False),
@@ -92,6 +93,7 @@ INPUT = together(
     _word("--duplicates", "first|last|mean|sum", "How to combine the rows of one time"),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
     _word("--step", "year|half year|quarter|month|week|day", "The rows to keep of mixed ones"),
+    click.option("--date-format", metavar="CODES", help="How dates are spelt, such as %d%m%y."),
     click.option("--dayfirst/--monthfirst", default=None, help="How to read 01/02/2024."),
     click.option("--tz", metavar="ZONE", help="The time zone, such as Europe/Berlin."),
     click.option("--decimal", metavar="MARK", help='The decimal mark: "." or ",".'),

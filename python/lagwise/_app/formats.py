@@ -30,6 +30,12 @@ from lagwise._app.table import (
     tabulate,
 )
 from lagwise._data.checks import InputError
+from lagwise._data.steps import are_years
+
+_MARKUP = re.compile(
+    rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{]|\[\s*-?\d[^\]]*\]\s*$|<(!doctype|html|table|\?xml))',
+    re.IGNORECASE,
+)
 
 
 def load_table(source: Any, sheet: Any, separator: str | None, encoding: str | None) -> Table:
@@ -41,6 +47,8 @@ def load_table(source: Any, sheet: Any, separator: str | None, encoding: str | N
         raise InputError(f"sheet={sheet!r} is for workbooks, and this file is not one")
     if content.startswith(b"PAR1"):
         return _parquet(content)
+    if _MARKUP.match(content):
+        raise InputError("the file is JSON, HTML or XML: save its table as CSV or as a workbook")
     return read_text(content, separator, encoding)
 
 
@@ -89,41 +97,38 @@ def _mostly_data(rows: list[list[Any]], head: Head) -> bool:
 
 
 def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
-    """The rows of the chosen sheet, or of each sheet."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    """The rows of the chosen sheet, or of each that is not hidden."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    damage = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
     try:
         if content.startswith(b"PK"):
             _check_expansion(zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = book.sheet_names
+        names = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
+            names = book.sheet_names
             chosen = [x for x in names if x.strip().lower() == str(sheet).strip().lower()]
             if not (names := chosen or (names[sheet:][:1] if isinstance(sheet, int) else [])):
                 raise InputError(f"sheet={sheet!r} is not among {listed(book.sheet_names)}")
-        sheets = {
-            x: book.get_sheet_by_name(x, load_merged_cells=False).to_python(skip_empty_area=False)
-            for x in names
-        }
+        sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in names}
     except InputError:
         raise
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        ValueError,
-    ) as error:
+    except damage as error:
         raise InputError(
             f"the file is not a readable workbook ({error}): if it is an archive, unpack it; "
-            "else save it again, without a password"
+            "else save it again, without a password or far-off cells"
         ) from None
-    return {name: [[*map(_cell, row)] for row in rows] for name, rows in sheets.items()}
+    for height, width in filter(None, (each.end for each in sheets.values())):
+        within((height + 1) * (width + 1), "cells")
+    return {
+        name: [[*map(_cell, row)] for row in each.to_python(skip_empty_area=False)]
+        for name, each in sheets.items()
+    }
 
 
 def _check_expansion(archive: zipfile.ZipFile) -> None:
-    """A sheet is read as a full rectangle, so one far-off cell can ask for gigabytes."""
+    """A sheet is loaded as a full rectangle, so one far-off cell can take gigabytes."""
     within(sum(part.file_size for part in archive.infolist()), "bytes")
     for name in archive.namelist():
         if name.startswith("xl/worksheets/") and name.endswith(".xml"):
@@ -146,6 +151,8 @@ def _cell(value: Any) -> str | float:
 
 
 def _parquet(content: bytes) -> Table:
+    import pandas as pd
+
     try:
         pa, pq = map(importlib.import_module, ("pyarrow", "pyarrow.parquet"))
     except ImportError:
@@ -160,14 +167,17 @@ def _parquet(content: bytes) -> Table:
         raise InputError(f"the Parquet file is damaged ({error!s:.100}): get it again") from None
     if not len(frame):
         raise InputError(NO_DATA)
-    frame = frame.reset_index(drop=frame.index.names == [None] and frame.index.dtype.kind == "i")
+    index = frame.index
+    numbered = index.names == [None] and index.dtype.kind == "i"
+    frame = frame.reset_index(drop=numbered and not are_years(index.min(), index.max()))
     for name, column in frame.items():
-        if column.dtype.kind in "fiub":
-            frame[name] = (
-                column.astype(float) if column.hasnans or column.dtype.kind == "b" else column
-            )
+        if column.dtype.kind in "fb" or pd.api.types.infer_dtype(column) == "decimal":
+            frame[name] = column.astype(float)
+        elif column.dtype.kind in "iu":
+            frame[name] = column.astype(float) if column.hasnans else column
         elif column.dtype.kind != "M":
             frame[name] = column.astype(str).astype(object).where(column.notna(), "")
-    return Table(
-        frame.set_axis([*map(text_of, frame.columns)], axis=1).set_axis(np.arange(len(frame)) + 1)
-    )
+    names = [*map(text_of, frame.columns)]
+    head = find_head([names, *frame.iloc[:5].to_numpy(object).tolist()])
+    across = tuple(names[j] for j in head.across) if head and head.start == 1 else ()
+    return Table(frame.set_axis(names, axis=1).set_axis(np.arange(len(frame)) + 1), across=across)

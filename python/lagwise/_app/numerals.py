@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-#: What stands for a missing value, in lower case.
-MISSING_MARK = re.compile(
+# What stands for a missing value, in lower case.
+_MISSING = re.compile(
     r"[-–—.…*?:_/x\s]*|#?n[./]?[ad]\.?|na[nt]|<na>|null|none|nil|missing|\\n|k\.a\.|#nv|#[\w/]+[!?]"
 )
 _UNIT = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺%]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč"
@@ -21,6 +20,10 @@ _NUMBER = re.compile(
 )
 # Most numbers: at most one mark, which cannot be a thousands mark.
 _SIMPLE = re.compile(r"-?[0-9]{1,30}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,}))?")
+# Dashes for the minus sign, and the full-width forms of East Asian keyboards.
+_TO_ASCII = dict.fromkeys(map(ord, "−–"), 0x2D) | {
+    0xFEE0 + code: code for code in range(0x21, 0x7F)
+}
 _SCALES = {"": 0, "k": 3, "K": 3, "M": 6, "B": 9}
 # The digits of a number, for each decimal mark. Groups of two are Indian.
 _DIGITS = {
@@ -54,7 +57,7 @@ def text_of(cell: Any) -> str:
 
 
 def is_missing(text: str) -> bool:
-    return MISSING_MARK.fullmatch(text.lower()) is not None
+    return _MISSING.fullmatch(text.lower()) is not None
 
 
 def numeral(text: str) -> Numeral | None:
@@ -62,7 +65,7 @@ def numeral(text: str) -> Numeral | None:
     if simple := _SIMPLE.fullmatch(text):
         value = float(text.replace(",", "."))
         return Numeral(np.nan if simple[1] == "," else value, np.nan if simple[1] == "." else value)
-    found = _NUMBER.fullmatch(text.replace("−", "-").replace("–", "-"))
+    found = _NUMBER.fullmatch(text.translate(_TO_ASCII))
     if found is None:
         return None
     signs = "".join(found.group("before", "sign", "close", "after"))
@@ -77,11 +80,3 @@ def numeral(text: str) -> Numeral | None:
     if not any(map(np.isfinite, values)):
         return None
     return Numeral(values[0], values[1], found["prefix"] or found["suffix"] or "")
-
-
-def decimal_votes(numerals: Iterable[Numeral | None]) -> tuple[int, int]:
-    """How many numbers can be read only with a decimal point, and only with a decimal comma."""
-    known = [x for x in numerals if x is not None]
-    return sum(x.with_comma != x.with_comma for x in known), sum(
-        x.with_point != x.with_point for x in known
-    )

@@ -8,28 +8,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise._app.horizons import default_steps, trial
+from lagwise._app.horizons import trial
 from lagwise._app.pages import MOST_ROWS, Grid, Page, Section
 from lagwise._app.report import forecast_chart, outlook
 from lagwise._app.sections import backtest_section
-from lagwise._app.streams import problems
 from lagwise._app.subjects import Subject
 from lagwise._data.placing import plural
 
 _MOST_CHARTS = 8
 
 
-def overview_page(subject: Subject, steps: int | None, period: Any, level: Any) -> Page:
+def overview_page(subject: Subject, steps: int, period: Any, level: Any, future: Any) -> Page:
     """A study of the largest series, by the sum of their absolute values."""
     table, ids = subject.data, subject.data["unique_id"]
     sizes = table["y"].abs().groupby(ids, sort=False).sum()
     largest = sizes.nlargest(MOST_ROWS).index
     subject = replace(subject, data=table[ids.isin(largest)])
-    typical = subject.typical()
-    steps = default_steps(typical) if steps is None else steps
-    forecasts = subject.call("forecast", steps, period=period, level=level)
-    failed = problems(forecasts)
-    horizon, folds = trial(len(typical.values), steps)
+    forecasts = subject.call("forecast", steps, period=period, level=level, future_exog=future)
+    failed = subject.problems(forecasts)
+    horizon, folds = trial(len(subject.typical().values), steps)
     tested = subject.call("backtest", horizon, folds=folds, period=period, level=level)
     keys = [key for key in largest if key in forecasts]
     summary = _summary(keys, forecasts, tested, subject.call("find_anomalies", period=period))
@@ -78,12 +75,5 @@ def _summary(keys: list[Any], forecasts: Any, tested: Any, anomalies: Any) -> An
         errors = tested[key].scores["mae"] if key in tested else pd.Series([np.nan] * 2)
         found = len(anomalies[key])
         rows.append((str(key), *points[key][[0, -1]], errors.iloc[0], errors.iloc[1:].min(), found))
-    columns = [
-        "Series",
-        "First forecast",
-        "Last forecast",
-        "MAE",
-        "Baseline MAE",
-        "Anomalies",
-    ]
+    columns = ["Series", "First forecast", "Last forecast", "MAE", "Baseline MAE", "Anomalies"]
     return pd.DataFrame(rows, columns=columns)

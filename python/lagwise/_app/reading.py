@@ -9,7 +9,6 @@ from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 
 from lagwise._app import shapes
-from lagwise._app.formats import load_table
 from lagwise._app.numerals import text_of
 from lagwise._app.rows import Options, Rows
 from lagwise._app.table import listed
@@ -18,7 +17,7 @@ from lagwise._data.checks import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-Source: TypeAlias = "str | os.PathLike[str] | IO[bytes]"
+Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
 Columns: TypeAlias = str | Sequence[str] | None
 Marks: TypeAlias = str | float | Sequence[str | float] | None
 Duplicates: TypeAlias = Literal["first", "last", "mean", "sum"] | None
@@ -33,6 +32,7 @@ def read(
     id: Columns = None,
     sheet: str | int | None = None,
     step: str | None = None,
+    date_format: str | None = None,
     dayfirst: bool | None = None,
     duplicates: Duplicates = None,
     tz: Any = None,
@@ -63,6 +63,8 @@ def read(
         A workbook's sheet, by name or counted from 0.
     step : {"year", "half year", "quarter", "month", "week", "day"}, optional
         The rows to keep where, say, annual and quarterly ones share a column.
+    date_format : str, optional
+        The spelling of dates that are not understood, in `strftime` codes such as ``"%d%m%y"``.
     dayfirst : bool, optional
         Whether 01/02/2024 is the first of February.
     duplicates : {"first", "last", "mean", "sum"}, optional
@@ -80,7 +82,7 @@ def read(
     -------
     pandas.Series
         One value for each time in the file, in time order. ``.attrs["notes"]`` says what was read
-        and assumed.
+        and assumed, and ``.attrs["file"]`` from where.
 
     Examples
     --------
@@ -90,16 +92,7 @@ def read(
     >>> sales.tolist(), str(sales.index[0].date())
     ([1250.0, 1310.5], '2024-01-01')
     """
-    import pandas as pd
-
-    options = Options(step, dayfirst, duplicates, tz, decimal, missing)
-    rows = Rows.of(load_table(path, sheet, separator, encoding), value, time, options)
-    rows, value, name, ids = _one_series(rows, value, series, id)
-    columns = rows.value_columns(value, ids, several=False)
-    found = rows.ordered(columns, np.zeros(len(rows.table.cells), dtype=np.int64))
-    result = pd.Series(found.columns[0], found.labels, name=name or columns[0], copy=False)
-    result.attrs["notes"] = rows.notes(repr(result.name), found)
-    return result
+    return one_series(Options(**locals()))[0]
 
 
 def read_panel(
@@ -111,6 +104,7 @@ def read_panel(
     exog: Columns = None,
     sheet: str | int | None = None,
     step: str | None = None,
+    date_format: str | None = None,
     dayfirst: bool | None = None,
     duplicates: Duplicates = None,
     tz: Any = None,
@@ -122,12 +116,10 @@ def read_panel(
     """Read many series from a file, as the long table that `lagwise.panel` takes.
 
     The file may have a row for each series and time, a column for each series, or a row for each
-    series with the times across the header.
+    series with the times across the header. The options not listed here are those of `read`.
 
     Parameters
     ----------
-    path, time, sheet, step, dayfirst, duplicates, tz, decimal, missing, separator, encoding
-        As for `read`.
     id : str or list of str, optional
         The column that names the series. Several are joined with "/".
     value : str or list of str, optional
@@ -148,51 +140,61 @@ def read_panel(
     >>> lw.read_panel("shops.csv").groupby("unique_id")["y"].sum().to_dict()
     {'North': 19.0, 'South': 7.0}
     """
+    return many_series(Options(**locals()))[0]
+
+
+def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
+    """The chosen series, and its regressors."""
     import pandas as pd
 
-    options = Options(step, dayfirst, duplicates, tz, decimal, missing)
-    rows = Rows.of(load_table(path, sheet, separator, encoding), value, time, options)
-    table = rows.table
-    regressors = table.named("exog", exog) if exog else []
-    ids = rows.id_columns(id, [*regressors, *(table.named("value", value) if value else [])])
-    columns = rows.value_columns(value, [*ids, *regressors], several=not ids)
-    if ids:
-        codes, keys = shapes.ids_of(table, ids)
-        table.notes.append(f"Took the series' names from {listed(ids)}.")
-    else:
-        codes, keys = (
-            np.repeat(np.arange(len(columns)), len(table.cells)),
-            np.array(columns, object),
-        )
-    found = rows.ordered(columns, codes, regressors)
-    ids_by_row = pd.Index(keys).take(found.series)
-    long = {"unique_id": ids_by_row, "ds": found.labels, "y": found.columns[0]}
-    frame = pd.DataFrame(long, copy=False)
-    for name, column in zip(regressors, found.columns[1:], strict=True):
-        frame[f"{name} (exog)" if name in frame else name] = column
-    frame.attrs["notes"] = rows.notes(f"{len(keys):,} series", found)
-    return frame
-
-
-def _one_series(
-    rows: Rows, value: Any, series: Any, id: Columns
-) -> tuple[Rows, Any, str | None, list[str]]:
-    """The rows of the chosen series, its value column if named, its name, and the id columns."""
-    table, option = rows.table, "series"
-    taken = [table.find(value) or ""]
-    ids = rows.id_columns(id, taken)
-    labels = ids if id else shapes.label_columns(table, [*rows.clock, *taken])
+    rows, value, series, option = Rows.of(options), options.value, options.series, "series"
+    table, regressors = rows.table, rows.table.named("exog", options.exog)
+    taken = [*rows.clock, *regressors, table.find(value) or ""]
+    ids = rows.id_columns(taken)
     # In a file of many series, either option may name a column or a series.
     if series is None and value is not None and ids and not table.find(value):
         series, value, option = value, None, "value"
     elif series is not None and value is None and not ids and table.find(series):
         series, value = None, series
     if series is not None:
+        labels = ids if options.id else shapes.label_columns(table, taken)
         rows = rows.take(shapes.rows_of_series(table, ids, labels, series, option))
-    summed = rows.options.duplicates == "sum"
-    if ids and not summed and len(keys := shapes.ids_of(rows.table, ids)[1]) > 1:
+    if ids and options.duplicates != "sum" and len(keys := shapes.ids_of(rows.table, ids)[1]) > 1:
         raise InputError(
             f"the file holds {len(keys):,} series in {listed(ids)} ({listed(keys[:4].tolist())}): "
             'choose one with series=..., add them up with duplicates="sum", or use read_panel'
         )
-    return rows, value, None if series is None else text_of(series), ids
+    columns = rows.value_columns(value, [*taken, *ids], several=False)
+    found = rows.ordered(columns, np.zeros(len(rows.table.cells), dtype=np.int8), regressors)
+    name = columns[0] if series is None else text_of(series)
+    y = pd.Series(found.columns[0], found.labels, name=name, copy=False)
+    y.attrs = rows.attributes(repr(name), found)
+    return y, pd.DataFrame(dict(zip(regressors, found.columns[1:], strict=True)), found.labels)
+
+
+def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
+    """The long table and, if `options` are forgiving, the series that it lacks and why."""
+    import pandas as pd
+
+    rows = Rows.of(options)
+    table, regressors = rows.table, rows.table.named("exog", options.exog)
+    taken = [*rows.clock, *regressors, *table.named("value", options.value)]
+    ids = rows.id_columns(taken)
+    columns = rows.value_columns(options.value, [*taken, *ids], several=not ids)
+    if ids:
+        codes, keys = shapes.ids_of(table, ids)
+        table.notes.append(f"Took the series' names from {listed(ids)}.")
+    else:
+        codes, keys = np.arange(len(columns)).repeat(len(table.cells)), np.array(columns, object)
+        if options.value is None and (rest := [x for x in table.names if x not in taken + columns]):
+            table.notes.append(f"Left out {listed(rest)}, where no series was found.")
+    found = rows.ordered(columns, codes, regressors)
+    names = pd.Index(keys)
+    long = {"unique_id": names.take(found.series), "ds": found.labels, "y": found.columns[0]}
+    for name, column in zip(regressors, found.columns[1:], strict=True):
+        long[f"{name} (exog)" if name in long else name] = column
+    frame = pd.DataFrame(long, copy=False)
+    if rows.faults:
+        frame = frame[~np.isin(found.series, list(rows.faults))]
+    frame.attrs = rows.attributes(f"{len(keys):,} series", found)
+    return frame, dict(zip(keys[list(rows.faults)].tolist(), rows.faults.values(), strict=True))

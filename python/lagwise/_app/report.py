@@ -9,13 +9,14 @@ import numpy as np
 
 import lagwise as lw
 from lagwise._app import sections
-from lagwise._app.horizons import default_steps, trial
+from lagwise._app.horizons import trial
 from lagwise._app.pages import Chart, Page, Section, cells, time_cells
 from lagwise._app.streams import check_outputs
+from lagwise._app.subjects import Subject
+from lagwise._app.table import listed
 from lagwise._data.files import PathLike, checked_path, write_atomically
 from lagwise._data.levels import Levels
 from lagwise._data.placing import plural
-from lagwise._data.series import observe
 from lagwise._data.types import Gaps, SeriesLike
 from lagwise._explore.periods import Period
 
@@ -27,6 +28,8 @@ def report(
     steps: int | None = None,
     period: Period = "auto",
     level: Levels = (80, 95),
+    exog: Any = None,
+    future_exog: Any = None,
     gaps: Gaps = None,
     title: str | None = None,
 ) -> Path:
@@ -40,10 +43,12 @@ def report(
     ----------
     y : series
     path : str or path
+        Any file but the one from which `read` took the series.
     steps : int, optional
-        By default a season or two of the calendar's, and at most half the series' length.
-    period, level, gaps
-        As for `forecast`.
+        By default a season or two of the calendar's, and at most half the series' length;
+        with regressors, it must match `future_exog`.
+    period, level, exog, future_exog, gaps
+        As for `forecast`. The regressors enter the forecast, its backtest and the best model.
     title : str, optional
         By default the series' name.
 
@@ -59,32 +64,36 @@ def report(
     True
     """
     target = checked_path(path)
-    check_outputs(None, str(target))
+    file = getattr(y, "attrs", {}).get("file")
+    check_outputs(file, str(target.absolute()))
+    subject = Subject(y, gaps, Path(file or "").name, exog)
+    steps = subject.steps(steps)
     write_atomically(
-        target, series_page(y, steps, period, level, gaps, title=title).html().encode()
+        target, series_page(subject, steps, period, level, future_exog, title).html().encode()
     )
     return target
 
 
 def series_page(
-    y: Any,
-    steps: int | None,
+    subject: Subject,
+    steps: int,
     period: Period,
     level: Levels,
-    gaps: Gaps,
-    *,
+    future: Any,
     title: str | None = None,
-    source: str | None = None,
 ) -> Page:
-    observed = observe(y, gaps=gaps)
-    length, about = len(observed.values), getattr(y, "attrs", {})
-    steps = default_steps(observed) if steps is None else steps
-    forecast = lw.forecast(y, steps, period=period, level=level, gaps=gaps)
-    recent = observed.cut(max(length - sections.MOST_STUDIED, 0), length)._replace(name=None)
-    study = sections.Study(recent, period, gaps)
+    observed, source = subject.typical(), subject.source
+    length, about = len(observed.values), getattr(subject.data, "attrs", {})
+    forecast = subject.call("forecast", steps, period=period, level=level, future_exog=future)
+    study = sections.Study.of(observed, subject.exog, period, subject.gaps)
     verdict, skill, backtest = _backtest(study, forecast)
     notes = [*about.get("notes", ()), *forecast.notes]
     notes += [f"Source: {about['credit']}."] if "credit" in about else []
+    if study.exog:
+        notes.append(
+            f"The forecast, its backtest and the best model use {listed(study.exog)}. "
+            "The other sections study the series alone."
+        )
     table = Section(
         f"The median forecast for {plural(len(forecast), 'step')}, from {forecast.model}, and the "
         "bounds that each value should stay within.",
@@ -151,10 +160,10 @@ def _backtest(
 ) -> tuple[str, list[tuple[str, str, str]], Section]:
     """The verdict, its key figure and its section."""
     steps, folds = trial(len(study.y), len(forecast))
+    # Estimates hardly move while a series grows by a few percent.
+    plan: Any = {"folds": folds, "refit": steps * folds > 0.05 * len(study.y)}
     try:
-        result = lw.backtest(
-            study.y, steps, folds=folds, period=study.period, level=forecast.levels, gaps=study.gaps
-        )
+        result = lw.backtest(study.y, steps, level=forecast.levels, **plan, **study.options)
     except lw.InputError:
         verdict = "There are too few values to test it against naive baselines."
         return verdict, [], Section(verdict.replace(" it ", " the forecast "))

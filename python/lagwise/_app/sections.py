@@ -13,6 +13,7 @@ import pandas as pd
 import lagwise as lw
 from lagwise._app.pages import Chart, Grid, Section, cells, sentence, time_cells
 from lagwise._data.placing import plural
+from lagwise._data.regressors import past_regressors
 from lagwise._data.series import Observed
 from lagwise._data.types import Gaps
 from lagwise._explore.common import in_words
@@ -29,8 +30,24 @@ class Study:
     """A series without a name, so that no text of the user's enters a plot."""
 
     series: Observed
+    #: The regressors, one row a value.
+    exog: Any
     period: Period
     gaps: Gaps
+
+    @classmethod
+    def of(cls, observed: Observed, exog: Any, period: Period, gaps: Gaps) -> Study:
+        """The study of a series' last `MOST_STUDIED` values."""
+        length = len(observed.values)
+        start = max(length - MOST_STUDIED, 0)
+        matrix, names = past_regressors(exog, observed)
+        recent = dict(zip(names, matrix[start:].T, strict=True)) or None
+        return cls(observed.cut(start, length)._replace(name=None), recent, period, gaps)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """For the calls that fit models."""
+        return {"exog": self.exog, "period": self.period, "gaps": self.gaps}
 
     def sections(self) -> dict[str, Section]:
         """Every section, by title. One that the series cannot carry says why."""
@@ -47,7 +64,7 @@ class Study:
             try:
                 sections[title] = make()
             except lw.InputError as error:
-                sections[title] = unavailable(error)
+                sections[title] = Section(f"This cannot be shown. {sentence(error)}")
         return sections
 
     @cached_property
@@ -133,7 +150,7 @@ class Study:
             transform = self._identified.transform
         except lw.InputError:
             transform = None
-        model = lw.auto_arima(self.y, period=self.period, transform=transform, gaps=self.gaps)
+        model = lw.auto_arima(self.y, transform=transform, **self.options)
         finding = f"{model} is the best by AICc of {plural(len(model.candidates), 'candidate')}."
         estimates = model.to_frame().reset_index()
         estimates.columns = ["Parameter", "Estimate", "Standard error", "z", "p-value"]
@@ -168,18 +185,11 @@ class Study:
         return Section(finding, [chart], [time_grid(found.to_frame(), self.series)])
 
 
-def unavailable(error: Exception) -> Section:
-    return Section(f"This cannot be shown. {sentence(error)}")
-
-
 def data_section(observed: Observed, notes: list[str]) -> Section:
     """What was read and assumed."""
     values, length = observed.values, len(observed.values)
-    step = (
-        f", one every {observed.calendar.step}"
-        if observed.calendar and observed.periods is not None
-        else ""
-    )
+    dated = observed.periods is not None
+    step = f", one every {observed.calendar.step}" if observed.calendar and dated else ""
     missing = int(np.isnan(values).sum())
     low, high = cells([np.nanmin(values), np.nanmax(values)])
     finding = (

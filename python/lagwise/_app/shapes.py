@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from lagwise._app.numerals import text_of
-from lagwise._app.spellings import folded
+from lagwise._app.spellings import SUMMARY, folded, part_of_year
 from lagwise._app.table import NUMBER, WORDS, Table, kind_of, listed
-from lagwise._app.time_columns import SUMMARY, part_of_year
 from lagwise._data.checks import InputError
 from lagwise._data.placing import plural
 from lagwise._data.types import Ints
@@ -72,14 +71,17 @@ def label_columns(table: Table, taken: Collection[str]) -> list[str]:
 
 
 def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
-    """The column, or columns, that tell apart the rows of one time; none if nothing does."""
+    """The column, or columns, that tell apart the rows of one time; none if nothing does.
+
+    Without `times`, it is a column whose names each have one block of rows.
+    """
     import pandas as pd
 
     if named := table.find("unique_id"):
         return [named]
-    candidates, n = label_columns(table, taken), len(times)
-    if not candidates:
-        return []
+    candidates, n = label_columns(table, taken), len(table.cells)
+    if times is None or not candidates:
+        return [x for x in candidates if _in_blocks(*table.texts(x))][:1]
     keys, distinct = pd.factorize(times)
     repeats = n - len(distinct)
     if repeats < 0.1 * n:
@@ -97,6 +99,10 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
         repeats = left[best]
         keys = pd.factorize(joined[best])[0] if repeats else keys
     return sorted(chosen, key=table.names.index)
+
+
+def _in_blocks(codes: Ints, names: Any) -> bool:
+    return 1 < len(names) <= len(codes) / 3 and "" not in names and np.diff(codes).min() >= 0
 
 
 def _repeats(keys: Ints) -> int:

@@ -24,7 +24,7 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember decembre diciembre dicembre dezembro",
 )
-MONTHS = {
+_MONTHS = {
     name[:length]: month
     for month, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
@@ -33,7 +33,7 @@ MONTHS = {
 }
 _FILLERS = re.compile(
     r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|mo|di|mi|do|fr|sa|so"
-    r"|(mon|diens|donners|frei|sams|sonn)tag|mittwoch|st|nd|rd|th|er|of|de|at|t|fy|yr?|x|[年月日]+"
+    r"|(mon|diens|donners|frei|sams|sonn)tag|mittwoch|st|nd|rd|th|er|of|de|at|fy|yr?|x|[年月日]+"
 )
 _PARTS_OF_YEAR = {
     "quarter": ("q", "qtr", "quarter", "quartal", "t", "k"),
@@ -47,6 +47,11 @@ _CLOCK = re.compile(
     r"t?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?|uhr)? ?"
     r"(z|utc|gmt)?(?:([+-]\d\d?):?(\d\d)?)?"
 )
+_RANGE = re.compile(r"(.{8,}?)(?: [-–] | to |/(?=\d{4}-))(?=.*\d{4})")
+#: What a line of totals has in place of a time or a name.
+SUMMARY = re.compile(
+    r"(\S+ )?((sub-?)?total(e|es|s)?|sum(me)?|(ins)?gesamt\w*|mean|average)\b", re.IGNORECASE
+)
 _ROLES = {
     "year": "year yr yyyy jahr ano anno annee jaar",
     "quarter": "quarter qtr quartal trimestre kwartaal",
@@ -55,26 +60,37 @@ _ROLES = {
     "day": "day dd tag dia giorno jour dag",
     "hour": "hour hr hh stunde hora heure",
     "minute": "minute",
-    "date": "date dates datetime timestamp ds datum fecha epoch yyyymm yyyymmdd yearmonth",
-    "time": "time t period zeit uhrzeit zeitraum periode periodo step",
+    "date": "date dates datetime timestamp ds datum fecha yyyymm yyyymmdd yearmonth",
+    "time": "time t period zeit uhrzeit zeitraum periode periodo step epoch",
     "row": "index row rownames obs no nr n # id",
 }
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 
 
 class Written(NamedTuple):
-    """A date as (year, month, day) under each order of its numbers. A year may lack its century."""
+    """A date as it is written. A year may lack its century."""
 
     step: str
-    day_first: tuple[int, int, int]
-    month_first: tuple[int, int, int]
-    year_first: tuple[int, int, int]
+    #: (year, month, day) if the day comes first, if the month does, and if the year does.
+    readings: tuple[tuple[int, int, int], ...]
 
 
 def folded(text: str) -> str:
     """In lower case, without accents."""
+    if text.isascii():
+        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(c for c in letters if not unicodedata.combining(c))
+
+
+def part_of_year(text: str) -> str | None:
+    """The code of a month's or quarter's name: M3 for March, Q1 for "Qtr 1"."""
+    word = folded(text).rstrip(".")
+    if quarter := re.fullmatch(r"(?:q|qtr|quarter) ?([1-4])", word):
+        return f"Q{quarter[1]}"
+    if re.fullmatch(r"m(0[1-9]|1[0-2])", word):
+        return f"M{int(word[1:])}"
+    return f"M{_MONTHS[word]}" if word in _MONTHS else None
 
 
 def role_of(name: str) -> str | None:
@@ -88,7 +104,9 @@ def role_of(name: str) -> str | None:
 
 
 def split_clock(text: str) -> tuple[str, str]:
-    """The date and the time of day in a text; either may be empty."""
+    """The date and the time of day in a text; either may be empty. A range gives its start."""
+    if len(text) > 20 and (start := _RANGE.match(text)):
+        text = start[1]
     colon = text.find(":")
     if colon < 0 or text[:colon].isdigit() & (colon == 4):
         return text, ""
@@ -114,27 +132,29 @@ def clock_of(text: str) -> tuple[int, int | None] | None:
 
 def date_of(text: str) -> Written | None:
     """The date that `text` spells. Whether that day exists is not checked."""
-    if len(text) > 60 or re.search(
-        r"^[-+]|[^\w\s.,/:'’-]", text := re.sub(r"\[.*\]$|\*+$", "", text)
-    ):
+    if len(text) > 60:
+        return None
+    text = re.sub(r"\[.*\]$|\(\w\)$|\*+$", "", text)  # a footnote's mark
+    if re.search(r"^[-+]|[^\w\s.,/:'’-]", text):
         return None
     tokens = re.findall(r"[0-9]+|[^\W0-9_]+", folded(text))
+    tokens = [x for x in tokens if x in _MARKERS or not _FILLERS.fullmatch(x)]
     numbers = [token for token in tokens if token[0] in "0123456789"]
     words = [token for token in tokens if token not in numbers]
     if len(numbers) == 2 and len(words) == 1 and words[0] in _MARKERS:
         return _part_of_year(_MARKERS[words[0]], numbers, tokens)
-    words = [word for word in words if not _FILLERS.fullmatch(word)]
+    words = [word for word in words if word != "t"]  # it also stands before a time of day
     if len(numbers) == 1 and len(numbers[0]) in (6, 8) and not words:
         numbers = re.findall(r"^\d{4}|\d\d", numbers[0])
     if any(len(number) not in (1, 2, 4) for number in numbers):
         return None
-    if len(words) == 1 and words[0] in MONTHS:
-        return _with_month_name(MONTHS[words[0]], numbers)
+    if len(words) == 1 and words[0] in _MONTHS:
+        return _with_month_name(_MONTHS[words[0]], numbers)
     return None if words else _all_numbers(numbers)
 
 
 def _certain(step: str, year: int, month: int = 1, day: int = 1) -> Written:
-    return Written(step, *[(year, month, day)] * 3)
+    return Written(step, ((year, month, day),) * 3)
 
 
 def _part_of_year(step: str, numbers: list[str], tokens: list[str]) -> Written | None:
@@ -145,9 +165,8 @@ def _part_of_year(step: str, numbers: list[str], tokens: list[str]) -> Written |
     if year > 9999 or part > 53:
         return None
     if step != "week":
-        return _certain(
-            step, year, (part - 1) * {"quarter": 3, "half year": 6, "month": 1}[step] + 1
-        )
+        months = {"quarter": 3, "half year": 6, "month": 1}[step]
+        return _certain(step, year, (part - 1) * months + 1)
     try:
         return _certain(step, *datetime.date.fromisocalendar(year, part, 1).timetuple()[:3])
     except ValueError:
@@ -173,8 +192,8 @@ def _all_numbers(numbers: list[str]) -> Written | None:
     if step == "month":
         if len(numbers[1]) == 4:
             return _certain(step, b, a)
-        return Written(step, (a, b, 1), (b, a, 1), (a, b, 1))
-    return Written(step, (c, b, a), (c, a, b), (a, b, c)) if step == "day" else None
+        return Written(step, ((a, b, 1), (b, a, 1), (a, b, 1)))
+    return Written(step, ((c, b, a), (c, a, b), (a, b, c))) if step == "day" else None
 
 
 def is_time(text: str) -> bool:

@@ -16,9 +16,10 @@ import click
 import lagwise as lw
 from lagwise._app.wording import inert, printable, with_flags
 
-#: Every report has this near its start.
-SIGNATURE = b'<meta name="generator" content="lagwise">'
+# Every report has this near its start.
+_SIGNATURE = b'<meta name="generator" content="lagwise">'
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
+_NOT_TEXT = (".xlsx", ".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".pdf", ".gz", ".zip")
 
 
 def tell(messages: Iterable[str], prefix: str = "") -> None:
@@ -27,20 +28,11 @@ def tell(messages: Iterable[str], prefix: str = "") -> None:
         click.echo(prefix + printable(with_flags(message)).replace("\n", " "), err=True)
 
 
-def problems(result: Any) -> list[str]:
-    """A line for each series that has a problem. It is an error if none has a result."""
-    status = result.status
-    lines = [
-        f"series {key!r}: {with_flags(why)}" for key, _, why in status[~status["ok"]].to_numpy()
-    ]
-    if not len(result):
-        raise lw.InputError(f"no series gave a result; {lines[0]}")
-    return lines
-
-
-def check_outputs(source: str | None, *paths: str | None) -> None:
+def check_outputs(source: str | None, output: str | None, save: str | None = None) -> None:
     """Refuse, before any work, a path that cannot be written or that would destroy data."""
-    named = [path for path in paths if path is not None and path not in _STANDARD_OUTPUT]
+    if save in _STANDARD_OUTPUT:
+        raise lw.InputError("cannot save a model to standard output: name a file")
+    named = [path for path in (output, save) if path is not None and path not in _STANDARD_OUTPUT]
     targets = [os.path.realpath(os.path.expanduser(path)) for path in named]
     for path, target in zip(named, targets, strict=True):
         if targets.count(target) > 1:
@@ -56,6 +48,8 @@ def _fault(target: Path, source: str | None) -> str | None:
         return "is in a folder that does not exist"
     if _is_input(target, source):
         return "is the input file"
+    if target.suffix.lower() in _NOT_TEXT:
+        return f"would hold text, which no {target.suffix} file does; give another ending"
     needed = [target] if target.exists() else []
     if target.is_file() or not target.exists():
         needed.append(target.parent)
@@ -79,7 +73,7 @@ def _is_report(path: Path) -> bool:
     if path.is_symlink() or not path.is_file() or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
-        return SIGNATURE in file.read(200)
+        return _SIGNATURE in file.read(200)
 
 
 def write(text: str, path: str | None) -> None:
@@ -94,11 +88,7 @@ def write(text: str, path: str | None) -> None:
 
 def write_table(table: Any, path: str | None) -> None:
     """Write a pandas table as CSV, without its index."""
-    import pandas as pd
-
     table = table.rename(columns=inert)
-    for j, kind in enumerate(table.dtypes):
-        if kind.kind == "O":
-            codes, cells = table.iloc[:, j].factorize(use_na_sentinel=False)
-            table.isetitem(j, pd.Index([inert(cell) for cell in cells], dtype=object).take(codes))
+    for name in table.columns[[kind.kind == "O" for kind in table.dtypes]]:
+        table[name] = table[name].map({cell: inert(cell) for cell in table[name].dropna().unique()})
     write(table.to_csv(index=False, lineterminator="\n"), path)

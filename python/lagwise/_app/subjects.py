@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +15,10 @@ import click
 
 import lagwise as lw
 from lagwise._app.horizons import default_steps
-from lagwise._app.streams import problems, tell
+from lagwise._app.reading import many_series, one_series
+from lagwise._app.rows import Options
+from lagwise._app.streams import tell
+from lagwise._app.wording import with_flags
 from lagwise._data.frames import observe_panel
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Gaps
@@ -44,18 +50,22 @@ class Subject:
     """A pandas Series, or a long table of many."""
 
     data: Any
-    #: A table beside one series; the names of columns for many.
-    exog: Any
     gaps: Gaps
-    threads: int | None
-    #: The heading of the series' names in the output; None for one series.
-    id: str | None
     #: Where it came from, for people.
     source: str
+    #: A table beside one series; the names of columns for many.
+    exog: Any = None
+    #: The rows after the last value, which hold the regressors ahead.
+    future: Any = None
+    #: The heading of the series' names in the output; None for one series.
+    id: str | None = None
+    threads: int | None = None
+    #: The series that could not be read, and why.
+    unread: Sequence[tuple[Any, Any]] = ()
 
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
         """The library's function of this name, in its form for one series or for many."""
-        if self.exog is not None:
+        if self.exog is not None and name != "find_anomalies":
             options["exog"] = self.exog
         if self.id is None:
             return getattr(lw, name)(self.data, *arguments, gaps=self.gaps, **options)
@@ -83,7 +93,7 @@ class Subject:
         model = self.fit(form, period)
         if self.id is None:
             return model
-        problems(model)
+        self.problems(model)
         return model[next(iter(model))]
 
     def typical(self) -> Observed:
@@ -97,28 +107,38 @@ class Subject:
             return Observed(panel.batch.values)
         return panel.observed(int((panel.batch.lengths > 0).argmax()))
 
-    def split_future(self, steps: int | None) -> tuple[Subject, Any, int]:
-        """The past, the future regressors and the steps. The last rows without values are ahead."""
-        if self.exog is None:
-            return self, None, default_steps(self.typical()) if steps is None else steps
-        if self.id is None:
-            ahead = self.data.bfill().isna()
-            past = replace(self, data=self.data[~ahead], exog=self.exog[~ahead])
-            future, known = self.exog[ahead][:steps], int(ahead.sum())
-        else:
-            ahead = self.data.groupby("unique_id")["y"].bfill().isna()
-            past, future = replace(self, data=self.data[~ahead]), self.data[ahead]
-            known = int(ahead.groupby(self.data["unique_id"]).sum().median())
-        if known < (steps or 1):
+    def steps(self, given: int | None) -> int:
+        """How far to forecast: as told, or as far as the regressors go, or by the calendar."""
+        if self.future is None:
+            return default_steps(self.typical()) if given is None else given
+        known = len(self.future)
+        if self.id is not None and known:
+            known = int(self.future.groupby("unique_id").size().median())
+        if known < (given or 1):
             raise lw.InputError(
                 "--exog needs a row for each step ahead at the end of the file, with the "
                 f"regressors but no value, and there are {known}: add rows, or give fewer --steps"
             )
-        return past, future, known if steps is None else steps
+        return known if given is None else given
+
+    def ahead(self, steps: int) -> Any:
+        """The `future_exog` for so many steps."""
+        return self.future if self.future is None or self.id else self.future.iloc[:steps]
+
+    def problems(self, result: Any) -> list[str]:
+        """A line for each series that has a problem. It is an error if none has a result."""
+        failed = result.status[~result.status["ok"]].iloc[:, [0, -1]].to_numpy()
+        lines = [f"series {key!r}: {with_flags(str(why))}" for key, why in [*failed, *self.unread]]
+        if not len(result):
+            raise lw.InputError(f"no series gave a result; {lines[0]}")
+        return lines
 
     def announce(self, result: Any, *closing: str, notes: bool = True) -> None:
         """Say what was read and assumed, and which of many series failed."""
-        remarks = result.notes * notes if self.id is None else problems(result)
+        if self.id is None:
+            remarks = list(result.notes) if notes else []
+        else:
+            remarks = [*_common_notes(result), *self.problems(result)]
         tell([*self.data.attrs.get("notes", ()), *remarks, *closing])
 
     def table(self, result: Any) -> Any:
@@ -130,6 +150,14 @@ class Subject:
         return table if "time" in table else table.rename_axis("time").reset_index()
 
 
+def _common_notes(result: Any) -> list[str]:
+    """What was assumed most often, in the first few of many series."""
+    keys = list(islice(result, 20))
+    counts = Counter(note for key in keys for note in result[key].notes)
+    among = f"the first {len(keys)}" if len(keys) < len(result) else len(keys)
+    return [f"In {count} of {among} series: {note}" for note, count in counts.most_common(5)]
+
+
 def load(
     *, file: str | None, example: str | None, gaps: Gaps, threads: int | None, **given: Any
 ) -> Subject:
@@ -139,25 +167,35 @@ def load(
     options = _reader_options(given)
     if file is None:
         if options:
-            raise click.UsageError(f"--{next(iter(options))} is for a FILE, not for --example")
-        return Subject(lw.datasets.load(str(example)), None, gaps, threads, None, str(example))
+            flag = next(iter(options)).replace("_", "-")
+            raise click.UsageError(f"--{flag} is for a FILE, not for --example")
+        return Subject(lw.datasets.load(str(example)), gaps, str(example))
     path, source = (sys.stdin.buffer, "stdin") if file == "-" else (file, Path(file).name)
-    many = options.pop("panel", False) or ("id" in options and "series" not in options)
-    if not many and "exog" not in options:
-        if isinstance(options.get("value"), tuple):
-            raise click.UsageError("several --value columns are several series: add --panel")
-        return Subject(lw.read(path, **options), None, gaps, threads, None, source)
-    if "series" in options:
-        raise click.UsageError("--series cannot be combined with --panel or --exog")
-    table = lw.read_panel(path, **options)
-    exog = list(table.columns[3:]) or None
-    if many:
-        id = options["id"] if isinstance(options.get("id"), str) else "id"
-        return Subject(table, exog, gaps, threads, id, source)
-    if len(names := table["unique_id"].unique()) > 1:
-        raise lw.InputError(f"the file holds {len(names):,} series: give --value, or --panel")
-    table = table.set_index("ds")
-    return Subject(table["y"].rename(names[0]), table[exog], gaps, threads, None, source)
+    if options.pop("panel", False) or ("id" in options and "series" not in options):
+        if "series" in options:
+            raise click.UsageError("--series takes one series and --panel all: give one of them")
+        return _many(Options(path, forgiving=True, **options), gaps, source, threads)
+    if isinstance(options.get("value"), tuple):
+        raise click.UsageError("several --value columns are several series: add --panel")
+    y, exog = one_series(Options(path, **options))
+    if exog.empty:
+        return Subject(y, gaps, source)
+    ahead = y.bfill().isna()
+    return Subject(y[~ahead], gaps, source, exog[~ahead], exog[ahead])
+
+
+def _many(options: Options, gaps: Gaps, source: str, threads: int | None) -> Subject:
+    table, unread = many_series(options)
+    if table["ds"].dtype.kind == "f":  # no calendar has fractions
+        table["ds"] = table.groupby("unique_id").cumcount()
+        table.attrs["notes"] += ("The times have fractions, so the rows are counted from 0.",)
+    exog, future = list(table.columns[3:]) or None, None
+    if exog:
+        ahead = table.groupby("unique_id")["y"].bfill().isna()
+        ahead &= table.groupby("unique_id")["y"].transform("count") > 0
+        table, future = table[~ahead], table[ahead]
+    id = options.id if isinstance(options.id, str) else "id"
+    return Subject(table, gaps, source, exog, future, id, threads, list(unread.items()))
 
 
 def _reader_options(given: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from lagwise._app.numerals import is_missing, numeral, text_of
 from lagwise._app.spellings import date_of, folded, is_time, role_of
 from lagwise._data.checks import InputError
 from lagwise._data.placing import plural
+from lagwise._data.steps import are_years
 
 #: Rows that are looked at to judge a file or a column.
 SAMPLE = 300
@@ -50,17 +51,17 @@ class Table:
 
     def find(self, name: Any) -> str | None:
         """The column of this name, in any letter case."""
-        if text_of(name) in self.names:
-            return text_of(name)
+        if (text := text_of(name)) in self.names:
+            return text
         known = self.aliases | {column: column for column in self.names}
-        return {folded(k): v for k, v in known.items() if v in self.names}.get(
-            folded(text_of(name))
-        )
+        return {folded(k): v for k, v in known.items() if v in self.names}.get(folded(text))
 
     def named(self, option: str, names: Any) -> list[str]:
-        """The one or more columns that an option names."""
-        columns = []
-        for name in names if isinstance(names, list | tuple) and names else [names]:
+        """The columns that an option names; none if it is not given."""
+        columns: list[str] = []
+        if names is None:
+            return columns
+        for name in names if isinstance(names, list | tuple) else [names]:
             if (column := self.find(name)) is None:
                 raise InputError(
                     f"{option}={name!r} is not among the columns: {listed(self.names)}"
@@ -89,14 +90,16 @@ class Table:
 
     def part(self, column: str) -> str | None:
         """The part of a date, such as "month", that a column of whole numbers is named for."""
-        role, texts = role_of(column), self.sample(column)
-        if role not in _LARGEST or not texts:
+        role = role_of(column)
+        if role not in _LARGEST or not (texts := self.sample(column)):
             return None
         fitting = [x.isdecimal() and int(x) <= _LARGEST[role] for x in texts]
         return role if np.mean(fitting) > 0.7 else None
 
     def share(self, column: str, kind: int) -> float:
         """The share of a column's cells that are of this kind."""
+        if self.cells[column].dtype.kind == "M":
+            return float(kind == TIME)
         texts = self.sample(column)
         return sum(kind_of(text) == kind for text in texts) / max(len(texts), 1)
 
@@ -170,16 +173,11 @@ def _times_across(texts: list[list[str]], kinds: Any) -> tuple[int, list[int]] |
     def times_in(i: int) -> list[int]:
         columns: list[int] = np.flatnonzero(kinds[i] >= NUMBER).tolist()
         cells = [texts[i][j] for j in columns]
-        dates = [date_of(text) for text in cells if text.isdigit()]
-        years = [date.year_first[0] for date in dates if date and date.month_first[1] <= 12]
+        dates = [date.readings[0] for x in cells if x.isdigit() and (date := date_of(x))]
+        years = [year for year, month, _ in dates if month <= 12 and are_years(year, year)]
         moves = np.diff([int(text[:8]) for text in cells if text.isdecimal()])
         counted = (moves > 0).all() or (moves < 0).all()
-        plain = (kinds[i] == NUMBER).sum()
-        return (
-            columns
-            if len(years) == plain and counted and all(1500 <= y <= 2200 for y in years)
-            else []
-        )
+        return columns if counted and len(years) == (kinds[i] == NUMBER).sum() else []
 
     full = np.flatnonzero((kinds >= NUMBER).sum(axis=1) >= 3).tolist()
     if not full or not (columns := times_in(full[0])):
@@ -236,7 +234,8 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
     void = [j for j in unnamed if not any(map(text_of, body[j].unique()))]
     last = max((j for j, name in enumerate(names) if name), default=len(names))
     extra = [j for j in unnamed if j > last and j not in void]
-    if separator and extra == [last + 1] and counts_rows(body[0]):  # R names no row numbers
+    # R gives the labels of the rows no name.
+    if separator and extra == [last + 1] and (separator == " " or counts_rows(body[0])):
         names, extra = ["", *names[:-1]], []
     for j in extra if separator else ():
         cells = body.loc[[kind_of(text_of(cell)) == NUMBER for cell in body[j]]]
@@ -250,7 +249,7 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
         names[j] = f"{name} (column {j + 1})" if name in names[:j] else name
     body.columns = names
     cells = body.drop(columns=[names[j] for j in void]) if void else body
-    aliases = {alias: names[j] for j, known in head.aliases.items() for alias in known}
+    aliases = {alias: names[j] for j, known in head.aliases.items() for alias in known if alias}
     notes = [f"Skipped {plural(head.skipped, 'line')} above the data."] * (head.skipped > 0)
     return Table(cells, notes, separator, aliases, tuple(names[j] for j in head.across))
 

@@ -1,53 +1,89 @@
-"""Which columns of a table give the time, and the time of each row."""
+"""Which columns of a table give the time."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagwise._app.dates import Times, counted_times, native_times, written_times
+from lagwise._app.dates import formatted_times
 from lagwise._app.numerals import text_of
-from lagwise._app.spellings import MONTHS, STEPS, date_of, folded, role_of, split_clock
+from lagwise._app.spellings import SUMMARY, date_of, folded, part_of_year, role_of, split_clock
 from lagwise._app.table import NUMBER, TIME, WORDS, Table, kind_of, listed
 from lagwise._data.axis import NO_TIME
 from lagwise._data.checks import InputError
-from lagwise._data.placing import plural
 from lagwise._data.steps import are_years
 
-SUMMARY = re.compile(r"(grand |sub-?)?total|sum|gesamt|mean|average", re.IGNORECASE)
-_QUARTER = re.compile(r"(?:q|qtr|quarter) ?([1-4])")
+
+class Code(NamedTuple):
+    """Digits that show what time they spell only as a whole column."""
+
+    #: What every cell matches, and a plain spelling in its place.
+    pattern: str
+    spelt: Any
+    #: What some cell has, in a column of at least so many distinct cells.
+    witness: str = ""
+    least: int = 1
 
 
-def part_of_year(text: str) -> str | None:
-    """The code of a month's or quarter's name: M3 for March, Q1 for "Qtr 1"."""
-    word = folded(text).rstrip(".")
-    if quarter := _QUARTER.fullmatch(word):
-        return f"Q{quarter[1]}"
-    if re.fullmatch(r"m(0[1-9]|1[0-2])", word):
-        return f"M{int(word[1:])}"
-    return f"M{MONTHS[word]}" if word in MONTHS else None
+_YEAR = r"^((?:18|19|20)\d\d)"
+_CODES = (
+    Code(_YEAR + r"[-:./]?([1-4])$", r"\1 Q\2", "4$", 5),
+    Code(_YEAR + r"\.(0[1-9]|1[012]?)$", lambda x: f"{x[1]}-{x[2]:0<2}", r"\.0", 5),  # .1 is .10
+    Code(_YEAR + r"-?(0[1-9]|[1-4]\d|5[0-3])$", r"\1-W\2", "52$", 14),
+    Code(
+        _YEAR + r"(0[1-9]|1[0-2])([0-3]\d)T?([0-2]\d)([0-5]\d)?([0-5]\d)?(Z?)$",
+        lambda x: f"{x[1]}-{x[2]}-{x[3]} {x[4]}:{x[5] or '00'}:{x[6] or '00'}{x[7]}",
+    ),
+)
 
 
-def time_columns(table: Table) -> list[str]:
+def time_columns(table: Table, date_format: str | None) -> list[str]:
     """The columns that together give the time; none if the table has only values."""
-    parts = _parts(table)
-    if dates := [x for x in table.names if _holds_dates(table, x)]:
-        best = max(dates, key=lambda x: _merit(table, x))
+    if date_format is not None:
+        return [_formatted_column(table, date_format)]
+    parts = time_parts(table)
+    if dates := [x for x in table.names if holds_dates(table, x)]:
+        best = max(dates, key=lambda x: _merit(table, x)) if len(dates) > 1 else dates[0]
+        _refuse_two_tables(table, best, dates)
+        if not parts:
+            return [best]
         if all((date := date_of(text)) and date.step == "year" for text in table.sample(best)):
             return [best, *_within_year(parts)]
         return [best, *_within_day(table, parts, best)]
     if "year" in parts and (finer := _within_year(parts)):
         return [parts["year"], *finer]
-    numeric = [x for x in table.names if table.share(x, NUMBER) >= 0.8]
-    column = _counting_column(table, numeric) if len(numeric) > 1 else parts.get("year")
+    numeric = [x for x in table.names if table.share(x, NUMBER) > 0.5]
+    if len(numeric) == 1 and role_of(numeric[0]) not in ("date", "year"):
+        numeric = []  # it holds the values
+    column = _counting_column(table, numeric)
     if column is None:
         _refuse_unread_times(table)
         return []
     if _are_years(table, column):
         return [column, *_within_year(parts)]
     return [column, *(_within_day(table, parts, column) if role_of(column) == "date" else [])]
+
+
+def _formatted_column(table: Table, date_format: str) -> str:
+    import pandas as pd
+
+    for column in sorted(table.names, key=lambda x: role_of(x) is None):
+        times = formatted_times(pd.Series(table.sample(column), dtype=object), date_format)
+        if 2 * (times.values != NO_TIME).sum() > len(times.values):
+            return column
+    raise InputError(
+        f"date_format={date_format!r} fits none of the columns {listed(table.names)}: "
+        "check it, and name its columns with time=..."
+    )
+
+
+def _refuse_two_tables(table: Table, best: str, dates: list[str]) -> None:
+    """Tables side by side repeat the name of their dates, and may not share the dates."""
+    twins = [x for x in dates if x.partition(" (column ")[0] == best.partition(" (column ")[0]]
+    if any(table.sample(x) != table.sample(best) for x in twins if x != best):
+        raise InputError(f"{listed(twins)} hold different dates: choose one with time=...")
 
 
 def _merit(table: Table, column: str) -> tuple[int, bool, bool]:
@@ -67,10 +103,22 @@ def _counting_column(table: Table, numeric: list[str]) -> str | None:
     return next(iter([*named, *years, *steady]), None)
 
 
-def _holds_dates(table: Table, column: str) -> bool:
-    sample = table.sample(column)
-    if table.cells[column].dtype.kind == "M":
+def code_of(table: Table, column: str) -> Code | None:
+    """The code, such as 2024.1 for a quarter, in which all of a column's times are written."""
+    sample = [text for text in table.sample(column) if text[0].isdigit()]
+    for code in _CODES:
+        if sample and all(re.match(code.pattern, text) for text in sample):
+            texts = [text for text in table.texts(column)[1] if text[:1].isdigit()]
+            shown = len(texts) >= code.least and any(re.search(code.witness, x) for x in texts)
+            if shown and all(re.match(code.pattern, text) for text in texts):
+                return code
+    return None
+
+
+def holds_dates(table: Table, column: str) -> bool:
+    if table.cells[column].dtype.kind == "M" or code_of(table, column):
         return True
+    sample = table.sample(column)
     if role_of(column) and sample and all(re.fullmatch(r"\d\d\.\d{4}", x) for x in sample[:12]):
         return True
     dated = sum(kind_of(text) == TIME and bool(split_clock(text)[0]) for text in sample)
@@ -78,10 +126,10 @@ def _holds_dates(table: Table, column: str) -> bool:
     return dated > 0 and dated + years > len(sample) / 2
 
 
-def _parts(table: Table) -> dict[str, str]:
+def time_parts(table: Table) -> dict[str, str]:
     """The first column for each part of a time: the year, the month, the time of day…"""
     parts: dict[str, str] = {}
-    for column in table.names:
+    for column in table.cells.select_dtypes(exclude=["datetime", "datetimetz"]):
         sample, role = table.sample(column), table.part(column)
         named = [part[0] for text in sample if (part := part_of_year(text))]
         if len(named) > 0.7 * len(sample):
@@ -141,99 +189,9 @@ def _refuse_unread_times(table: Table) -> None:
         textual = table.share(column, WORDS) + table.share(column, TIME) > 0.5
         if not sample and role_of(column) == "date":
             raise InputError(f"{column!r} is empty: fill it, or give time=False to ignore it")
-        if textual and (digits or role_of(column) not in (None, "row")):
+        timelike = digits or any(SUMMARY.match(text) or part_of_year(text) for text in sample)
+        if textual and (timelike or role_of(column) not in (None, "row")):
             raise InputError(
-                f"no column of dates was found ({column!r} has {sample[0]!r:.40}): write them "
-                "like 2024-01-31, or give time=False to take the rows in the file's order"
+                f"no column of dates was found ({column!r} has {sample[0]!r:.40}): give their "
+                "date_format=..., or time=False to take the rows in the file's order"
             )
-
-
-def row_times(table: Table, columns: list[str], dayfirst: bool | None) -> Times:
-    cells = table.cells[columns[0]]
-    if len(columns) > 1:
-        return written_times(_joined(table, columns, dayfirst), dayfirst, table.notes)
-    if cells.dtype.kind == "M":
-        return native_times(cells)
-    if _holds_dates(table, columns[0]):
-        return written_times(cells, dayfirst, table.notes)
-    return counted_times(cells, role_of(columns[0]), table.notes)
-
-
-def _joined(table: Table, columns: list[str], dayfirst: bool | None) -> Any:
-    """The parts of each row's time as one text, such as "2024 M3" or "2024-3-1 9:00"."""
-    texts = [table.cells[column].astype(object).map(text_of).astype(object) for column in columns]
-    found = {column: role for role, column in _parts(table).items()}
-    # Columns whose names say nothing follow one another as year, month, day, hour, minute.
-    usual = ("month", "day", "hour", "minute") if _is_year(texts[0]) else ("hour", "minute")
-    roles = [found.get(x, role) for x, role in zip(columns[1:], (*usual, *[""] * 9), strict=False)]
-    if _is_year(texts[0]):  # a year is often written only on its first row
-        given = ((texts[0] != "") | (texts[1] == "")).to_numpy()
-        above = np.maximum.accumulate(np.arange(len(given)) * given)
-        joined = texts[0].iloc[above].set_axis(texts[0].index)
-    elif table.cells[columns[0]].dtype.kind == "M" or not _holds_dates(table, columns[0]):
-        days = row_times(table, columns[:1], dayfirst)
-        times = days.values if days.dated else np.full(len(texts[0]), NO_TIME)
-        joined = texts[0].mask(times != NO_TIME, times.view("M8[us]").astype("M8[D]").astype(str))
-    else:
-        joined = texts[0].str.removesuffix(" 00:00:00")
-    for role, text in zip(roles, texts[1:], strict=False):
-        if role in ("month", "quarter", "week"):
-            letter = role[0].upper()
-            text = text.map(lambda x, letter=letter: part_of_year(x) or letter * x.isdecimal() + x)
-            joined += " " + (text.str.removeprefix("M") if "day" in roles else text)
-        elif role == "hour":
-            joined += " " + text + ("" if "minute" in roles else ":00")
-        else:
-            joined += ":" + text.str.zfill(2) if role == "minute" else " " + text
-    return joined
-
-
-def _is_year(texts: Any) -> bool:
-    first = date_of(next((text for text in texts if text), ""))
-    return first is not None and first.step == "year"
-
-
-def timed_rows(table: Table, columns: list[str], times: Times, step: str | None) -> Any:
-    """Which rows to keep: those with a time, of one step. Data without a time are refused."""
-    keep = times.values != NO_TIME
-    if not keep.all():
-        _explain_untimed(table, columns, keep)
-    steps = np.flatnonzero(np.bincount(times.steps[keep])) if times.steps is not None else ()
-    names = [STEPS[k] for k in steps]
-    if step is None and len(names) > 1:
-        raise InputError(
-            f"the file mixes rows for a {' and for a '.join(names)}: choose with "
-            + " or ".join(f'step="{name}"' for name in names)
-        )
-    if step is None or not names:
-        return keep
-    if step not in names:
-        raise InputError(f"step={step!r} matches no row: the file has {listed(names)}")
-    chosen = keep & (times.steps == STEPS.index(step))
-    if others := int(keep.sum() - chosen.sum()):
-        table.notes.append(f"Left out {plural(others, 'row')} not for a {step}.")
-    return chosen
-
-
-def _explain_untimed(table: Table, columns: list[str], timed: Any) -> None:
-    """Note the rows that are text or totals. Refuse any other that has no time."""
-    cells, skipped = table.cells, []
-    last = np.flatnonzero(timed)[-1] if timed.any() else len(timed)
-    at = [table.names.index(column) for column in columns]
-    for row, values in zip(np.flatnonzero(~timed), cells[~timed].to_numpy(object), strict=True):
-        texts = [text_of(cell) for cell in values]
-        time = " ".join(texts[j] for j in at).strip()
-        numbers = any(kind_of(x) == NUMBER for j, x in enumerate(texts) if j not in at)
-        footer = last < row and len(timed) - last <= 12 and not re.search(r"\d", time)
-        remark = next((text for text in texts if text), "")
-        excused = footer or remark.startswith("#") or any(map(SUMMARY.match, (remark, time)))
-        if (numbers and not excused) or kind_of(time) == TIME or not timed.any():
-            raise InputError(
-                f"line {cells.index[row]}: {time!r:.60} in {listed(columns)} is not a time: "
-                "mend that line, or check time=... and dayfirst=..."
-            )
-        if remark:
-            skipped.append(f"line {cells.index[row]}: {remark!r:.40}")
-    if skipped:
-        count = plural(len(skipped), "line")
-        table.notes.append(f"Skipped {count} of text or totals ({'; '.join(skipped[:3])}).")

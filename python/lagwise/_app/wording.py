@@ -7,9 +7,12 @@ import re
 # Control codes other than the line feed, marks that reorder text, and halves of characters.
 _UNPRINTABLE = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+# Where a formula would start. In many countries a spreadsheet also ends a cell at a semicolon.
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@])')
 _FLAGS = (
     "value|time|id|series|sheet|step|duplicates|tz|decimal|missing|separator|encoding|exog|gaps|"
-    "steps|period|order|seasonal_order|transform|level|folds|stride|window|threshold|threads"
+    "steps|period|order|seasonal_order|transform|level|folds|stride|window|threshold|threads|"
+    "date_format"
 )
 _OPTION = re.compile(
     r"(?<!\w)'[^']*'"  # quoted text is the user's, and stays as it is
@@ -35,8 +38,7 @@ def printable(text: str) -> str:
 def inert(cell: object) -> str:
     """A CSV cell that a spreadsheet shows as text, instead of running it as a formula."""
     text = printable(str(cell)).replace("\n", " ")
-    formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if formula else text
+    return text if _NUMBER.fullmatch(text) else _FORMULA.sub("'", text)
 
 
 def with_flags(message: str) -> str:
