@@ -7,6 +7,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import rustima
 from statsforecast import StatsForecast
 from statsforecast.models import AutoARIMA
@@ -75,6 +77,30 @@ def fits(data):
             agree=lambda ours, theirs: np.median(np.abs(ours[: len(sample)] - theirs)) < 0.1,
         )
     table.print()
+
+
+def ways_in(data):
+    frame = long_frame(data)
+    named = frame.assign(unique_id="item " + frame["unique_id"].astype(str).str.zfill(6))
+    shuffled = named.sample(frac=1, random_state=0, ignore_index=True)
+    months = pd.DatetimeIndex(frame["ds"][: data.shape[1]])
+    inputs = {
+        "2-D array": data,
+        "List of arrays": list(data),
+        "Dict of dated Series": {i: pd.Series(y, months) for i, y in enumerate(data)},
+    }
+    libraries = {"pandas": pd.DataFrame, "polars": pl.from_pandas, "pyarrow": pa.table}
+    for library, convert in libraries.items():
+        inputs[f"{library}, text ids"] = convert(named)
+        inputs[f"{library}, text ids, shuffled rows"] = convert(shuffled)
+    expected, rows = lw.panel.acf(data, 24).values, []
+    for name, panel in inputs.items():
+        took = best_time(partial(lw.panel.acf, panel, 24, threads=1))
+        np.testing.assert_array_equal(took.answer.values, expected)
+        table = best_time(took.answer.to_frame)
+        rows.append([name, duration(took.seconds), duration(table.seconds)])
+    title = f"`panel.acf` of {len(data):,} series of 120 by the kind of input, one thread"
+    print_table(title, ["Input", "The call", "`to_frame`"], rows)
 
 
 def competition():
@@ -178,6 +204,7 @@ def growth(data):
 def main():
     data = simulated(10_000)
     fits(data)
+    ways_in(data)
     competition()
     threads(data)
     growth(data)

@@ -166,12 +166,66 @@ def test_week_codes_are_not_a_count_with_gaps():
     [
         pd.date_range("2021-01-04", periods=40, freq="2B"),
         pd.date_range("2021-01-04", periods=40, freq="10ns"),
+        pd.date_range("2021-01-04", periods=40, freq="1500ns"),
+        pd.period_range("2021-01-04", periods=40, freq="ns"),
+        pd.to_timedelta(np.arange(40) * 1500, "ns"),
         pd.to_timedelta(np.arange(40) / 3, "s"),
     ],
 )
 def test_odd_but_regular_steps_keep_their_rows(index):
     observed = observe(series(index))
     assert observed.wrap(observed.values).to_dict() == series(index).to_dict()
+
+
+@pytest.mark.parametrize("n", [1, 3, 30])
+def test_every_second_business_day(n):
+    index = pd.date_range("2021-01-04 09:00", periods=40, freq="2B", tz="Europe/Berlin")
+    observed = observe(series(index[:n]))
+    assert (observed.calendar.step, observed.periods, observed.notes) == ("2 business days", (), ())
+    assert list(reloaded(observed).labels(0, 40)) == list(index)
+    pd.testing.assert_index_equal(observed.labels(0, 40), index)
+    assert observed.labels(0, 40).freq == "2B"
+
+
+HOURS = pd.timedelta_range("0h", periods=30, freq="h")
+OLD = np.arange("1659-01", "1661-07", dtype="M8[M]").astype("M8[D]")
+
+
+@pytest.mark.parametrize(
+    ("index", "step"),
+    [
+        (pd.Index(HOURS, dtype="duration[s][pyarrow]"), "hour"),
+        (pd.Index(list(HOURS), dtype=object), "hour"),
+        (pd.Index(list(MONTHS.to_period()), dtype=object), "month"),
+        (pd.Index(MONTHS, dtype="timestamp[ms][pyarrow]"), "month"),
+        (pd.Index(MONTHS.date, dtype="date64[pyarrow]"), "month"),
+        (pd.Index(MONTHS.strftime("%Y-%m"), dtype="string"), "month"),
+        (pd.MultiIndex.from_arrays([MONTHS]), "month"),
+        (pd.Index(OLD.tolist()), "month"),
+        (pd.Index(OLD.astype(str)), "month"),
+    ],
+)
+def test_times_in_any_container_show_their_gaps(index, step):
+    observed = observe(series(index[:24].delete(9)))
+    assert observed.calendar.step == step
+    assert np.flatnonzero(np.isnan(observed.values)).tolist() == [9]
+    assert list(observed.labels(0, 30)) == list(index.get_level_values(0))
+
+
+def test_far_dates_are_kept_or_refused_but_never_wrapped():
+    def years(first):
+        return pd.DatetimeIndex(np.arange(first, first + 12).astype("M8[Y]").astype("M8[s]"))
+
+    same(reloaded(observe(series(years(100_000)[:10]))).labels(0, 12), years(100_000))
+    for index in (years(500_000), years(-500_000), years(500_000) - years(0)):
+        with pytest.raises(InputError, match="146,000 years"):
+            observe(series(index))
+
+
+def test_a_count_that_comes_to_look_like_months_is_still_a_count():
+    y = series(pd.Index(range(199_980, 200_005), name="t"))
+    new = continuation(observe(y[:20]).calendar, 20, y[22:])
+    np.testing.assert_array_equal(new.values, [np.nan, np.nan, 23, 24, 25])
 
 
 def test_row_numbers_are_not_years():

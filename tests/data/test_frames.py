@@ -1,5 +1,6 @@
 import json
 import pickle
+import uuid
 
 import narwhals as nw
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.testing import assert_array_equal
 from lagwise import InputError
 from lagwise._data import gathering
 from lagwise._data.frames import ObservedPanel, observe_panel
+from lagwise._data.future import joined_future
 from lagwise._data.series import observe
 
 LIBRARIES = {"pandas": pd.DataFrame, "polars": pl.from_pandas, "pyarrow": pa.Table.from_pandas}
@@ -169,7 +171,7 @@ def test_regressors_past_and_future():
     assert_array_equal(panel.batch.regressors[:5, 0], [0, 1, 2, np.nan, 4])
     assert "no value for 'price' at 2020-03-01" in panel.failures[1]
     future = pd.concat([frame.drop(34), frame[-1:].assign(promo=0)])
-    values, failures = panel.future_regressors(pl.from_pandas(future[::-1]), 3, np.zeros(4, int))
+    values, failures = joined_future(panel, pl.from_pandas(future[::-1]), 3, np.zeros(4, int))
     assert values[0].tolist() == [[9, 1], [10, 1], [11, 1]]
     assert failures.keys() == {2, 3}
     assert "no value for 'price' at 2020-11-01" in failures[2]
@@ -215,6 +217,64 @@ FRAME = long({"a": counting(MONTHS[:5])})
 def test_bad_data_is_named(data, options, cause):
     with pytest.raises(InputError, match=cause):
         observe_panel(data, **options)
+
+
+PAIR = long(dict.fromkeys("ba", counting(MONTHS[:5]))).sort_values("ds", ignore_index=True)
+
+
+def whole_table(panel):
+    series = np.arange(panel.batch.size).repeat(panel.batch.lengths)
+    return panel.table(series, panel.batch.positions, {"y": panel.batch.values})
+
+
+@pytest.mark.parametrize(
+    "ids", [pa.string(), pa.large_string(), pa.dictionary(pa.int8(), pa.utf8())]
+)
+@pytest.mark.parametrize("times", [pa.date32(), pa.date64(), pa.timestamp("s", "+01:00")])
+def test_pyarrow_types_come_back_exactly(ids, times):
+    schema = pa.schema({"unique_id": ids, "ds": times, "y": pa.float64()})
+    table = pa.Table.from_pandas(PAIR)
+    chunked = pa.concat_tables(part.cast(schema) for part in (table[:3], table[3:3], table[3:]))
+    for data in (chunked, chunked.combine_chunks().to_batches()[0]):
+        found = whole_table(observe_panel(data))
+        assert found.schema == schema
+        assert found.to_pylist() == sorted(data.to_pylist(), key=lambda row: row["unique_id"])
+
+
+def test_pyarrow_string_views_are_ids():
+    table = pa.Table.from_pandas(PAIR)
+    ids = pa.array(PAIR["unique_id"].tolist(), pa.string_view())
+    assert observe_panel(table.set_column(0, "unique_id", ids)).keys.tolist() == ["a", "b"]
+
+
+def test_a_polars_enum_comes_back():
+    data = pl.from_pandas(PAIR).cast({"unique_id": pl.Enum(["b", "a", "c"])})
+    assert whole_table(observe_panel(data)).schema == data.schema
+
+
+@pytest.mark.parametrize("library", ["polars", "pyarrow"])
+@pytest.mark.parametrize(
+    ("ids", "cause"),
+    [([1.0, np.nan], "missing in row 1"), (["a", None], "missing in row 1"), ([[1], [2]], "List")],
+)
+def test_ids_that_name_no_series_are_refused(library, ids, cause):
+    table = {"polars": pl.DataFrame, "pyarrow": pa.table}[library]
+    with pytest.raises(InputError, match=cause):
+        observe_panel(table({"unique_id": ids, "ds": [1, 2], "y": [1, 2]}))
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_future_times_outgrow_a_narrow_type(library):
+    data = LIBRARIES[library](long({"a": counting(pd.Index([254, 255], dtype="uint8"))}))
+    for panel in (observe_panel(data), reloaded(observe_panel(data))):
+        assert nw.from_native(panel.table(np.array([0]), np.array([2]), {})).row(0) == ("a", 256)
+
+
+@pytest.mark.parametrize("key", [uuid.UUID(int=7), MONTHS[0].date()])
+def test_ids_saved_as_text_are_still_found(key):
+    panel = reloaded(observe_panel(long({key: counting(MONTHS[:5])})))
+    assert panel.position(key) == 0
+    assert panel.extended(long({key: counting(MONTHS[5:7])})).batch.lengths.tolist() == [7]
 
 
 def test_a_row_without_a_time_fails_only_its_series():

@@ -84,7 +84,7 @@ def test_future_regressors_go_by_name_and_date(future):
         (X[["price"]], "no column 'promo'"),
         (X[:4], "no value for 'price' at 2021-11-01"),
         (MATRIX[:3], "3 rows: it needs 4"),
-        (MATRIX[:4, 0], "1 columns: it needs 2"),
+        (MATRIX[:4, 0], "1 column: it needs 2"),
     ],
 )
 def test_bad_future_regressors(future, cause):

@@ -28,7 +28,8 @@ def outcome(index, gaps=None):
 
 
 def assert_as_inferred(index, gaps=None):
-    with mock.patch.multiple(regular, of_index=lambda _: None, of_times=lambda *_: None):
+    shortcuts = dict.fromkeys(["of_index", "of_times", "of_trading_days"], lambda *_: None)
+    with mock.patch.multiple(regular, **shortcuts):
         expected = outcome(index, gaps)
     assert outcome(index, gaps) == expected
 
@@ -61,6 +62,18 @@ GAPS = st.sampled_from([None, None, "missing", "zero", "skip"])
 @given(spoiled(dates()), GAPS, st.sampled_from([0, 0, 0, 1, 14, 27]))
 def test_dates_get_the_grid_that_inference_finds(index, gaps, days):
     assert_as_inferred(index + pd.Timedelta(days=days).as_unit("s") if days else index, gaps)
+
+
+@settings(max_examples=300)
+@given(st.data(), st.integers(0, 6), st.sampled_from(ZONES), GAPS)
+def test_trading_days_get_the_grid_that_inference_finds(data, start, tz, gaps):
+    days = pd.date_range(f"1969-11-0{start + 1} 16:00", periods=70, freq="B", tz=tz)
+    closure = data.draw(st.integers(0, 60))
+    closed = {*range(closure, closure + data.draw(st.integers(0, 8)))}
+    index = days.delete([*closed | data.draw(st.sets(st.integers(0, 69), max_size=4))])
+    stray = pd.Timedelta(hours=data.draw(st.sampled_from([0, 0, 1, 24])))
+    index = index.where(np.arange(len(index)) != data.draw(st.integers(0, 50)), index + stray)
+    assert_as_inferred(data.draw(spoiled(st.just(index))), gaps)
 
 
 @st.composite

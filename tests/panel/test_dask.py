@@ -4,6 +4,7 @@ import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from distributed import Client, LocalCluster
 
@@ -19,6 +20,7 @@ ROWS = pd.DataFrame(
     }
 ).sample(frac=1, random_state=0)
 DATA, FUTURE = ROWS[ROWS["ds"] < "2020"], ROWS[ROWS["ds"] >= "2020"].drop(columns="y")
+FEW = DATA[DATA["unique_id"] < "s003"].reset_index(drop=True)
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +57,48 @@ def test_parquet_goes_from_disk_to_disk(client, tmp_path):
     ],
 )
 def test_other_studies_with_empty_partitions(client, study):
-    few = DATA[DATA["unique_id"] < "s003"].reset_index(drop=True)
-    check(study(dd.from_pandas(few, npartitions=6)).compute(), study(few).to_frame())
+    check(study(dd.from_pandas(FEW, npartitions=6)).compute(), study(FEW).to_frame())
+
+
+@pytest.mark.parametrize(
+    ("times", "origin"),
+    [
+        (FEW["ds"].dt.to_period("M"), "2020-03"),
+        (FEW["ds"].dt.strftime("%Y%m").astype(int), 202003),
+        (FEW["ds"].astype("date32[pyarrow]"), "2020-03-01"),
+        (FEW["ds"].dt.tz_localize("Asia/Tokyo"), "2020-03-01"),
+        (pd.to_timedelta(FEW["ds"].rank(method="dense"), "h"), pd.Timedelta(hours=63)),
+    ],
+)
+def test_every_type_of_time(client, times, origin):
+    data = FEW.assign(ds=times)
+    lazy = lw.panel.forecast(dd.from_pandas(data, npartitions=2), 2, origin=origin)
+    check(lazy.compute(), lw.panel.forecast(data, 2, origin=origin).to_frame())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda data: data.set_index("unique_id"),
+        lambda data: data.astype({"unique_id": "category"}),
+        lambda data: data.categorize(["unique_id"]),
+    ],
+)
+def test_ids_of_any_form_meet_a_future_that_lacks_some(client, change):
+    future = FUTURE[FUTURE["unique_id"].isin(["s001", "s299"])]
+    data = change(dd.from_pandas(FEW, npartitions=6))
+    lazy = lw.panel.forecast(data, 2, exog="x", future_exog=pl.from_pandas(future))
+    eager = lw.panel.forecast(FEW, 2, exog="x", future_exog=dd.from_pandas(future, npartitions=2))
+    for table, expected in (
+        (lazy.compute(), eager.to_frame()),
+        (lazy.status.compute(), eager.status),
+    ):
+        check(table.astype({"unique_id": str}), expected)
+
+
+def test_a_dask_series_keeps_its_dates(client):
+    y = FEW[FEW["unique_id"] == "s000"].set_index("ds")["y"].sort_index()
+    pd.testing.assert_series_equal(lw.diff(dd.from_pandas(y, npartitions=2)), lw.diff(y))
 
 
 def test_mistakes_are_reported_before_any_work():

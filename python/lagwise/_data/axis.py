@@ -5,6 +5,7 @@ A dated label becomes microseconds since 1970 (UTC if it has a time zone); an in
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ KINDS = (*DATED, "timedelta", "integer", "row", "position", "other")
 # A period's ordinal counts this many of this NumPy unit.
 _PERIOD_UNITS = {"Y": (12, "M"), "Q": (3, "M"), "M": (1, "M"), "W": (7, "D"), "min": (1, "m")}
 _ISO_DATE = re.compile(r"(1[5-9]|2[01])\d\d|\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*)?)?")
+#: What Arrow-backed labels hold, by the kind of their type.
+_SORTS = {"M": "datetime", "m": "timedelta"}
 _ISO_UNITS = {4: "Y", 7: "M", 10: "D", 16: "m", 19: "s"}
 
 
@@ -111,13 +114,15 @@ def read_labels(index: Any) -> tuple[Axis, Any]:
     if isinstance(index, pd.RangeIndex):
         times = np.arange(index.start, index.stop, index.step)
         return Axis("row" if name is None else "integer", name), times
-    if isinstance(index, pd.PeriodIndex):
+    if isinstance(index, pd.PeriodIndex) and not index.freqstr.endswith("ns"):
         return Axis("period", name, index.freqstr), _period_times(index)
     if isinstance(index, pd.TimedeltaIndex):
         return Axis("timedelta", name, index.unit), _index_times(index)
     if isinstance(index, pd.CategoricalIndex):
         return read_labels(pd.Index(np.asarray(index), name=name))
-    found = None if isinstance(index, pd.MultiIndex) else _read_objects(index)
+    if isinstance(index, pd.MultiIndex) and index.nlevels == 1:
+        return read_labels(index.get_level_values(0))
+    found = None if isinstance(index, pd.MultiIndex | pd.PeriodIndex) else _read_objects(index)
     return found or (Axis("other", name), np.asarray(index, dtype=object))
 
 
@@ -126,6 +131,8 @@ def times_on(axis: Axis, index: Any, name: str) -> Ints | None:
     import pandas as pd
 
     other, times = read_labels(index)
+    if other.kind == "digits" and not axis.dated:  # a count that only looks like dates here
+        other, times = Axis("integer"), np.asarray(index, dtype=np.int64)
     if not (axis.dated and other.dated):
         counted = {axis.kind, other.kind} <= {"integer", "row", "position"}
         return times if counted or axis.kind == other.kind == "timedelta" else None
@@ -150,11 +157,23 @@ def times_on(axis: Axis, index: Any, name: str) -> Ints | None:
 def microseconds(moments: Any) -> Ints:
     """NumPy dates as whole microseconds; NaT becomes `NO_TIME`."""
     unit = np.datetime_data(moments.dtype)[0]
-    if unit != "ns":
-        return np.asarray(moments.astype("M8[us]", copy=False).view(np.int64))
-    times: Ints = moments.view(np.int64) // 1000
-    times[np.isnat(moments)] = NO_TIME
-    return times
+    counts: Ints = moments.view(np.int64)
+    if unit == "ns":
+        times = counts // 1000
+        times[np.isnat(moments)] = NO_TIME
+        return times
+    most = _most(unit)  # NumPy's conversion would wrap round without a word
+    if counts.max(initial=0) >= most or (
+        counts.min(initial=0) <= -most and (counts[counts != NO_TIME] <= -most).any()
+    ):
+        raise InputError("times must lie within 146,000 years of 1970: check their unit")
+    return np.asarray(moments.astype("M8[us]", copy=False).view(np.int64))
+
+
+@functools.cache
+def _most(unit: str) -> int:
+    """`LIMIT` in another unit of time."""
+    return int(np.datetime64(LIMIT, "us").astype(f"M8[{unit}]").astype(np.int64))
 
 
 def _index_times(index: Any) -> Ints:
@@ -197,7 +216,12 @@ def _read_objects(index: Any) -> tuple[Axis, Ints] | None:
     known = index.dropna() if index.hasnans else index
     if not len(known):
         return None
-    sort = "datetime" if index.dtype.kind == "M" else pd.api.types.infer_dtype(known)
+    sort = _SORTS.get(index.dtype.kind) or pd.api.types.infer_dtype(known)
+    if sort in ("timedelta", "timedelta64"):
+        return read_labels(pd.TimedeltaIndex(np.asarray(index), name=index.name))
+    if sort == "period":
+        alike = len({label.freqstr for label in known}) == 1
+        return read_labels(pd.PeriodIndex(index)) if alike else None
     if sort in ("integer", "floating"):
         if not -LIMIT < known.min() <= known.max() < LIMIT:
             return None
@@ -205,24 +229,40 @@ def _read_objects(index: Any) -> tuple[Axis, Ints] | None:
             return None
         times = np.asarray(index.fillna(NO_TIME) if index.hasnans else index, dtype=np.int64)
         return _read_digits(times, index.name) or (Axis("integer", index.name), times)
+    return _read_dates(index, known, sort)
+
+
+def _read_dates(index: Any, known: Any, sort: str) -> tuple[Axis, Ints] | None:
+    """Dates of this `sort`, as pandas names it. `known` is the labels that are not missing."""
+    import pandas as pd
+
     spelled = sort == "string" and _ISO_DATE.fullmatch(known[0])
     if not spelled and sort not in ("date", "datetime", "datetime64"):
         return None
     zone = getattr(known[0], "tzinfo", None)
     zoned = bool(zone or (spelled and re.search(r":.*[Z+-]", known[0])))
     try:
-        dates = pd.to_datetime(index, format="ISO8601" if spelled else None, utc=zoned)
+        dates = _parsed(index, "ISO8601" if spelled else None, zoned)
     except (ValueError, TypeError) as error:
         cause = str(error).partition("\n")[0].partition(". You might")[0]
         raise InputError(f"the index has a label that is not a date: {cause}") from None
     axis, times = read_labels(pd.DatetimeIndex(dates.tz_convert(zone) if zone else dates))
     if zoned:
         return axis, times
-    if sort == "date" or "date32" in str(index.dtype):
+    if sort == "date" or str(index.dtype).startswith(("date32", "date64")):
         return Axis("date", index.name, "D"), times
     if spelled and (unit := _ISO_UNITS.get(max(map(len, known)))):
         return Axis("text", index.name, unit + " " * (" " in known[0])), times
     return axis, times
+
+
+def _parsed(index: Any, format: str | None, zoned: bool) -> Any:
+    import pandas as pd
+
+    try:
+        return pd.to_datetime(index, format=format, utc=zoned)
+    except pd.errors.OutOfBoundsDatetime:  # pandas 2 takes nanoseconds, which span 1677 to 2262
+        return pd.DatetimeIndex(index, dtype="datetime64[us, UTC]" if zoned else "datetime64[us]")
 
 
 def _read_digits(numbers: Ints, name: Any) -> tuple[Axis, Ints] | None:

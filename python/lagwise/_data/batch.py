@@ -93,9 +93,10 @@ class Batch(NamedTuple):
 
     def take(self, series: Ints, start: Ints | int = 0, stop: Ints | None = None) -> Batch:
         """The chosen series, each cut to ``[start:stop]``. A series may be chosen twice."""
-        lengths = (self.lengths[series] if stop is None else stop) - start
-        rows = ranges(self.offsets[series] + start, lengths)
-        return Batch(self.values[rows], offsets_of(lengths), self.regressors[rows])
+        firsts = self.offsets[series]
+        lengths = (self.offsets[1:][series] - firsts if stop is None else stop) - start
+        rows = ranges(firsts + start, lengths)
+        return Batch(self.values[rows], offsets_of(lengths), self.regressors.take(rows, axis=0))
 
 
 def offsets_of(lengths: Sequence[int] | Ints) -> Ints:
@@ -109,3 +110,16 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     """``arange(start, start + length)`` for each pair, joined."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def distinct_columns(table: Ints) -> tuple[Ints, Ints]:
+    """One example of each distinct column, and which of them every column equals.
+
+    ``np.unique(axis=1)`` sorts records, which takes many times as long.
+    """
+    order = np.lexsort(table)
+    differs = np.ones(len(order), dtype=bool)
+    differs[1:] = np.diff(table[:, order]).any(axis=0)
+    which = np.empty_like(order)
+    which[order] = differs.cumsum() - 1
+    return order[differs], which

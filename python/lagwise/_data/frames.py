@@ -17,10 +17,9 @@ from lagwise._data.checks import InputError
 from lagwise._data.long import LIBRARIES, Layout, is_table, read_long
 from lagwise._data.members import Members
 from lagwise._data.placing import Ends, notes_of
-from lagwise._data.regressors import unusable
 from lagwise._data.series import Observed, continuation, gap_rule, observe
 from lagwise._data.types import Floats, Gaps, Ints
-from lagwise._data.values import ALL_MISSING
+from lagwise._data.values import ALL_MISSING, collected
 
 
 class UnknownKeyError(InputError, KeyError):
@@ -59,18 +58,23 @@ class ObservedPanel:
 
     def position(self, key: Any) -> int:
         try:
-            return self._positions[key]
+            known = self._positions
+            return known[key] if key in known else known[stored.plain(key)]
         except (KeyError, TypeError):
             examples = self.keys[:3].tolist()
             raise UnknownKeyError(
                 f"no series has the id {key!r}; ids are like {examples}"
             ) from None
 
+    def shown(self, i: int) -> str:
+        """One series' id, for a message."""
+        return repr(stored.plain(self.keys[i]))
+
     def observed(self, i: int) -> Observed:
         """One series. If it failed, this raises the reason."""
         values = self.batch.series(i)
         if not len(values):
-            raise InputError(f"series {self.keys[i : i + 1].tolist()[0]!r}: {self.failures.get(i)}")
+            raise InputError(f"series {self.shown(i)}: {self.failures.get(i)}")
         calendar = self.members.calendar(i)
         if calendar is None:
             return Observed(values)
@@ -101,7 +105,7 @@ class ObservedPanel:
         """The steps from each series' end to `origin`, a last observed time that all share."""
         import pandas as pd
 
-        axis = self._shared_axis("origin")
+        axis = self.shared_axis("origin")
         times = times_on(axis, pd.Index([origin]), "origin") if np.ndim(origin) == 0 else None
         if times is None or times[0] == NO_TIME:
             raise InputError(f"origin must be a time like {axis.show(0)}, not {origin!r}")
@@ -111,67 +115,23 @@ class ObservedPanel:
         if steps.min() < 0:
             late = np.array([steps.argmin()])
             raise InputError(
-                f"origin {origin} is before the end of series {self.keys[late].tolist()[0]!r}: "
+                f"origin {origin} is before the end of series {self.shown(late[0])}: "
                 f"give {axis.show(self._ends(late).times[0])} or later, or drop the later rows"
             )
         return steps
-
-    def future_regressors(
-        self, future_exog: Any, steps: int, lead: Ints
-    ) -> tuple[Floats, dict[int, str]]:
-        """Regressors as series × steps × columns, and reasons for the series that lack some.
-
-        They begin `lead` steps after each series' end. Those of a failure are 0.
-        """
-        names, size = self.regressor_names, self.batch.size
-        usable = self.batch.lengths > 0
-        future = np.full((size, steps, len(names)), np.nan)
-        if not names:
-            if future_exog is not None:
-                raise InputError("future_exog was given, but there are no regressors: pass exog=")
-            return future, {}
-        axis = self._shared_axis("future_exog")
-        long = read_long(future_exog, self.layout, names, "future_exog", axis)
-        series = np.repeat(self._find(long.keys), np.diff(long.offsets))
-        rows = np.flatnonzero((series >= 0) & usable[series] & (long.times != NO_TIME))
-        series, times, grid = series[rows], long.times[rows], self.members.grid(series[rows])
-        ahead = grid.steps(axis, times)
-        on_grid = (grid.times(axis, ahead) == times) | (grid.fit == g.LOOSE)
-        wanted = on_grid & (ahead > lead[series]) & (ahead <= lead[series] + steps)
-        cells, given = (
-            (series[wanted], (ahead - lead[series])[wanted] - 1),
-            np.column_stack(long.columns)[rows[wanted]],
-        )
-        future[cells] = given
-        clashes = np.unique(cells[0][(future[cells] != given).any(axis=1)]).tolist()
-        failures = dict.fromkeys(clashes, "future_exog has duplicate rows that differ: keep one")
-        future[~usable] = 0
-        failures |= self._lacking(future, axis, lead)
-        future[list(failures)] = 0
-        return future, failures
-
-    def _lacking(self, future: Floats, axis: Axis, lead: Ints) -> dict[int, str]:
-        bad = ~np.isfinite(future).reshape(len(future), -1)
-        series = np.flatnonzero(bad.any(axis=1))
-        step, column = np.divmod(bad[series].argmax(axis=1), future.shape[2])
-        dates = axis.labels(self.members.times(series, (self.batch.lengths + lead)[series] + step))
-        return {
-            i: f"future_exog {unusable(self.regressor_names[j], future[i, k, j], date)}"
-            for i, k, j, date in zip(series.tolist(), step, column, dates.astype(str), strict=True)
-        }
 
     def extended(self, new_data: Any) -> ObservedPanel:
         """With later rows added. Old series keep their positions, and new ones follow.
 
         A series whose new rows cannot be used keeps its old ones and is named in `failures`.
         """
-        lengths = self.batch.lengths
+        lengths, new_data = self.batch.lengths, collected(new_data)
         lasting = {i: why for i, why in self.failures.items() if not lengths[i]}
         # A series that failed stays failed, unless it was only waiting for its first value.
         waiting = [i for i, why in lasting.items() if why.endswith(ALL_MISSING)]
         read = self._new_rows if is_table(new_data) or self.regressor_names else self._new_series
         keys, follow, start = read(new_data)
-        positions = self._find(keys)
+        positions = self.find(keys)
         unknown = positions < 0
         positions[unknown] = len(self.keys) + np.arange(unknown.sum())
         old = np.flatnonzero(np.isin(positions, np.flatnonzero(lengths)))
@@ -184,7 +144,8 @@ class ObservedPanel:
         if not unknown.any():
             return replace(self, members=members)
         if (self.keys.dtype.kind in "iuf") != (keys.dtype.kind in "iuf"):
-            raise InputError(f"the new ids are like {keys[0]!r}, but the old like {self.keys[0]!r}")
+            new = stored.plain(keys[0])
+            raise InputError(f"the new ids are like {new!r}, but the old like {self.shown(0)}")
         keys, layout = np.concatenate([self.keys, keys[unknown]]), self.layout.with_type_names()
         if keys.dtype != self.keys.dtype:
             layout = layout._replace(id_type=None)
@@ -193,7 +154,7 @@ class ObservedPanel:
     def _new_rows(self, data: Any) -> tuple[Any, Any, Any]:
         """A table's keys, and functions that check chosen ones as continuations or as new."""
         names, rule = self.regressor_names, gap_rule(self.gaps)
-        axis = self._shared_axis("new_data")
+        axis = self.shared_axis("new_data")
         long = read_long(data, self.layout, [self.layout.value, *names], "new_data", axis)
         return (
             long.keys,
@@ -221,18 +182,26 @@ class ObservedPanel:
 
         return keys, follow, lambda chosen: _separate(series, chosen, self.gaps, name)
 
-    def _find(self, keys: Any) -> Ints:
-        """The positions of these keys; -1 for an unknown one."""
+    def find(self, keys: Any) -> Ints:
+        """The positions of these keys; -1 for an unknown one.
+
+        An id that JSON cannot hold, such as a date or a UUID, is text once it has been saved.
+        """
         import pandas as pd
 
         known, sought = (pd.Index(x, tupleize_cols=False) for x in (self.keys, keys))
-        return np.array(known.get_indexer(sought), dtype=np.int64)
+        positions = np.array(known.get_indexer(sought), dtype=np.int64)
+        if self.keys.dtype.kind == "O" and (unknown := positions < 0).any():
+            saved = map(stored.plain, keys[unknown])
+            positions[unknown] = [self._positions.get(key, -1) for key in saved]
+        return positions
 
     def _ends(self, series: Ints) -> Ends:
         times = self.members.times(series, self.batch.lengths[series] - 1)
         return Ends(self.members.grid(series), times)
 
-    def _shared_axis(self, name: str) -> Axis:
+    def shared_axis(self, name: str) -> Axis:
+        """The one kind of label, to which the argument `name` is to be matched."""
         first, *others = self.members.axes
         if any((axis.kind, axis.tz) != (first.kind, first.tz) for axis in others):
             raise InputError(f"{name} cannot be matched: the series differ in their kind of label")

@@ -37,7 +37,7 @@ def _alias(axis: Axis, grid: Grid) -> str | None:
     if grid.scale == g.DAYS:
         if grid.slots > 1 or grid.days not in (g.EVERY_DAY, g.MONDAY_TO_FRIDAY):
             return None
-        return _day_alias(grid.stride, grid.last) if grid.days == g.EVERY_DAY else "B"
+        return _day_alias(grid.stride, grid.last) if grid.days == g.EVERY_DAY else f"{grid.stride}B"
     if grid.stride % DAY == 0 and axis.tz is None:  # in a time zone, "D" follows the local clock
         days = grid.stride // DAY
         return _day_alias(days, grid.last // DAY + 3) if axis.dated else f"{days}D"

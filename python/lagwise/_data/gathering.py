@@ -165,10 +165,14 @@ def _bad_values(values: Floats, offsets: Ints, name: str, whole: bool) -> dict[i
 
 
 def _bad_regressors(members: Members, names: Sequence[str]) -> dict[int, str]:
+    """The series with a regressor that cannot be used."""
     values, offsets, regressors = members.batch
-    bad, failures = unusable_cells(regressors, values), {}
-    for i, row in first_of_each(offsets, bad.any(axis=1)):
-        time = members.times(np.array([i]), np.array([row - offsets[i]]))[0]
-        j = bad[row].argmax()
-        failures[i] = f"exog {unusable(names[j], regressors[row, j], members.axes[0].show(time))}"
-    return failures
+    bad = unusable_cells(regressors, values)
+    series, rows = np.array([*first_of_each(offsets, bad.any(axis=1))], np.int64).reshape(-1, 2).T
+    times, show = members.times(series, rows - offsets[series]), members.axes[0].show
+    return {
+        i: f"exog {unusable(names[j], regressors[row, j], show(time))}"
+        for i, row, j, time in zip(
+            series.tolist(), rows, bad[rows].argmax(axis=1), times, strict=True
+        )
+    }

@@ -50,7 +50,20 @@ class Grid(NamedTuple):
     gaps: Any = MISSING
 
     def take(self, which: Any) -> Grid:
-        return Grid(*(field[which] for field in self))
+        return self.each(lambda field: field[which])
+
+    def each(self, change: Callable[[Ints], Ints]) -> Grid:
+        """With `change` made to the fields that are arrays."""
+        return Grid(*(field if isinstance(field, int) else change(field) for field in self))
+
+    def shared(self) -> Grid:
+        """With one integer for each field on which all series agree, which is quicker to use."""
+
+        def merged(field: Ints) -> Any:
+            same = len(field) == 1 or (len(field) and (field == field[0]).all())
+            return field.item(0) if same else field
+
+        return self.each(merged)
 
     def times(self, axis: Axis, steps: Ints) -> Ints:
         """The times this many steps after the last position."""
@@ -82,10 +95,11 @@ class Grid(NamedTuple):
 def _times(grid: Grid, scale: int, axis: Axis, ticks: Ints) -> Ints:
     if scale < DAYS:
         return ticks
-    cycle, slot = np.divmod(ticks, grid.slots)
+    single = isinstance(grid.slots, int) and grid.slots == 1
+    cycle, slot = (ticks, 0) if single else _divmod(ticks, grid.slots)
     if scale == MONTHS:
         return axis.instants(day_in(cycle, grid.days + slot * grid.spacing) * DAY + grid.clock)
-    week, nth = np.divmod(cycle, DAYS_A_WEEK[grid.days])
+    week, nth = _divmod(cycle, DAYS_A_WEEK[grid.days])
     day = week * 7 + _NTH_OPEN[grid.days, nth] - 3
     return axis.instants(day * DAY + grid.clock + slot * grid.spacing)
 
@@ -93,7 +107,7 @@ def _times(grid: Grid, scale: int, axis: Axis, ticks: Ints) -> Ints:
 def _ticks(grid: Grid, scale: int, axis: Axis, times: Ints) -> Ints:
     if scale < DAYS:
         return times
-    day, clock = np.divmod(axis.wall(times), DAY)
+    day, clock = _divmod(axis.wall(times), DAY)
     if scale == MONTHS:
         cycle = month_of(day)
         slot = np.minimum(day > day_in(cycle, grid.days), grid.slots - 1)
@@ -104,14 +118,20 @@ def _ticks(grid: Grid, scale: int, axis: Axis, times: Ints) -> Ints:
     return ticks
 
 
+def _divmod(x: Ints, divisor: Any) -> tuple[Ints, Ints]:
+    """NumPy vectorises division by one number, but not `np.divmod` or the remainder."""
+    quotient = x // divisor
+    return quotient, x - quotient * divisor
+
+
 def weekday(day: Ints) -> Ints:
     """Monday is 0. Days count from 1 January 1970, a Thursday."""
-    return (day + 3) % 7
+    return _divmod(day + 3, 7)[1]
 
 
 def open_day(day: Ints, days: Any) -> Ints:
     """Number the open `days` of the week consecutively; a closed day has the number before it."""
-    week, within = np.divmod(day + 3, 7)
+    week, within = _divmod(day + 3, 7)
     number: Ints = week * DAYS_A_WEEK[days] + _OPEN_SO_FAR[days, within] - 1
     return number
 
@@ -155,7 +175,7 @@ def seasonal_periods(grid: Grid) -> tuple[float, ...] | None:
     if grid.scale == MONTHS:
         return _whole_ratios(grid.stride, 12 * grid.slots)
     if grid.scale == DAYS and (grid.days != EVERY_DAY or grid.slots > 1):
-        return _whole_ratios(1, grid.slots, grid.slots * int(DAYS_A_WEEK[grid.days]))
+        return _whole_ratios(grid.stride, grid.slots, grid.slots * int(DAYS_A_WEEK[grid.days]))
     step = grid.stride * (DAY if grid.scale == DAYS else 1)
     if step >= DAY:
         year = 52.1775 * 7 * DAY if step % (7 * DAY) == 0 else 365.25 * DAY
@@ -187,7 +207,7 @@ def step_in_words(grid: Grid) -> str:
         return _counted(grid.stride, units)
     if grid.slots > 1 or grid.days == EVERY_DAY:
         return _counted(grid.stride * grid.spacing, units)
-    return "business day" if grid.fit == EXACT else "trading day"
+    return _counted(grid.stride, {"business day" if grid.fit == EXACT else "trading day": 1})
 
 
 def _counted(amount: int, units: dict[str, int]) -> str:

@@ -10,8 +10,16 @@ import numpy as np
 from lagwise._data.axis import NO_TIME, Axis, microseconds, read_labels, times_on
 from lagwise._data.batch import offsets_of, ranges
 from lagwise._data.checks import InputError
+from lagwise._data.native import (
+    coded_column,
+    factorized,
+    native_type,
+    readable,
+    table_of,
+    type_name,
+)
 from lagwise._data.types import Floats, Ints
-from lagwise._data.values import floats, is_a
+from lagwise._data.values import collected, floats, is_a
 
 LIBRARIES = ("pandas", "polars", "pyarrow")
 
@@ -29,57 +37,19 @@ class Layout(NamedTuple):
     def with_type_names(self) -> Layout:
         """With types that JSON can hold, and that admit new categories."""
 
-        def named(dtype: Any) -> str | None:
-            if dtype is None or isinstance(dtype, str) or self.library == "pandas":
-                return dtype and str(dtype)
-            return type(dtype).__name__.replace("Enum", "Categorical")
-
-        return self._replace(id_type=named(self.id_type), time_type=named(self.time_type))
+        id_type, time_type = (type_name(x, self.library) for x in (self.id_type, self.time_type))
+        return self._replace(id_type=id_type, time_type=time_type)
 
     def frame(self, coded: dict[Any, tuple[Any, Ints]], columns: dict[str, Any]) -> Any:
         """A table of the id and time columns, each given as (labels, codes), then `columns`."""
         if clash := set(coded) & set(columns):
             raise InputError(f"the column name {clash.pop()!r} is needed for a result: rename it")
         types = {self.id: self.id_type, self.time: self.time_type}
-        first = {name: self._column(x, types[name], codes) for name, (x, codes) in coded.items()}
-        if self.library == "pandas":
-            import pandas as pd
-
-            return pd.DataFrame(first | columns)
-        import narwhals as nw
-
-        library: Any = self.library
-        objects = {name for name, x in columns.items() if np.asarray(x).dtype.kind in "OU"}
-        rest = {name: list(x) if name in objects else x for name, x in columns.items()}
-        return nw.from_dict(first | rest, backend=library).to_native()
-
-    def _column(self, labels: Any, dtype: Any, codes: Ints) -> Any:
-        import pandas as pd
-
-        if self.library == "pandas":
-            labels = pd.Series(labels)
-            return (
-                (labels if dtype is None else labels.astype(dtype))
-                .take(codes)
-                .set_axis(pd.RangeIndex(len(codes)))
-            )
-        import narwhals as nw
-
-        library: Any = self.library
-        if isinstance(labels, pd.DatetimeIndex):
-            unit: Any = labels.unit
-            dtype = nw.Datetime(unit, str(labels.tz) if labels.tz else None)
-            labels = (labels.tz_convert(None) if labels.tz else labels).to_numpy()
-        elif labels.dtype.kind not in "iufb":
-            labels = labels.tolist()
-        column = nw.new_series(
-            "", np.asarray(labels) if hasattr(labels, "dtype") else labels, backend=library
-        )
-        if isinstance(dtype, str):
-            dtype = (
-                getattr(nw, dtype) if dtype.startswith(("Int", "UInt", "Float", "Cat")) else None
-            )
-        return (column if dtype is None else column.cast(dtype))[codes]
+        first = {
+            name: coded_column(self.library, labels, types[name], codes)
+            for name, (labels, codes) in coded.items()
+        }
+        return table_of(self.library, first, columns)
 
 
 class Long(NamedTuple):
@@ -110,7 +80,7 @@ class Long(NamedTuple):
 
 
 def is_table(data: Any) -> bool:
-    frames = ("DataFrame", "LazyFrame", "Table")
+    frames = ("DataFrame", "LazyFrame", "Table", "RecordBatch")
     return any(is_a(data, library, *frames) for library in LIBRARIES)
 
 
@@ -121,7 +91,9 @@ def read_long(
 
     Series keep the table's order if the rows of each are together; else they are sorted by id.
     """
-    frame = _frame(data, layout, wanted, name)
+    import narwhals as nw
+
+    frame = _frame(collected(data), layout, wanted, name)
     ids, clock = frame.get_column(layout.id), frame.get_column(layout.time)
     keys, offsets, rows = _group(ids, f"{name}[{layout.id!r}]")
     axis, times = _times(clock, axis, f"{name}[{layout.time!r}]")
@@ -129,12 +101,10 @@ def read_long(
     if rows is not None:
         times, columns = times[rows], [column[rows] for column in columns]
     library = frame.implementation.value
-    id_type, time_type = (
-        x.to_native().dtype if library == "pandas" else x.dtype for x in (ids, clock)
-    )
-    if library == "pandas" and not (
-        axis.kind in ("integer", "digits") or "pyarrow" in str(time_type)
-    ):
+    id_type, time_type = (native_type(x.to_native()) for x in (ids, clock))
+    # pandas labels have their own type already, and categories would not hold future times.
+    typed = axis.kind in ("integer", "digits") or "pyarrow" in str(time_type)
+    if (library == "pandas" and not typed) or clock.dtype in (nw.Categorical, nw.Enum):
         time_type = None
     layout = layout._replace(library=library, id_type=id_type, time_type=time_type)
     return Long(layout, keys, offsets, axis, times, columns)
@@ -153,7 +123,7 @@ def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
             raise InputError(f"{name} has two columns of one name: {list(data.columns)!r:.200}")
         levels = [x for x in (layout.id, layout.time) if x in data.index.names and x not in data]
         data = data.reset_index(levels) if levels else data
-    frame = nw.from_native(data.collect() if is_a(data, "polars", "LazyFrame") else data)
+    frame = nw.from_native(readable(data))
     options = {layout.id: "id=", layout.time: "time=", layout.value: "value="}
     needed = [layout.id, layout.time, *wanted]
     for column in needed:
@@ -173,15 +143,16 @@ def _group(ids: Any, name: str) -> tuple[Any, Ints, Ints | None]:
     """The distinct ids, their offsets, and the order that gathers their rows if one is needed."""
     import pandas as pd
 
+    if ids.dtype.is_nested():
+        raise InputError(
+            f"{name} holds {ids.dtype}: an id must be one number or text, so join them"
+        )
     starts = np.flatnonzero(np.append(True, _changes(ids)))
-    heads = ids[starts]
-    if heads.null_count():
-        row = starts[heads.is_null().to_numpy().argmax()]
-        raise InputError(f"{name} is missing in row {row}: give every row an id")
-    native = heads.to_native()
-    codes, found = pd.factorize(native if isinstance(native, pd.Series) else heads.to_numpy())
+    heads = ids if len(starts) == len(ids) else ids[starts]
+    codes, keys = factorized(heads)
+    if codes.min() < 0:
+        raise InputError(f"{name} is missing in row {starts[codes.argmin()]}: give every row an id")
     offsets = np.append(starts, len(ids))
-    keys = np.asarray(found)
     if len(keys) == len(starts):
         return keys, offsets, None
     ranks, keys = pd.factorize(keys, sort=True)
@@ -215,12 +186,16 @@ def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
     if isinstance(native, pd.Series):
         index = pd.Index(native, copy=False)
     elif clock.dtype == nw.Date:
-        index = pd.DatetimeIndex(microseconds(clock.to_numpy()).view("M8[us]"), name=clock.name)
+        index = pd.DatetimeIndex(microseconds(clock.to_numpy()).view("M8[us]"))
+    elif clock.dtype in (nw.String, nw.Categorical, nw.Enum):
+        codes, distinct = factorized(clock)
+        index = pd.Index(distinct)
     else:
-        index = pd.Index(clock.to_numpy(), name=clock.name)
+        index = pd.Index(clock.to_numpy(), copy=False)
         if zone := getattr(clock.dtype, "time_zone", None):
             index = pd.DatetimeIndex(index).tz_localize("UTC").tz_convert(zone)
-    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) and index.dtype.kind not in "ifm":
+    plain = isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) or index.dtype.kind in "ifm"
+    if codes is None and not plain:
         codes, index = index.factorize()  # read each distinct text or date object once
     axis, times = read_labels(index.rename(clock.name))
     if clock.dtype == nw.Date:

@@ -10,7 +10,7 @@ import numpy as np
 from lagwise._data import grid as g
 from lagwise._data import stored
 from lagwise._data.axis import Axis
-from lagwise._data.batch import Batch, offsets_of, ranges
+from lagwise._data.batch import Batch, distinct_columns, offsets_of, ranges
 from lagwise._data.calendar import Calendar
 from lagwise._data.grid import Grid
 from lagwise._data.series import Observed
@@ -47,19 +47,24 @@ class Members(NamedTuple):
         """Series that were checked one by one. Labels that are not times become positions."""
         members = cls.unlabelled(Batch.of([one.values for one in series]))
         axes: list[Axis] = []
-        axis_of, listed = np.zeros_like(members.axis_of), []
+        fields: list[int] = []
+        axis_of, labelled, listed = [0] * len(series), [], []
         for i, one in enumerate(series):
-            axis = UNLABELLED
-            if one.calendar is not None and one.calendar.axis.kind != "other":
-                axis, members.grids[:, i] = one.calendar.axis, one.calendar.grid
-                members.tally[:, i] = one.tally
-                if one.calendar.stamps:
-                    n = one.calendar.length
-                    listed.append((i, one.calendar.times(n - len(one.values), n)))
+            axis, calendar = UNLABELLED, one.calendar
+            if calendar is not None and calendar.axis.kind != "other":
+                axis, n = calendar.axis, calendar.length
+                labelled.append(i)
+                fields += calendar.grid + one.tally
+                if calendar.stamps:
+                    listed.append((i, calendar.times(n - len(one.values), n)))
             if len(one.values):
-                axes += [axis] * (axis not in axes)
+                if axis not in axes:
+                    axes.append(axis)
                 axis_of[i] = axes.index(axis)
-        members = members._replace(axes=tuple(axes) or members.axes, axis_of=axis_of)
+        if labelled:
+            table = np.array(fields).reshape(len(labelled), -1).T
+            members.grids[:, labelled], members.tally[:, labelled] = table[:-4], table[-4:]
+        members = members._replace(axes=tuple(axes) or members.axes, axis_of=np.array(axis_of))
         stamps = members.all_times() if listed else members.stamps
         for i, times in listed:
             stamps[members.batch.offsets[i] : members.batch.offsets[i + 1]] = times
@@ -161,10 +166,11 @@ class Members(NamedTuple):
         """The time of one position of each of `series`. Past its end is its future."""
         times = np.empty(len(series), dtype=np.int64)
         steps = positions + 1 - self.batch.lengths[series]
+        grids = Grid(*self.grids).shared()
         for start in range(0, len(series), CHUNK):
             chunk = slice(start, start + CHUNK)
             for axis, these in self.by_axis(series[chunk]):
-                grid = self.grid(series[chunk][these])
+                grid = grids.take(series[chunk][these])
                 times[chunk][these] = grid.times(axis, steps[chunk][these])
         if len(self.stamps):
             past = (steps <= 0) & (positions >= 0)
@@ -174,18 +180,14 @@ class Members(NamedTuple):
     def all_times(self) -> Ints:
         if len(self.stamps):
             return self.stamps
-        lengths = self.batch.lengths
-        return self.times(np.repeat(np.arange(len(lengths)), lengths), ranges(0 * lengths, lengths))
+        batch = self.batch
+        return self.times(np.arange(batch.size).repeat(batch.lengths), batch.positions)
 
     def kinds_of_step(self) -> tuple[Ints, Ints]:
         """One series for each distinct kind of step, and which kind every series has."""
         grid = Grid(*self.grids)
         kinds = np.stack([*grid._replace(last=grid.scale, clock=grid.clock * (grid.slots > 1))])
-        order = np.lexsort(kinds)
-        differs = np.append(True, np.diff(kinds[:, order]).any(axis=0))
-        kind_of = np.empty_like(order)
-        kind_of[order] = differs.cumsum() - 1
-        return order[differs], kind_of
+        return distinct_columns(kinds)
 
     def periods(self) -> Floats:
         examples, kind_of = self.kinds_of_step()

@@ -18,6 +18,7 @@ from lagwise._data.types import Bools, Floats, Ints
 #: A tally counts, for each series: whether it was sorted, repeats dropped, absent rows, and
 #: whether its step is a guess.
 SORTED, REPEATS, ABSENT, GUESSED = range(4)
+_FIT = Grid._fields.index("fit")
 
 
 class Placed(NamedTuple):
@@ -84,9 +85,6 @@ def place(
     return Placed(moved, offsets_of(lengths), grids, stamps, tally, failures)
 
 
-_FIT = Grid._fields.index("fit")
-
-
 def first_of_each(offsets: Ints, flagged: Bools) -> Iterator[tuple[int, int]]:
     """(series, row) for the first flagged row of each series that has one."""
     rows = np.flatnonzero(flagged)
@@ -112,6 +110,8 @@ def _in_order(
     tally[SORTED, series[rows != np.arange(len(rows))]] = 1
     times = times[rows]
     repeat = np.append(False, (times[1:] == times[:-1]) & (series[1:] == series[:-1]))
+    if not failures and not repeat.any():
+        return Timeline(line.axis, times, line.offsets), rows
     for column in columns:
         x, previous = column[rows], column[np.roll(rows, 1)]
         differs = repeat & (x != previous) & ~(np.isnan(x) & np.isnan(previous))
@@ -177,20 +177,26 @@ def _refuse_sparse(
 
 def _open_gaps(line: Timeline, grid: Grid, lengths: Ints, rows: Ints | None) -> tuple[Ints, Ints]:
     """The input row of each position, and its time if that is needed."""
-    offsets = offsets_of(lengths)
-    series = np.repeat(np.arange(line.size), line.counts)
-    kept = np.flatnonzero(lengths[series] > 0)
-    series, times = series[kept], line.times[kept]
-    steps = kept - line.ends[series]
-    holed = (lengths > line.counts)[series]
-    steps[holed] = grid.take(series[holed]).steps(line.axis, times[holed])
-    positions = offsets[series + 1] - 1 + steps
+    if rows is None:
+        rows = np.arange(len(line.times))
+    if not (kept := lengths > 0).all():
+        rows = rows[np.repeat(kept, line.counts)]
+        line, grid, lengths = line.take(kept), grid.take(kept), lengths[kept]
+    offsets, exact, grid = offsets_of(lengths), not grid.fit.any(), grid.shared()
+    holed = lengths > line.counts
+    if not holed.any():
+        return rows, line.times[:0] if exact else line.times.copy()
+    positions = grid.each(line.spread).steps(line.axis, line.times)
+    if not holed.all():
+        consecutive = np.arange(len(rows)) - line.spread(line.ends)
+        positions = np.where(line.spread(holed), positions, consecutive)
+    positions += line.spread(offsets[1:] - 1)
     moved = np.full(offsets[-1], -1)
-    moved[positions] = kept if rows is None else rows[kept]
-    if not grid.fit[lengths > 0].any():
-        return moved, times[:0]
+    moved[positions] = rows
+    if exact:
+        return moved, line.times[:0]
     stamps = np.empty_like(moved)
-    stamps[positions] = times
+    stamps[positions] = line.times
     holes = np.flatnonzero(moved < 0)
     owners = np.searchsorted(offsets, holes, side="right") - 1
     stamps[holes] = grid.take(owners).times(line.axis, holes + 1 - offsets[owners + 1])

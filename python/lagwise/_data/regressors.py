@@ -11,9 +11,10 @@ from lagwise._data.axis import times_on
 from lagwise._data.calendar import Calendar
 from lagwise._data.checks import InputError
 from lagwise._data.grid import YEARS
+from lagwise._data.placing import plural
 from lagwise._data.series import Observed, is_default
 from lagwise._data.types import Floats, Ints
-from lagwise._data.values import columns_of, floats, is_a, vector
+from lagwise._data.values import collected, columns_of, floats, is_a, vector
 
 
 class _Table(NamedTuple):
@@ -38,7 +39,7 @@ def past_regressors(
     matrix = _by_label(table, observed.calendar, end - n, end, name)
     if matrix is None:
         matrix = _by_position(table.matrix, observed, name)
-    if (bad := first_unusable(matrix, observed.values)) is not None:
+    if (bad := _first_unusable(matrix, observed.values)) is not None:
         where = observed.labels(bad[0], bad[0] + 1)[0]
         raise InputError(f"{name} {unusable(table.names[bad[1]], matrix[bad], where)}")
     return matrix, table.names
@@ -56,8 +57,10 @@ def future_regressors(
     if matrix is None:
         matrix = table.matrix
         if len(matrix) != steps:
-            raise InputError(f"{name} has {len(matrix):,} rows: it needs {steps:,}, one a step")
-    if (bad := first_unusable(matrix, np.zeros(steps))) is not None:
+            raise InputError(
+                f"{name} has {plural(len(matrix), 'row')}: it needs {steps:,}, one a step"
+            )
+    if (bad := _first_unusable(matrix, np.zeros(steps))) is not None:
         where = f"step {bad[0] + 1}"
         if calendar is not None and calendar.axis.dated:
             where = calendar.axis.show(calendar.times(n, n + steps)[bad[0]])
@@ -70,7 +73,7 @@ def unusable_cells(matrix: Floats, values: Floats) -> Any:
     return np.isinf(matrix) | (np.isnan(matrix) & ~np.isnan(values)[:, None])
 
 
-def first_unusable(matrix: Floats, values: Floats) -> tuple[int, int] | None:
+def _first_unusable(matrix: Floats, values: Floats) -> tuple[int, int] | None:
     if np.isfinite(matrix).all():
         return None
     rows, columns = np.nonzero(unusable_cells(matrix, values))
@@ -90,6 +93,7 @@ def _table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Tab
         return _Table(np.empty((rows, 0)), (), None)
     if names is not None and not names:
         raise InputError(f"{name} was given, but the model has no regressors: fit it with exog=")
+    exog = collected(exog)
     labels = exog.index if is_a(exog, "pandas", "Series", "DataFrame") else None
     columns = _named_columns(exog, names)
     if columns is None:
@@ -135,7 +139,8 @@ def _unnamed_columns(matrix: Floats, names: Sequence[str] | None, name: str, row
         raise InputError(f"{name} must have one column a regressor, not the shape {matrix.shape}")
     if names is not None and matrix.shape[1] != len(names):
         raise InputError(
-            f"{name} has {matrix.shape[1]} columns: it needs {len(names)}, for {list(names)}"
+            f"{name} has {plural(matrix.shape[1], 'column')}: "
+            f"it needs {len(names)}, for {list(names)}"
         )
     return matrix
 
@@ -192,8 +197,8 @@ def _by_position(matrix: Floats, observed: Observed, name: str) -> Floats:
         return _rows(matrix, rows)
     if len(matrix) != n:
         raise InputError(
-            f"{name} has {len(matrix):,} rows, but the series has {given:,}: give one row for "
-            "each, and pass rows for the future as future_exog"
+            f"{name} has {plural(len(matrix), 'row')}, but the series has {given:,}: "
+            "give one row for each, and pass rows for the future as future_exog"
         )
     return matrix
 

@@ -1,4 +1,4 @@
-"""A shortcut past step inference, for the commonest calendars when no row is absent or misplaced.
+"""A shortcut past step inference, for the commonest calendars with their rows in order.
 
 The first rows suggest a grid, and one comparison checks every row against it. The result is
 what `steps.infer` would find; wherever that is in doubt, there is none.
@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import sys
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -32,10 +32,9 @@ def of_index(index: Any) -> tuple[Axis, Grid] | None:
     """The axis and grid of a `DatetimeIndex` or a `RangeIndex`, read without a copy."""
     import pandas as pd
 
-    pandas_index: Any = index
     if type(index) is pd.DatetimeIndex:
         axis = Axis("datetime", index.name, index.unit, index.tz)
-        grid = of_times(axis, pandas_index.asi8, UNITS_A_DAY[axis.unit], index)
+        grid = of_times(axis, cast(Any, index).asi8, UNITS_A_DAY[axis.unit], index)
         return grid and (axis, grid)
     if type(index) is pd.RangeIndex and index.step > 0 and len(index) >= FEWEST:
         axis = Axis("row" if index.name is None else "integer", index.name)
@@ -66,6 +65,26 @@ def of_times(axis: Axis, times: Ints, day: int = DAY, index: Any = None) -> Grid
     if axis.tz is not None:
         times = axis.wall(times) if index is None else index.array.tz_localize(None).asi8
     return _months(times, day) if step >= 27 * day else _days(times, day, axis.tz is not None)
+
+
+def of_trading_days(axis: Axis, times: Ints) -> tuple[Grid, int] | None:
+    """The grid of weekdays with a few holidays, well within inference's limits, and how many."""
+    if not axis.dated or len(times) < 30 or times.item(0) <= -LIMIT:
+        return None
+    if not len(times) * DAY < times.item(-1) - times.item(0) < 2 * len(times) * DAY:
+        return None
+    wall = axis.wall(times)
+    day, clock = wall // DAY, wall.item(0) % DAY
+    weeks = (day + 3) // 7
+    ticks = day + 3 - 2 * weeks
+    moves = ticks[1:] - ticks[:-1]
+    holidays = ticks.item(-1) - ticks.item(0) + 1 - len(times)
+    if not 0 < holidays <= len(times) // 10 or not 1 <= moves.min() <= moves.max() <= 7:
+        return None
+    if (ticks - 5 * weeks).max() > 4 or (day * DAY + clock).tobytes() != wall.tobytes():
+        return None
+    last = ticks.item(-1)
+    return Grid(g.DAYS, 1, last, clock, g.MONDAY_TO_FRIDAY, 1, DAY, g.SKIPPING, g.SKIP), holidays
 
 
 def _counted(axis: Axis, first: int, step: int, n: int) -> Grid | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lagwise._data import grid as g
 from lagwise._data import regular
-from lagwise._data.axis import LIMIT, Axis, read_labels, times_on
+from lagwise._data.axis import DAY, LIMIT, Axis, read_labels, times_on
 from lagwise._data.calendar import Calendar
 from lagwise._data.checks import InputError, choice
 from lagwise._data.frequency import with_frequency
@@ -18,7 +18,7 @@ from lagwise._data.placing import Ends, Placed, notes_of, place
 from lagwise._data.steps import are_years
 from lagwise._data.timeline import Timeline
 from lagwise._data.types import Floats, Gaps, Ints, Labelled, SeriesLike
-from lagwise._data.values import ALL_MISSING, columns_of, infinite_at, is_a, vector
+from lagwise._data.values import ALL_MISSING, collected, columns_of, infinite_at, is_a, vector
 
 
 class Observed(NamedTuple):
@@ -78,34 +78,39 @@ def observe(y: SeriesLike, *, gaps: Gaps = None, name: str = "y") -> Observed:
         raise InputError(f"{name} {ALL_MISSING}")
     if index is None:
         return Observed(values, None, title)
-    found = regular.of_index(index)
-    if found is None:
-        return _on_inferred_grid(values, index, title, gaps, name)
-    axis, grid = found
-    calendar = Calendar(axis, grid if rule is None else grid._replace(gaps=rule), len(values))
-    return Observed(values, calendar, title, given=index)
-
-
-def _on_inferred_grid(values: Floats, index: Any, title: Any, gaps: Gaps, name: str) -> Observed:
-    rule = gap_rule(gaps)
+    if found := regular.of_index(index):
+        return Observed(values, _calendar(*found, rule, len(values)), title, given=index)
     axis, times = read_labels(index)
     if axis.kind == "other" or _leftover_row_numbers(axis, times):
         return Observed(values, Calendar.listing(axis, times), title)
     if grid := regular.of_times(axis, times):
-        grid = grid if rule is None else grid._replace(gaps=rule)
-        return Observed(values, Calendar(axis, grid, len(values)), title)
-    if len(values) < regular.FEWEST and (declared := _declared_calendar(index, gaps)):
+        return Observed(values, _calendar(axis, grid, rule, len(values)), title)
+    if rule in (None, g.SKIP) and (trading := regular.of_trading_days(axis, times)):
+        grid, tally = trading[0], (0, 0, trading[1], 0)
+        calendar = Calendar(axis, grid, len(values), (times.copy(),))
+        return Observed(values, calendar, title, notes_of(axis, grid, tally), None, tally)
+    if declared := _declared_calendar(index, axis, times, gaps):
         return Observed(values, declared, title)
+    return _inferred(values, index, axis, times, rule, name)._replace(name=title)
+
+
+def _calendar(axis: Axis, grid: Grid, rule: int | None, n: int) -> Calendar:
+    return Calendar(axis, grid if rule is None else grid._replace(gaps=rule), n)
+
+
+def _inferred(
+    values: Floats, index: Any, axis: Axis, times: Ints, rule: int | None, name: str
+) -> Observed:
+    """The series on the grid that its times suggest."""
     placed = place(_timeline(axis, times), [values], rule)
-    if placed.failures and _even_nanoseconds(index):
-        return Observed(values, Calendar.listing(axis, np.asarray(index, dtype=object)), title)
+    uneven = placed.failures or placed.rows is not None
+    if uneven and _even_nanoseconds(index):
+        return Observed(values, Calendar.listing(axis, np.asarray(index, dtype=object)))
     # An index that declares its frequency lacks no rows, however odd that frequency is.
-    odd = (placed.failures or placed.rows is not None) and getattr(index, "freq", None)
-    if (odd and rule is None and axis.kind == "datetime") or (
-        placed.failures and _unnamed_count(axis, times)
-    ):
+    declared = rule is None and axis.kind == "datetime" and getattr(index, "freq", None)
+    if (uneven and declared) or (placed.failures and _unnamed_count(axis, times)):
         placed = place(_timeline(axis, times), [values], g.SKIP)
-    grid, observed = _only_series(placed, axis, values, title, name)
+    grid, observed = _only_series(placed, axis, values, None, name)
     stamps = (placed.stamps,) if grid.fit != g.EXACT else ()
     return observed._replace(calendar=Calendar(axis, grid, len(observed.values), stamps))
 
@@ -155,6 +160,8 @@ def _parts(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
         return vector(y, name), y.index, y.name
     if is_a(y, "polars", "Series"):
         return vector(y, name), None, y.name or None
+    if (whole := collected(y)) is not y:
+        return _parts(whole, name)
     columns = columns_of(y)
     if columns is None:
         return vector(y, name), None, None
@@ -204,11 +211,19 @@ def _even_nanoseconds(index: Any) -> bool:
     return bool(len(moves) and moves.min() > 0 and np.ptp(moves) <= 2)
 
 
-def _declared_calendar(index: Any, gaps: Gaps) -> Calendar | None:
-    """The calendar of an index too short to show the frequency that it declares."""
+def _declared_calendar(index: Any, axis: Axis, times: Ints, gaps: Gaps) -> Calendar | None:
+    """The calendar of an index whose rows do not show the frequency that it declares."""
     import pandas as pd
 
-    if getattr(index, "freq", None) is None:
+    freq = getattr(index, "freq", None)
+    if type(freq) is pd.offsets.BusinessDay and freq.n > 0 and freq.n % 5:
+        day, clock = np.divmod(axis.wall(times[-1:]), DAY)
+        last = g.open_day(day, g.MONDAY_TO_FRIDAY).item()
+        grid = Grid(g.DAYS, freq.n, last, clock.item(), g.MONDAY_TO_FRIDAY, gaps=g.SKIP)
+        calendar = _calendar(axis, grid, gap_rule(gaps), len(times))
+        if np.array_equal(calendar.times(0, len(times)), times):
+            return calendar
+    if freq is None or len(times) >= regular.FEWEST:
         return None
     try:
         if isinstance(index, pd.DatetimeIndex):

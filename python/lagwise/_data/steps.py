@@ -260,7 +260,7 @@ def follow(line: Timeline, before: Grid) -> tuple[Ints, Bools]:
 
     Points count from the old last position. Every series needs a row.
     """
-    axis, each = line.axis, Grid(*map(line.spread, before))
+    axis, each = line.axis, before.each(line.spread)
     steps = each.steps(axis, line.times)
     repeats = np.diff(steps, prepend=0) <= 0
     repeats[line.starts] = steps[line.starts] <= 0

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from lagwise._data import grid as g
-from lagwise._data.axis import DAY, KINDS, Axis
+from lagwise._data.axis import DAY, KINDS, LIMIT, Axis
 from lagwise._data.checks import InputError
 from lagwise._data.grid import Grid
 from lagwise._data.types import Ints
@@ -34,7 +34,7 @@ def require(condition: Any, what: str) -> None:
 
 def plain(label: Any) -> Any:
     """A label as JSON can hold it; text if it is no number or tuple."""
-    if isinstance(label, np.number | np.bool_):
+    if isinstance(label, np.number | np.bool_ | np.str_):
         label = label.item()
     if isinstance(label, tuple | list):
         return tuple(map(plain, label))
@@ -58,7 +58,12 @@ def unpack(text: str, count: int) -> Ints:
 
 
 def axis_to_json(axis: Axis) -> dict[str, Any]:
-    return {"kind": axis.kind, "name": plain(axis.name), "unit": axis.unit, "tz": _zone(axis.tz)}
+    return {
+        "kind": axis.kind,
+        "name": plain(axis.name),
+        "unit": axis.unit,
+        "tz": zone_name(axis.tz),
+    }
 
 
 def axis_from_json(saved: Any) -> Axis:
@@ -73,7 +78,7 @@ def axis_from_json(saved: Any) -> Axis:
     return axis
 
 
-def _zone(tz: Any) -> str | None:
+def zone_name(tz: Any) -> str | None:
     """A time zone's name, whether it comes from zoneinfo, pytz, dateutil or datetime."""
     if tz is None:
         return None
@@ -89,8 +94,8 @@ def check_grid(axis: Axis, grid: Grid) -> None:
     monthly = grid.scale == g.MONTHS
     limits = Grid(
         scale=(g.COUNT, g.MONTHS if axis.dated else g.ELAPSED),
-        stride=(1, np.where(grid.scale < g.DAYS, 2**62, 10**6)),
-        last=(-(2**62), 2**62),
+        stride=(1, np.where(grid.scale < g.DAYS, LIMIT, 10**6)),
+        last=(-LIMIT, LIMIT),
         clock=(0, DAY - 1),
         days=(1, np.where(monthly, g.LAST_WEEKDAY, g.EVERY_DAY)),
         slots=(1, np.where(monthly, 2, 86_400)),
@@ -100,6 +105,5 @@ def check_grid(axis: Axis, grid: Grid) -> None:
     )
     for name, field, (low, high) in zip(Grid._fields, grid, limits, strict=True):
         require((field >= low) & (field <= high), name)
-    require(
-        (grid.scale < g.DAYS) | (abs(grid.last // grid.slots) < 10**6 * (4 - 3 * monthly)), "end"
-    )
+    cycles = LIMIT // DAY // np.where(monthly, 30, 1)
+    require((grid.scale < g.DAYS) | (abs(grid.last // grid.slots) <= cycles), "end")

@@ -29,6 +29,18 @@ def is_a(thing: Any, library: str, *classes: str) -> bool:
     return False
 
 
+def is_dask(data: Any) -> bool:
+    """Whether `data` is a Dask DataFrame or Series."""
+    return is_a(data, "dask.dataframe", "DataFrame", "Series")
+
+
+def collected(data: Any) -> Any:
+    """`data` in memory, if it is a lazy polars or Dask table."""
+    if is_a(data, "polars", "LazyFrame"):
+        return data.collect()
+    return data.compute() if is_dask(data) else data
+
+
 def columns_of(frame: Any) -> list[tuple[Any, Any]] | None:
     """The (name, column) pairs of a pandas, polars or pyarrow table; None for anything else."""
     if is_a(frame, "pandas", "DataFrame"):
@@ -79,15 +91,18 @@ ALL_MISSING = "has only missing values: it needs at least one number"
 
 def _array(data: Any, name: str) -> np.ndarray[Any, Any]:
     if is_a(data, "pandas", "Series", "Index"):
-        if isinstance(values := data.values, np.ndarray):
-            return values
+        if isinstance(data.dtype, np.dtype):
+            return np.asarray(data.values)
         if data.dtype.kind in "fiub":
             return np.asarray(data.to_numpy(dtype=np.float64, na_value=np.nan))
     elif is_a(data, "polars", "Series"):
-        return np.asarray(data.to_numpy())
+        wide = data.dtype.is_decimal() or type(data.dtype).__name__.endswith("Int128")
+        return np.asarray((data.cast(float) if wide else data).to_numpy())
     elif is_a(data, "numpy.ma", "MaskedArray"):
         return np.where(data.mask, np.nan, floats(data.filled(0), name))
     elif is_a(data, "pyarrow", "Array", "ChunkedArray"):
+        if hasattr(data.type, "index_type"):  # in chunks, a dictionary's nulls would become values
+            data = data.cast(data.type.value_type)
         return np.asarray(data.to_numpy(zero_copy_only=False))
     elif data is None or isinstance(data, str | bytes | dict | set) or hasattr(data, "__next__"):
         remedy = "lagwise.read reads a file" if isinstance(data, str) else "pass a list or array"

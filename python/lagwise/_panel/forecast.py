@@ -14,7 +14,9 @@ from lagwise._auto.cohorts import Cohort
 from lagwise._data.batch import Batch, ranges
 from lagwise._data.checks import InputError, integer
 from lagwise._data.frames import ObservedPanel
+from lagwise._data.future import joined_future
 from lagwise._data.levels import Levels, checked_levels, normal_bound
+from lagwise._data.placing import plural
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
 from lagwise._panel.jobs import over_cohorts
@@ -41,8 +43,8 @@ class Request(NamedTuple):
         size, steps = len(panel.keys), integer("steps", steps, 1, MOST_STEPS)
         if size * steps > _MOST_FORECASTS:
             raise InputError(
-                f"{steps:,} steps of {size:,} series are more than {_MOST_FORECASTS:,} forecasts: "
-                "ask for fewer, or pass a Dask DataFrame"
+                f"{plural(steps, 'step')} of {size:,} series would be over {_MOST_FORECASTS:,} "
+                "forecasts: ask for fewer, or pass a Dask DataFrame"
             )
         if panel.regressor_names and future_exog is None:
             raise InputError(
@@ -50,7 +52,7 @@ class Request(NamedTuple):
             )
         lead = np.zeros(size, dtype=np.int64) if origin is None else panel.steps_until(origin)
         integer("the steps from a series' end to origin", lead.max(initial=0), 0, MOST_STEPS)
-        future, failures = panel.future_regressors(future_exog, steps, lead)
+        future, failures = joined_future(panel, future_exog, steps, lead)
         return cls(steps, checked_levels(level), lead, future, failures)
 
     def answer(self, model: PanelModel, runner: Runner) -> PanelForecast:
@@ -64,10 +66,8 @@ class _Rows:
 
     def __init__(self, model: PanelModel, request: Request, runner: Runner) -> None:
         self.model, self.request = model, request
-        wanted = [
-            0.0,
-            *(sign * normal_bound(level) for level in request.levels for sign in (-1, 1)),
-        ]
+        upper = [normal_bound(level) for level in request.levels]
+        wanted = [0.0, *upper, *(-z for z in upper)]
         self._known = dict(zip(wanted, self._compute(wanted, runner), strict=True))
         self._threads = runner.threads if runner.executor is None else 1
 

@@ -8,7 +8,8 @@ from functools import partial
 from typing import Any
 
 from lagwise._data.checks import InputError
-from lagwise._data.long import Layout
+from lagwise._data.long import Layout, is_table
+from lagwise._data.values import collected, is_a
 
 #: From a pandas table and its future regressors to a `PanelResult`.
 Study = Callable[[Any, Any], Any]
@@ -40,7 +41,7 @@ class LazyPanel:
 
 
 def is_lazy(data: Any) -> bool:
-    return type(data).__module__.startswith("dask") and hasattr(data, "npartitions")
+    return is_a(data, "dask.dataframe", "DataFrame")
 
 
 def lazily(data: Any, future: Any, layout: Layout, exog: list[str], study: Study) -> LazyPanel:
@@ -50,12 +51,14 @@ def lazily(data: Any, future: Any, layout: Layout, exog: list[str], study: Study
 
     labels = [layout.id, layout.time]
     rows = _columns(data, [*labels, layout.value, *exog], "data")
+    ids = rows[layout.id]
+    if ids.dtype == "category":  # a shuffle can change categories, and the future may have others
+        numbers = ids.cat.known and ids.cat.categories.dtype.kind != "O"
+        rows = rows.astype({layout.id: ids.cat.categories.dtype if numbers else "string"})
     empty = _empty_tables(rows, layout, exog, future is not None, study)
     if future is not None:
-        future = future if is_lazy(future) else dd.from_pandas(future, npartitions=1)
-        ahead = _columns(future, [*labels, *exog], "future_exog").astype(
-            rows.dtypes[labels].to_dict()
-        )
+        ahead = _columns(_as_lazy(future), [*labels, *exog], "future_exog")
+        ahead = ahead.astype(rows.dtypes[labels].to_dict())
         rows = dd.concat([rows.assign(**{_FUTURE: False}), ahead.assign(**{_FUTURE: True})])
     partitions = rows.shuffle(layout.id, ignore_index=True).to_delayed()
     work = dask.delayed(partial(_tables, study, layout, empty), nout=2, pure=False)
@@ -63,7 +66,20 @@ def lazily(data: Any, future: Any, layout: Layout, exog: list[str], study: Study
     return LazyPanel(*(dd.from_delayed([pair[i] for pair in pairs], empty[i]) for i in (0, 1)))
 
 
+def _as_lazy(future: Any) -> Any:
+    import dask.dataframe as dd
+    import narwhals as nw
+
+    if is_lazy(future):
+        return future
+    if not is_table(future):
+        raise InputError(f"future_exog must be a long table, not {type(future).__name__}")
+    return dd.from_pandas(nw.from_native(collected(future)).to_pandas(), npartitions=1)
+
+
 def _columns(table: Any, names: list[Any], argument: str) -> Any:
+    if table.index.name in names and table.index.name not in table.columns:
+        table = table.reset_index()
     if absent := [name for name in names if name not in table.columns]:
         raise InputError(
             f"{argument} has no column {absent[0]!r}: its columns are {list(table.columns)}"
@@ -80,25 +96,34 @@ def _empty_tables(
     """
     import pandas as pd
 
-    times = (
-        pd.RangeIndex(2).astype(rows.dtypes[layout.time])
-        if rows.dtypes[layout.time].kind in "iuM"
-        else [0, 1]
-    )
-    blank = pd.DataFrame(
-        {layout.id: 0, layout.time: times, layout.value: float("nan")} | dict.fromkeys(exog, 0.0)
-    )
-    result = study(blank, blank if ahead else None)
     types = rows.dtypes[[layout.id, layout.time]].to_dict()
-    if types[layout.time].kind not in "iuM" and not isinstance(types[layout.time], pd.PeriodDtype):
-        raise InputError(
-            f"a Dask DataFrame's {layout.time!r} must hold dates or whole numbers: parse it first"
-        )
+    times = _two_times(types[layout.time], layout.time)
+    columns = {layout.id: 0, layout.time: times, layout.value: float("nan")}
+    blank = pd.DataFrame(columns | dict.fromkeys(exog, 0.0))
+    result = study(blank, blank if ahead else None)
     tables = [_with_text(table.iloc[:0], layout) for table in (result.to_frame(), result.status)]
     return [
         table.astype({name: kind for name, kind in types.items() if name in table})
         for table in tables
     ]
+
+
+def _two_times(dtype: Any, name: Any) -> Any:
+    """Any two times of this type."""
+    import pandas as pd
+
+    if isinstance(dtype, pd.PeriodDtype):
+        return pd.period_range("2000", periods=2, freq=dtype.freq)
+    if dtype.kind == "M":
+        zone = getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None)
+        return pd.date_range("2000", periods=2, tz=zone)
+    if dtype.kind == "m":
+        return pd.timedelta_range(0, periods=2)
+    if dtype.kind not in "iu":
+        raise InputError(
+            f"a Dask DataFrame's {name!r} must hold dates or whole numbers: parse it first"
+        )
+    return [0, 1]
 
 
 def _with_text(table: Any, layout: Layout) -> Any:
@@ -113,5 +138,7 @@ def _tables(study: Study, layout: Layout, empty: list[Any], rows: Any) -> list[A
         rows, future = rows[~rows[_FUTURE]], rows[rows[_FUTURE]]
     if rows.empty:
         return empty
+    if future is not None and future.empty:  # every series here then fails for want of a future
+        future = rows.iloc[:1]
     result = study(rows, future)
     return [_with_text(table, layout) for table in (result.to_frame(), result.status)]

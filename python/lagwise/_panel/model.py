@@ -69,11 +69,12 @@ class PanelModel(PanelResult["Model | Ensemble"]):
     def loglik(self) -> Floats:
         """One a series, on all its rows; NaN for a failure, and for an ensemble, which has none."""
         data, loglik = self._panel.batch, np.full(len(self._panel.keys), np.nan)
-        stale = []
+        lengths, stale = data.lengths, []
         for cohort in self._cohorts:
             if cohort.blend is None:
                 loglik[cohort.series] = cohort.fits.loglik
-                stale += [cohort] * bool((cohort.fits.length != data.lengths[cohort.series]).any())
+                if (cohort.fits.length != lengths[cohort.series]).any():
+                    stale.append(cohort)
 
         def job(cohort: Cohort) -> Any:
             return partial(cohort.fits.loglik_of, waved(data.take(cohort.series), cohort.waves))
@@ -147,9 +148,8 @@ class PanelModel(PanelResult["Model | Ensemble"]):
 
     def _single(self, position: int) -> Model | Ensemble:
         home = self._cohorts[int(self._homes[position])]
-        cohort = home.take(np.flatnonzero(home.series == position))._replace(
-            series=np.zeros(1, np.int64)
-        )
+        cohort = home.take(np.flatnonzero(home.series == position))
+        cohort = cohort._replace(series=np.zeros(1, np.int64))
         sample, notes = sample_of(self._panel, position), self._panel.observed(position).notes
         if cohort.blend is None:
             return cohort.model(0, sample, notes + cohort.notes)

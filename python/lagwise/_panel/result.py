@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -54,7 +55,9 @@ class PanelResult(ABC, Generic[Single]):
     def __getitem__(self, key: Any) -> Single:
         position = self._panel.position(key)
         if position in self._failures:
-            raise InputError(f"series {key!r} failed: {self._failures[position]}")
+            raise InputError(
+                f"series {self._panel.shown(position)} failed: {self._failures[position]}"
+            )
         return self._single(position)
 
     def __iter__(self) -> Iterator[Any]:
@@ -74,7 +77,7 @@ class PanelResult(ABC, Generic[Single]):
         failed = f"; {problems:,} with problems, see .status" if problems else ""
         return f"<{type(self).__name__} of {len(self):,} series{failed}>"
 
-    @property
+    @cached_property
     def _solved(self) -> Ints:
         return np.flatnonzero(without(len(self._panel.keys), self._failures))
 

@@ -37,19 +37,15 @@ def panel_to_json(model: PanelModel) -> dict[str, Any]:
 def panel_from_json(saved: Any) -> PanelModel:
     data = Batch(*map(array_from_json, saved["data"], ("f8", "i8", "f8")))
     require([array.ndim for array in data] == [1, 1, 2] and (data.lengths >= 0).all(), "data")
-    require(
-        data.offsets[0] == 0 and data.offsets[-1] == len(data.values) == len(data.regressors),
-        "data",
-    )
+    require(data.offsets[0] == 0, "data")
+    require(data.offsets[-1] == len(data.values) == len(data.regressors), "data")
     cohorts = tuple(cohort_from_json(cohort, data) for cohort in saved["cohorts"])
     failures = {int(i): str(reason) for i, reason in saved["failures"]}
     listed = np.concatenate([list(failures), *(cohort.series for cohort in cohorts)])
     require(np.array_equal(np.sort(listed), np.arange(data.size)), "series")
     given_periods(saved["period"], np.empty((0, 2)))
-    panel, method = (
-        ObservedPanel.from_json(saved["panel"], data),
-        _method(saved["method"], saved["options"]),
-    )
+    panel = ObservedPanel.from_json(saved["panel"], data)
+    method = _method(saved["method"], saved["options"])
     return PanelModel(panel, failures, cohorts, method, saved["period"])
 
 

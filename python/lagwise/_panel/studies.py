@@ -16,6 +16,7 @@ from lagwise._auto.vetting import costs
 from lagwise._data.checks import InputError, integer
 from lagwise._data.frames import ObservedPanel
 from lagwise._data.levels import bound_names
+from lagwise._data.placing import plural
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats
 from lagwise._evaluate.backtesting import calling
@@ -47,17 +48,11 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
         estimates = folds.number * costs(data, periods, method.work if method else 100)[series]
 
         def task(chunk: slice) -> Callable[[], tuple[Outcome, dict[int, str]]]:
+            some = series[chunk]
             if method:
-                return partial(
-                    run_folds,
-                    data.take(series[chunk]),
-                    periods[series[chunk]],
-                    folds,
-                    method,
-                    Runner(1),
-                )
-            samples = [sample_of(panel, i) for i in series[chunk].tolist()]
-            return partial(_one_by_one, samples, periods[series[chunk]], folds, model)
+                return partial(run_folds, data.take(some), periods[some], folds, method, Runner(1))
+            samples = [sample_of(panel, i) for i in some.tolist()]
+            return partial(_one_by_one, samples, periods[some], folds, model)
 
         names = ["actual", "scale", "point", "naive", "seasonal naive", "drift"]
         names += [name for level in folds.levels for name in bound_names(level)]
@@ -65,9 +60,7 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
         for chunk, (found, reasons) in runner.map(task, estimates, "Backtesting"):
             for name, values in found.items():
                 outcome[name][series[chunk]] = values
-            failures |= {
-                int(series[chunk][i]): f"{panel.layout.value} {why}" for i, why in reasons.items()
-            }
+            failures |= about(panel, {int(series[chunk][i]): why for i, why in reasons.items()})
         good = without(data.size, failures)
         return cls(panel, failures, folds, {name: values[good] for name, values in outcome.items()})
 
@@ -100,13 +93,8 @@ def _one_by_one(
     failures = {}
     for i, sample in enumerate(samples):
         try:
-            found, _ = run_folds(
-                sample.batch(),
-                periods[i : i + 1],
-                folds,
-                calling(function, sample, folds),
-                Runner(1),
-            )
+            method = calling(function, sample, folds)
+            found, _ = run_folds(sample.batch(), periods[i : i + 1], folds, method, Runner(1))
         except InputError as error:
             failures[i] = f"could not be backtested: {error}"
             continue
@@ -185,25 +173,24 @@ class PanelCorrelogram(PanelResult[Correlogram]):
     def _run(
         cls, panel: ObservedPanel, lags: int | None, kernel: Any, one: Any, runner: Runner
     ) -> PanelCorrelogram:
-        data = panel.batch
-        shortest = int(data.lengths[data.lengths > 1].min(initial=max(data.lengths.max(), 1)))
+        data, lengths = panel.batch, panel.batch.lengths
+        shortest = int(lengths[lengths > 1].min(initial=max(lengths.max(), 1)))
         if lags is None:
             lags = min(int(10 * np.log10(shortest)), shortest - 1)
         lags = integer("lags", lags, 0, min(100_000, 10**9 // data.size))
-        series = np.flatnonzero(data.lengths > lags)
+        series = np.flatnonzero(lengths > lags)
 
         def task(chunk: slice) -> Callable[[], Floats]:
             return partial(kernel, data.take(series[chunk]), lags)
 
         values = np.full((data.size, lags + 1), np.nan)
-        for chunk, rows in runner.map(
-            task, 1e-9 * (data.lengths[series] + 50) * (10 + lags), "Correlating"
-        ):
+        estimates = 1e-9 * (lengths[series] + 50) * (10 + lags)
+        for chunk, rows in runner.map(task, estimates, "Correlating"):
             values[series[chunk]] = rows
         reasons = {
             i: "is constant, so it has no correlations"
-            if data.lengths[i] > lags
-            else f"has {data.lengths[i]} rows, too few for lags={lags}"
+            if lengths[i] > lags
+            else f"has {plural(int(lengths[i]), 'row')}, too few for lags={lags}"
             for i in np.flatnonzero(np.isnan(values[:, 0])).tolist()
         }
         return cls(panel, about(panel, reasons) | unreadable(panel), values, one)

@@ -12,6 +12,7 @@ from lagwise._arima.fits import Fits
 from lagwise._arima.specification import Order, wave_names
 from lagwise._auto.cohorts import Cohort, Fixed, Method
 from lagwise._auto.search import Search
+from lagwise._data.batch import distinct_columns
 from lagwise._data.types import Floats, Ints
 
 _KINDS = {"ar": 0, "ma": 2, "sar": 3, "sma": 5}
@@ -26,9 +27,9 @@ def model_columns(
     )
     rows = np.argsort(fits.series, kind="stable")
     fits = fits.take(rows)
-    orders, which = np.unique(fits.orders, axis=0, return_inverse=True)
-    names = np.array([str(Order(*row)) for row in orders.tolist()], dtype=object)
-    columns: dict[str, Any] = {"model": names[which.ravel()], "transform": fits.lambdas}
+    examples, which = distinct_columns(fits.orders.T)
+    names = np.array([str(Order(*row)) for row in fits.orders[examples].tolist()], dtype=object)
+    columns: dict[str, Any] = {"model": names[which], "transform": fits.lambdas}
     if isinstance(method, Fixed):
         largest, _, waves = method.specification
         constants = [largest.constant_name] * largest.constant
@@ -43,9 +44,8 @@ def model_columns(
         columns |= {"sigma2": fits.sigma**2, "converged": fits.converged}
     columns |= _coefficients(fits, largest) | {name: _constant(fits, name) for name in constants}
     for j, name in enumerate([*regressors, *wave_names(waves)], 1):
-        columns[f"{name}_coefficient" if name in columns else name] = fits.beta[
-            :, j : j + 1
-        ].ravel()
+        title = f"{name}_coefficient" if name in columns else name
+        columns[title] = fits.beta[:, j : j + 1].ravel()  # a slice, since no fits have no columns
     return fits.series, columns
 
 
