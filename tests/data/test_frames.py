@@ -242,6 +242,7 @@ def test_pyarrow_types_come_back_exactly(ids, times):
 
 
 def test_pyarrow_string_views_are_ids():
+    pytest.importorskip("pyarrow", "18", reason="earlier versions cannot convert string views")
     table = pa.Table.from_pandas(PAIR)
     ids = pa.array(PAIR["unique_id"].tolist(), pa.string_view())
     assert observe_panel(table.set_column(0, "unique_id", ids)).keys.tolist() == ["a", "b"]

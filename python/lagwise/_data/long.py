@@ -123,9 +123,9 @@ def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
             raise InputError(f"{name} has two columns of one name: {list(data.columns)!r:.200}")
         levels = [x for x in (layout.id, layout.time) if x in data.index.names and x not in data]
         data = data.reset_index(levels) if levels else data
-    frame = nw.from_native(readable(data))
-    options = {layout.id: "id=", layout.time: "time=", layout.value: "value="}
     needed = [layout.id, layout.time, *wanted]
+    frame = nw.from_native(readable(data, needed))
+    options = {layout.id: "id=", layout.time: "time=", layout.value: "value="}
     for column in needed:
         if column not in frame.columns:
             raise InputError(

@@ -18,15 +18,17 @@ from lagwise._data.values import is_a
 _RESTORED = ("Int", "UInt", "Float", "Categorical")
 
 
-def readable(table: Any) -> Any:
+def readable(table: Any, needed: list[Any]) -> Any:
     """A table that narwhals reads: no record batch, nor string views, which pyarrow cannot take."""
     if not is_a(table, "pyarrow", "Table", "RecordBatch"):
         return table
     import pyarrow as pa  # type: ignore[import-untyped]
 
-    views = {pa.string_view(): pa.large_string()}
-    fields = [field.with_type(views.get(field.type, field.type)) for field in table.schema]
-    return pa.table(table).cast(pa.schema(fields))
+    table = pa.table(table)
+    for j, field in enumerate(table.schema):
+        if field.name in needed and field.type == pa.string_view():
+            table = table.set_column(j, field.name, table[j].cast(pa.large_string()))
+    return table
 
 
 def factorized(column: Any) -> tuple[Ints, Any]:
