@@ -1,5 +1,7 @@
 """Reading a million-row file beside pandas, and the cost of checking series and panels."""
 
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -9,9 +11,22 @@ import pandas as pd
 import lagwise as lw
 from lagwise._data.frames import observe_panel
 from lagwise._data.series import observe
-from timing import Table, best_time, one_core
+from timing import Table, best_time, close, duration, one_core, print_table
 
 ROWS = 1_000_000
+FIRST_READ = """
+import sys, time, pandas as pd, lagwise as lw
+path, start = sys.argv[1], time.perf_counter()
+data = {}
+print(time.perf_counter() - start, pd.DataFrame(data)["y"].sum())
+"""
+
+
+def first_read(call: str, path: Path) -> tuple[float, float]:
+    """The best time of a call in a new process that has imported pandas, and the values' sum."""
+    command = [sys.executable, "-c", FIRST_READ.format(call), path]
+    with one_core():
+        return min(tuple(map(float, subprocess.check_output(command).split())) for _ in range(5))
 
 
 def files(folder: Path) -> None:
@@ -27,6 +42,7 @@ def files(folder: Path) -> None:
     }
     # The first runs of either reader mostly wait for fresh memory, so each gets a dozen or so.
     table, path = Table(f"Reading a CSV file of {ROWS:,} rows", budget=1.5), folder / "rows.csv"
+    first_reads = []
     for case, (reader, columns) in cases.items():
         pd.DataFrame(columns).to_csv(path, index=False)
         table.add(
@@ -35,7 +51,13 @@ def files(folder: Path) -> None:
             {"pandas.read_csv": lambda: pd.read_csv(path, parse_dates=["ds"])["y"]},
             target=0.5,
         )
+        ours, total = first_read(f"lw.{reader.__name__}(path)", path)
+        theirs, expected = first_read("pd.read_csv(path, parse_dates=['ds'])", path)
+        assert close(total, expected)
+        first_reads.append([case, duration(ours), duration(theirs), f"{ours / theirs:.2f}"])
     table.print()
+    header = ["Case", "lagwise", "pandas.read_csv", "Times as long (at most 2)"]
+    print_table("The first read of a process", header, first_reads)
 
 
 def checking() -> None:

@@ -107,6 +107,7 @@ def test_names_stay_text(run):
         ("backtest air.csv --folds 50", "the series has 144 rows"),
         ("report absent.csv -o nowhere/x.html", "folder that does not exist"),
         ("forecast air.csv -o .", "is a folder"),
+        ("forecast air.csv -o new/", "is a folder"),
         ("forecast air.csv -o x --save ./x", "two outputs"),
         ("forecast air.csv -o next.xlsx", "would hold text"),
         ("fit air.csv --save -", "name a file"),

@@ -71,6 +71,14 @@ def test_many_series_get_an_overview(run):
     assert "series 'shut'" in result.err
 
 
+def test_the_names_of_many_series_stay_text(run):
+    Path("y.csv").write_text("""year,"<b>""x",'<i>$\\frac$\n2001,5,1\n2002,6,tbc\n""")
+    page = run("report y.csv --panel -o -").out
+    assert 'alt="&lt;b&gt;&#34;x and its forecast"' in page
+    assert "&lt;i&gt;" in page
+    assert not re.search("<[bi]>", page)
+
+
 def test_numbers_get_the_decimals_that_tell_them_apart():
     assert cells([1234.56, np.nan, np.inf]) == ["1,235", "–", "∞"]
     assert cells([1e9 + 0.25, 1e9 + 2.5]) == ["1,000,000,000.2", "1,000,000,002.5"]

@@ -79,7 +79,7 @@ def test_one_of_several_sheets_must_be_chosen():
     content = workbook(North=ROWS, South=ROWS[:9])
     with pytest.raises(lw.InputError, match=r"'North', 'South'.*sheet="):
         lw.read(io.BytesIO(content))
-    assert [len(lw.read(io.BytesIO(content), sheet=x)) for x in ("south", 1)] == [8, 30]
+    assert [len(lw.read(io.BytesIO(content), sheet=x)) for x in ("south", 1, "1")] == [8, 30, 30]
     assert len(lw.read(io.BytesIO(workbook(Hidden=ROWS, South=ROWS[:9])))) == 8
 
 

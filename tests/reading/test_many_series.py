@@ -36,6 +36,8 @@ def test_one_series_must_be_chosen_or_all_added():
     with pytest.raises(lw.InputError, match="series='x' is not among the series 'NA', '007'"):
         lw.read(file(LONG), series="x")
     assert lw.read(file(LONG), duplicates="sum").tolist() == [4, 6, 11]
+    with_total = "Shop,2020,2021,2022\na,1,2,5\nb,3,4,6\nTotal,4,6,11"
+    assert lw.read(file(with_total), duplicates="sum").tolist() == [4, 6, 11]
 
 
 def test_ids_in_two_columns_and_regressors():

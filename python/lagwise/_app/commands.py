@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,9 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. Any fault of the input is one line."""
+    # Most objects live until the command ends, so looking for garbage is mostly wasted time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         return int(commands.main(arguments, "lagwise", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -91,7 +91,7 @@ INPUT = together(
     click.option("--series", metavar="NAME", help="Take this one of many series."),
     _word("--gaps", "missing|zero|skip", "What an absent date is"),
     _word("--duplicates", "first|last|mean|sum", "How to combine the rows of one time"),
-    click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its number from 0."),
     _word("--step", "year|half year|quarter|month|week|day", "The rows to keep of mixed ones"),
     click.option("--date-format", metavar="CODES", help="How dates are spelt, such as %d%m%y."),
     click.option("--dayfirst/--monthfirst", default=None, help="How to read 01/02/2024."),

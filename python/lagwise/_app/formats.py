@@ -107,10 +107,7 @@ def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
         if sheet is not None:
-            names = book.sheet_names
-            chosen = [x for x in names if x.strip().lower() == str(sheet).strip().lower()]
-            if not (names := chosen or (names[sheet:][:1] if isinstance(sheet, int) else [])):
-                raise InputError(f"sheet={sheet!r} is not among {listed(book.sheet_names)}")
+            names = [_sheet_name(book.sheet_names, sheet)]
         sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in names}
     except InputError:
         raise
@@ -125,6 +122,14 @@ def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
         name: [[*map(_cell, row)] for row in each.to_python(skip_empty_area=False)]
         for name, each in sheets.items()
     }
+
+
+def _sheet_name(names: list[str], sheet: Any) -> str:
+    """The sheet of this name in any letter case, or else of this number."""
+    known = {str(i): x for i, x in enumerate(names)} | {x.strip().lower(): x for x in names}
+    if (name := known.get(str(sheet).strip().lower())) is None:
+        raise InputError(f"sheet={sheet!r} is not among {listed(names)}")
+    return name
 
 
 def _check_expansion(archive: zipfile.ZipFile) -> None:

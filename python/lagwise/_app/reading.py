@@ -11,6 +11,7 @@ import numpy as np
 from lagwise._app import shapes
 from lagwise._app.numerals import text_of
 from lagwise._app.rows import Options, Rows
+from lagwise._app.spellings import SUMMARY
 from lagwise._app.table import listed
 from lagwise._data.checks import InputError
 
@@ -159,17 +160,31 @@ def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
     if series is not None:
         labels = ids if options.id else shapes.label_columns(table, taken)
         rows = rows.take(shapes.rows_of_series(table, ids, labels, series, option))
-    if ids and options.duplicates != "sum" and len(keys := shapes.ids_of(rows.table, ids)[1]) > 1:
-        raise InputError(
-            f"the file holds {len(keys):,} series in {listed(ids)} ({listed(keys[:4].tolist())}): "
-            'choose one with series=..., add them up with duplicates="sum", or use read_panel'
-        )
+    if ids:
+        rows = _as_one_series(rows, ids)
     columns = rows.value_columns(value, [*taken, *ids], several=False)
     found = rows.ordered(columns, np.zeros(len(rows.table.cells), dtype=np.int8), regressors)
     name = columns[0] if series is None else text_of(series)
     y = pd.Series(found.columns[0], found.labels, name=name, copy=False)
     y.attrs = rows.attributes(repr(name), found)
     return y, pd.DataFrame(dict(zip(regressors, found.columns[1:], strict=True)), found.labels)
+
+
+def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
+    """Several series are one only if they are to be added up, and then without their total."""
+    codes, keys = shapes.ids_of(rows.table, ids)
+    if len(keys) == 1:
+        return rows
+    if rows.options.duplicates != "sum":
+        raise InputError(
+            f"the file holds {len(keys):,} series in {listed(ids)} ({listed(keys[:4].tolist())}): "
+            'choose one with series=..., add them up with duplicates="sum", or use read_panel'
+        )
+    totals = np.array([any(map(SUMMARY.fullmatch, str(key).split("/"))) for key in keys])
+    if not totals.any() or totals.all():
+        return rows
+    rows.table.notes.append(f"Left {listed(keys[totals])} out of the sum.")
+    return rows.take(~totals[codes])
 
 
 def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:

@@ -67,10 +67,8 @@ def report(
     file = getattr(y, "attrs", {}).get("file")
     check_outputs(file, str(target.absolute()))
     subject = Subject(y, gaps, Path(file or "").name, exog)
-    steps = subject.steps(steps)
-    write_atomically(
-        target, series_page(subject, steps, period, level, future_exog, title).html().encode()
-    )
+    page = series_page(subject, subject.steps(steps), period, level, future_exog, title)
+    write_atomically(target, page.html().encode())
     return target
 
 

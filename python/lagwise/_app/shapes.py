@@ -82,7 +82,7 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
     candidates, n = label_columns(table, taken), len(table.cells)
     if times is None or not candidates:
         return [x for x in candidates if _in_blocks(*table.texts(x))][:1]
-    keys, distinct = pd.factorize(times)
+    keys, distinct = pd.factorize(times, size_hint=1024)  # by default, room for every row
     repeats = n - len(distinct)
     if repeats < 0.1 * n:
         return []

@@ -37,7 +37,7 @@ def check_outputs(source: str | None, output: str | None, save: str | None = Non
     for path, target in zip(named, targets, strict=True):
         if targets.count(target) > 1:
             raise lw.InputError(f"cannot write two outputs to {path!r}: give each its own name")
-        if fault := _fault(Path(target), source):
+        if fault := "is a folder" if path.endswith(os.sep) else _fault(Path(target), source):
             raise lw.InputError(f"cannot write {path!r}: it {fault}")
 
 

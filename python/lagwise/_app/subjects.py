@@ -191,8 +191,8 @@ def _many(options: Options, gaps: Gaps, source: str, threads: int | None) -> Sub
         table.attrs["notes"] += ("The times have fractions, so the rows are counted from 0.",)
     exog, future = list(table.columns[3:]) or None, None
     if exog:
-        ahead = table.groupby("unique_id")["y"].bfill().isna()
-        ahead &= table.groupby("unique_id")["y"].transform("count") > 0
+        values = table.groupby("unique_id")["y"]
+        ahead = values.bfill().isna() & values.ffill().notna()
         table, future = table[~ahead], table[ahead]
     id = options.id if isinstance(options.id, str) else "id"
     return Subject(table, gaps, source, exog, future, id, threads, list(unread.items()))
