@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
-#include <utility>
 #include <vector>
 
 #include "bindings/arrays.hpp"
@@ -23,15 +21,6 @@ Floats filled(size_t size, const Fill& fill) {
   const Output out = writable(result);
   without_gil([&] { fill(out); });
   return result;
-}
-
-// An array that takes over the vector's memory.
-inline Floats adopt(std::vector<double> values) {
-  auto owner = std::make_unique<std::vector<double>>(std::move(values));
-  const py::capsule keeper(owner.get(),
-                           [](void* data) { delete static_cast<std::vector<double>*>(data); });
-  const std::vector<double>& kept = *owner.release();
-  return Floats(static_cast<py::ssize_t>(kept.size()), kept.data(), keeper);
 }
 
 // One count for each of `size` series.

@@ -5,6 +5,8 @@
 
 #include "bindings/calls.hpp"
 #include "lagwise/lagged_regression.hpp"
+#include "lagwise/noise_tests.hpp"
+#include "lagwise/sums.hpp"
 
 namespace lagwise::bindings {
 namespace {
@@ -12,6 +14,13 @@ namespace {
 template <void (*kernel)(Input, Output)>
 Floats by_lag(const Floats& y, size_t lags) {
   return filled(lags + 1, [values = view(y)](Output out) { kernel(values, out); });
+}
+
+void observed_pairs(Input y, Output out) { count_pairs(y, summarise(y).count, out); }
+
+// The statistic, the number of observed values and the degrees of freedom.
+py::tuple figures(const NoiseTest& test) {
+  return py::make_tuple(test.statistic, test.count, test.terms);
 }
 
 // The lags 0 … `last`, their values, and the band at `z` standard errors.
@@ -39,7 +48,7 @@ Floats correlograms(const Floats& values, const Integers& offsets, size_t lags) 
 
 void bind_correlation(py::module_& module) {
   module.def("sample_autocovariance", &by_lag<autocovariance>);
-  module.def("count_pairs", &by_lag<count_pairs>);
+  module.def("count_pairs", &by_lag<observed_pairs>);
   module.def("autocorrelation", &correlogram<autocorrelation, true>);
   module.def("partial_autocorrelation", &correlogram<partial_autocorrelation, false>);
   module.def("pearson_autocorrelation", &correlogram<pearson_autocorrelation, true>);
@@ -56,11 +65,21 @@ void bind_correlation(py::module_& module) {
   });
   module.def("cross_correlation", [](const Floats& x, const Floats& y, size_t lags) {
     const Input leader = view(x), follower = view(y);
-    return filled(lags + 1, [&](Output out) { cross_correlation(leader, follower, out); });
+    return filled((2 * lags) + 1, [&](Output out) { cross_correlation(leader, follower, out); });
   });
-  module.def("mutual_information", [](const Integers& classes, size_t class_count, size_t lags) {
-    const Indices given = view(classes);
-    return filled(lags + 1, [&](Output out) { mutual_information(given, class_count, out); });
+  module.def("mutual_information", [](const Floats& y, const Floats& edges, size_t lags) {
+    const Input values = view(y), limits = view(edges);
+    return filled(lags + 1, [&](Output out) { mutual_information(values, limits, out); });
+  });
+  module.def("ljung_box", [](const Floats& y, size_t lags) {
+    return figures(without_gil([&, values = view(y)] { return ljung_box(values, lags); }));
+  });
+  module.def("variance_ratio", [](const Floats& y) {
+    return figures(without_gil([values = view(y)] { return variance_ratio(values); }));
+  });
+  module.def("shape_of", [](const Floats& y) {
+    const Shape shape = without_gil([values = view(y)] { return shape_of(values); });
+    return py::make_tuple(shape.skewness, shape.kurtosis, shape.count);
   });
 }
 

@@ -1,5 +1,6 @@
 #include <pybind11/stl.h>
 
+#include <cfenv>
 #include <tuple>
 
 #include "bindings/calls.hpp"
@@ -41,6 +42,17 @@ auto shifts(const Floats& x, const Floats& time, bool trend) {
   return found;
 }
 
+// As `filled`, but raises OverflowError if the arithmetic overflows. Asking the processor costs
+// nothing, where looking through the result would take as long as making it.
+template <class Fill>
+Floats filled_finite(size_t size, const Fill& fill) {
+  return filled(size, [&](Output out) {
+    if (std::fetestexcept(FE_OVERFLOW) != 0) std::feclearexcept(FE_OVERFLOW);
+    fill(out);
+    if (std::fetestexcept(FE_OVERFLOW) != 0) throw std::overflow_error("too large for a double");
+  });
+}
+
 }  // namespace
 
 void bind_stationarity(py::module_& module) {
@@ -49,6 +61,11 @@ void bind_stationarity(py::module_& module) {
   module.def("kpss_tail", &kpss_tail);
   module.def("differences_needed", &needed);
   module.def("find_shifts", &shifts);
+  module.def("summarise", [](const Floats& y) {
+    const Summary summary = without_gil([values = view(y)] { return summarise(values); });
+    return py::make_tuple(summary.count, summary.scale.mean(),
+                          summary.varies() ? summary.spread : 0);
+  });
   module.def("standardise", [](const Floats& y) {
     const Input values = view(y);
     return filled(values.size(), [&](Output out) {
@@ -59,12 +76,16 @@ void bind_stationarity(py::module_& module) {
   });
   module.def("difference_series", [](const Floats& y, size_t d, size_t seasonal_d, size_t period) {
     const Input values = view(y);
-    return adopt(without_gil([&] { return difference(values, {d, seasonal_d, period}); }));
+    const Differencing differencing{d, seasonal_d, period};
+    const Floats all =
+        filled_finite(values.size(), [&](Output out) { difference(values, differencing, out); });
+    const size_t count = values.size() - std::min(differencing.span(), values.size());
+    return Floats(static_cast<py::ssize_t>(count), all.data(), all);
   });
   module.def("integrate_series",
              [](const Floats& w, const Floats& head, size_t d, size_t seasonal_d, size_t period) {
                const Input changes = view(w), first = view(head);
-               return filled(first.size() + changes.size(), [&](Output y) {
+               return filled_finite(first.size() + changes.size(), [&](Output y) {
                  integrate(changes, first, {d, seasonal_d, period}, y);
                });
              });

@@ -79,7 +79,12 @@ void bartlett_band(Input correlations, double first, Output out) {
   }
 }
 
-void count_pairs(Input y, Output out) {
+void count_pairs(Input y, size_t observed, Output out) {
+  if (observed == y.size()) {
+    for (size_t k = 0; k < out.size(); ++k)
+      out[k] = static_cast<double>(observed - std::min(k, observed));
+    return;
+  }
   const std::vector<double> marks = observed_marks(y);
   lagged_products(marks, {}, marks, {}, out);
   for (double& count : out) count = std::round(count);
@@ -92,7 +97,7 @@ size_t pearson_autocorrelation(Input y, Output out) {
   std::vector<double> x(y.size()), squares(y.size()), pairs(lags);
   standardise(y, summary.scale, x);
   std::ranges::transform(x, squares.begin(), [](double value) { return value * value; });
-  count_pairs(y, pairs);
+  count_pairs(y, summary.count, pairs);
   const auto later = products(x, marks, lags), later_squares = products(squares, marks, lags);
   const auto earlier = products(marks, x, lags), earlier_squares = products(marks, squares, lags);
   const auto cross = products(x, x, lags);
@@ -107,29 +112,41 @@ size_t pearson_autocorrelation(Input y, Output out) {
   return summary.count;
 }
 
+// Delaying y by the last lag turns the lags from -last up into those from zero up.
 void cross_correlation(Input x, Input y, Output out) {
   require(x.size() == y.size(), "the series must have one length");
   const Summary of_x = summarise(x), of_y = summarise(y);
-  lagged_products(y, of_y.scale, x, of_x.scale, out);
+  const size_t last = out.size() / 2;
+  std::vector<double> leader(x.size() + last), follower(leader.size());
+  standardise(x, of_x.scale, leader);
+  standardise(y, of_y.scale, Output(follower).subspan(last));
+  lagged_products(follower, {}, leader, {}, out);
   const double norm = std::sqrt(sum_of_squares(x, of_x.scale) * sum_of_squares(y, of_y.scale));
   for (double& value : out) value /= of_x.varies() && of_y.varies() ? norm : kMissing;
 }
 
-void mutual_information(Indices classes, size_t class_count, Output out) {
-  const auto known = [&](std::int64_t i) { return i < static_cast<std::int64_t>(class_count); };
-  require(std::ranges::all_of(classes, known), "a class is out of range");
+// Missing values get a class of their own, which is then left out of the table.
+void mutual_information(Input y, Input edges, Output out) {
+  const size_t size = edges.size() + 1;
+  require(size <= 256, "too many classes");
+  std::vector<std::uint16_t> classes(y.size());
+  std::ranges::transform(y, classes.begin(), [&](double value) {
+    const auto below = std::ranges::count_if(edges, [&](double edge) { return edge < value; });
+    return static_cast<std::uint16_t>(std::isnan(value) ? size : static_cast<size_t>(below));
+  });
   for (size_t k = 0; k < out.size(); ++k) {
-    std::vector<double> joint(class_count * class_count), later(class_count), earlier(class_count);
-    for (size_t t = k; t < classes.size(); ++t) {
-      if (classes[t] < 0 || classes[t - k] < 0) continue;
-      ++joint[(static_cast<size_t>(classes[t]) * class_count) +
-              static_cast<size_t>(classes[t - k])];
-    }
+    std::vector<size_t> counts((size + 1) * (size + 1));
+    for (size_t t = k; t < y.size(); ++t) ++counts[(classes[t] * (size + 1)) + classes[t - k]];
+    std::vector<double> joint(size * size), later(size), earlier(size);
     double pairs = 0;
-    for (size_t cell = 0; cell < joint.size(); ++cell) {
-      later[cell / class_count] += joint[cell];
-      earlier[cell % class_count] += joint[cell];
-      pairs += joint[cell];
+    for (size_t i = 0; i < size; ++i) {
+      for (size_t j = 0; j < size; ++j) {
+        const auto count = static_cast<double>(counts[(i * (size + 1)) + j]);
+        joint[(i * size) + j] = count;
+        later[i] += count;
+        earlier[j] += count;
+        pairs += count;
+      }
     }
     const double sum = count_log_count(joint) - count_log_count(later) - count_log_count(earlier);
     out[k] = std::max((sum / pairs) + std::log(pairs), 0.0);

@@ -25,17 +25,18 @@ void durbin_levinson(Output correlations);
 // as far as lag k (Bartlett), where `first` is that of r[1]. Correlations not given count as zero.
 void bartlett_band(Input correlations, double first, Output out);
 
-// out[k] = the number of times that y[t] and y[t - k] are both observed.
-void count_pairs(Input y, Output out);
+// out[k] = the number of times that y[t] and y[t - k] are both observed, given out[0].
+void count_pairs(Input y, size_t observed, Output out);
 
 // out[k] = Pearson's correlation of the pairs (y[t], y[t - k]), each side about its own mean.
 size_t pearson_autocorrelation(Input y, Output out);
 
-// out[k] = the correlation of x[t - k] with y[t], about the means of the whole series.
+// out[last + k] = the correlation of x[t - k] with y[t], about the means of the whole series, for
+// k from -last to last.
 void cross_correlation(Input x, Input y, Output out);
 
 // out[k] = Σ p(i, j) log(p(i, j) / (p(i) p(j))) over the classes i of t and j of t - k, in nats.
-// A negative class is a missing value.
-void mutual_information(Indices classes, size_t class_count, Output out);
+// A value's class is the number of `edges` below it.
+void mutual_information(Input y, Input edges, Output out);
 
 }  // namespace lagwise

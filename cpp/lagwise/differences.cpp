@@ -1,6 +1,7 @@
 #include "lagwise/differences.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lagwise {
 
@@ -10,13 +11,19 @@ std::vector<size_t> Differencing::lags() const {
   return lags;
 }
 
-std::vector<double> difference(Input y, Differencing differencing) {
-  std::vector<double> w(y.begin(), y.end());
+void difference(Input y, Differencing differencing, Output out) {
+  if (differencing.span() == 0) std::ranges::copy(y, out.begin());
   for (const size_t lag : differencing.lags()) {
-    const size_t count = w.size() - std::min(lag, w.size());
-    for (size_t t = 0; t < count; ++t) w[t] = w[t + lag] - w[t];
-    w.resize(count);
+    const size_t count = y.size() - std::min(lag, y.size());
+    for (size_t t = 0; t < count; ++t) out[t] = y[t + lag] - y[t];
+    y = out.first(count);
   }
+}
+
+std::vector<double> difference(Input y, Differencing differencing) {
+  std::vector<double> w(y.size());
+  difference(y, differencing, w);
+  w.resize(y.size() - std::min(differencing.span(), y.size()));
   return w;
 }
 
@@ -33,7 +40,12 @@ void integrate(Input w, Input head, Differencing differencing, Output y) {
   }
   std::ranges::reverse(lags);
   for (const size_t lag : lags) {
-    for (size_t t = start; t < y.size(); ++t) y[t] += y[t - lag];
+    if (lag == 1) {  // the sum stays in a register
+      const Output sums = y.subspan(start - 1);
+      std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    } else {
+      for (size_t t = start; t < y.size(); ++t) y[t] += y[t - lag];
+    }
     start -= lag;
   }
   std::ranges::copy(head, y.begin());

@@ -21,6 +21,9 @@ struct Differencing {
 // The n - span differences; none of a series that is too short.
 std::vector<double> difference(Input y, Differencing differencing);
 
+// The same, left at the start of `out`, which is as long as y.
+void difference(Input y, Differencing differencing, Output out);
+
 // The series that starts with the `span` values of `head` and has the differences `w`.
 void integrate(Input w, Input head, Differencing differencing, Output y);
 

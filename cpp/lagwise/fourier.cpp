@@ -37,7 +37,7 @@ void scalar_transform(Input x, double level, const Coefficients& out) {
   // The plan leaves Re X[0], Re X[1], Im X[1], ...; the first and the last Im X are zero.
   std::vector<double> packed(x.size() + 2);
   std::ranges::transform(x, packed.begin() + 1, [&](double value) { return value - level; });
-  plan_for<pocketfft::detail::pocketfft_r<double>>(x.size()).exec(&packed[1], 1.0, true);
+  plan_for<pocketfft::detail::pocketfft_r<double>>(x.size())->exec(&packed[1], 1.0, true);
   std::swap(packed[0], packed[1]);
   for (size_t k = 0; k <= x.size() / 2; ++k) write(out, k, {packed[2 * k], packed[(2 * k) + 1]});
 }
@@ -116,12 +116,23 @@ class Chirp {
 void fourier_transform(Input x, double level, const Coefficients& out) {
   require(!x.empty(), "nothing to transform");
   if (const size_t rows = squarest_divisor(x.size()); rows >= kFewestRows) {
-    dispatch([&]<Isa isa> { kernel::four_step_transform<isa>(x, level, rows, out); });
+    dispatch([&]<Isa isa> { kernel::four_step_transform<isa>(x, level, rows, out); },
+             fourier_isa());
   } else if (x.size() >= kShortestChirp) {
-    plan_for<Chirp>(x.size()).run(x, level, out);
+    plan_for<Chirp>(x.size())->run(x, level, out);
   } else {
     scalar_transform(x, level, out);
   }
+}
+
+void add_powers(Table<const double> series, Output sums) {
+  if (series.rows > 1) {
+    dispatch([&]<Isa isa> { kernel::add_powers<isa>(series, sums); }, fourier_isa());
+    return;
+  }
+  std::vector<double> power(sums.size());
+  fourier_transform(series[0], 0, {{}, {}, power});
+  for (size_t k = 0; k < sums.size(); ++k) sums[k] += power[k];
 }
 
 size_t fast_length(size_t n) { return pocketfft::detail::util::good_size_real(n); }
@@ -131,8 +142,10 @@ void lagged_products_by_fft(Input a, Scale scale_a, Input b, Scale scale_b, Outp
   std::vector<double> padded(fast_length(a.size() + out.size()));
   standardise(a, scale_a, padded);
   const Transform left(padded);
-  standardise(b, scale_b, padded);
-  const Transform right(padded);
+  const bool same = a.data() == b.data() && scale_a == scale_b;
+  if (!same) standardise(b, scale_b, padded);
+  const Transform other = same ? Transform() : Transform(padded);
+  const Transform& right = same ? left : other;
   invert([&](size_t k) { return left[k].special_mul<true>(right[k]); }, padded);
   std::ranges::copy(Input(padded).first(out.size()), out.begin());
 }

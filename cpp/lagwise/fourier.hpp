@@ -18,6 +18,9 @@ struct Coefficients {
 // Transforms x - level. Any length takes O(n log n).
 void fourier_transform(Input x, double level, const Coefficients& out);
 
+// sums[k] += |X[k]|² for each row. Several rows are transformed side by side.
+void add_powers(Table<const double> series, Output sums);
+
 // The least length from n up that transforms quickly.
 size_t fast_length(size_t n);
 
@@ -28,6 +31,8 @@ namespace kernel {
 // The transform of a series whose length is a multiple of `rows`.
 template <Isa>
 void four_step_transform(Input x, double level, size_t rows, const Coefficients& out);
+template <Isa>
+void add_powers(Table<const double> series, Output sums);
 }  // namespace kernel
 
 }  // namespace lagwise

@@ -127,9 +127,31 @@ class FourStep {
 
 template <Isa>
 void four_step_transform(Input x, double level, size_t rows, const Coefficients& out) {
-  plan_for<FourStep>(x.size(), rows).run(x, level, out);
+  plan_for<FourStep>(x.size(), rows)->run(x, level, out);
 }
 
+// One series in each lane. The plan leaves Re X[0], Re X[1], Im X[1], ...
+template <Isa>
+void add_powers(Table<const double> series, Output sums) {
+  const size_t n = series.columns;
+  const auto plan = plan_for<pocketfft::detail::pocketfft_r<double>>(n);
+  std::vector<Vec> values(n + kLanes), squares(n + 2, Vec(0.0));
+  for (size_t first = 0; first < series.rows; first += kLanes) {
+    for (size_t t = 0; t < n; t += kLanes) {
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        values[t + lane] = first + lane < series.rows ? load(series[first + lane], t, 0) : Vec(0.0);
+      }
+      xsimd::transpose(&values[t], &values[t] + kLanes);
+    }
+    plan->exec(values.data(), 1.0, true);
+    for (size_t i = 0; i < n; ++i) squares[i + 1] += values[i] * values[i];
+  }
+  for (size_t k = 0; k < sums.size(); ++k) {
+    sums[k] += xsimd::reduce_add(squares[2 * k] + squares[(2 * k) + 1]);
+  }
+}
+
+template void add_powers<kTarget>(Table<const double>, Output);
 template void four_step_transform<kTarget>(Input, double, size_t, const Coefficients&);
 
 }  // namespace lagwise::kernel

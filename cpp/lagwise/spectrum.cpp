@@ -10,25 +10,53 @@
 namespace lagwise {
 namespace {
 
-double average_segments(Input y, const Segments& segments, double rate, Output density) {
-  std::vector<double> x(segments.length), power(density.size());
-  std::ranges::fill(density, 0.0);
-  double energy = 0;
-  double gain = 0;
-  for (size_t start = 0; start + segments.length <= y.size(); start += segments.step) {
-    const Input segment = y.subspan(start, segments.length);
-    remove_trend(segment, segments.trend, x);
-    double sum = 0;
-    for (size_t t = 0; t < x.size(); ++t) {
-      if (std::isnan(segment[t])) continue;
-      const double weight = segments.window.empty() ? 1 : segments.window[t];
-      x[t] *= weight;
+// Segments are transformed this many at a time, if they are short enough to stay in the cache.
+constexpr size_t kTogether = 16;
+constexpr size_t kLongestTogether = 4096;
+
+// Σ w and Σ w², over the observed values.
+struct Weights {
+  double sum = 0;
+  double squares = 0;
+
+  Weights(Input segment, Input window) {
+    for (size_t t = 0; t < segment.size(); ++t) {
+      const double weight = std::isnan(segment[t]) ? 0 : window.empty() ? 1 : window[t];
       sum += weight;
-      energy += weight * weight;
+      squares += weight * weight;
     }
-    gain += sum * sum;
-    fourier_transform(x, 0, {{}, {}, power});
-    for (size_t k = 0; k < power.size(); ++k) density[k] += power[k];
+  }
+};
+
+// out = y less its trend, in the units of y, and zero where y is missing.
+void remove_trend(Input y, const Summary& summary, Trend trend, Output out) {
+  standardise(y, trend == Trend::none ? Scale{} : Scale{summary.scale.origin, summary.scale.offset},
+              out);
+  if (trend != Trend::linear) return;
+  const Line line = fit_line(y, summary);
+  for (size_t t = 0; t < y.size(); ++t) {
+    out[t] -= std::isnan(y[t]) ? 0 : line(t) * summary.scale.unit;
+  }
+}
+
+double average_segments(Input y, const Segments& segments, double rate, Output density) {
+  const size_t n = segments.length, count = ((y.size() - n) / segments.step) + 1;
+  const size_t together = n <= kLongestTogether ? std::min(count, kTogether) : 1;
+  std::vector<double> tapered(together * n);
+  std::ranges::fill(density, 0.0);
+  const Weights unbroken(Input(tapered).first(n), segments.window);
+  double energy = 0, gain = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const Input segment = y.subspan(i * segments.step, n);
+    const size_t row = i % together;
+    const Output x = Output(tapered).subspan(row * n, n);
+    const Summary summary = summarise(segment);
+    remove_trend(segment, summary, segments.trend, x);
+    for (size_t t = 0; t < segments.window.size(); ++t) x[t] *= segments.window[t];
+    const Weights weights = summary.count == n ? unbroken : Weights(segment, segments.window);
+    energy += weights.squares;
+    gain += weights.sum * weights.sum;
+    if (row + 1 == together || i + 1 == count) add_powers({tapered.data(), row + 1, n}, density);
   }
   for (double& value : density) value *= 2 / (rate * energy);
   return rate * energy / gain;
@@ -36,28 +64,13 @@ double average_segments(Input y, const Segments& segments, double rate, Output d
 
 }  // namespace
 
-void remove_trend(Input y, Trend trend, Output out) {
-  if (trend == Trend::none) {
-    standardise(y, {}, out);
-    return;
-  }
-  const Summary summary = summarise(y);
-  standardise(y, {summary.scale.origin, summary.scale.offset}, out);
-  if (trend == Trend::constant) return;
-  const Line line = fit_line(y, summary);
-  for (size_t t = 0; t < y.size(); ++t) {
-    out[t] -= std::isnan(y[t]) ? 0 : line(t) * summary.scale.unit;
-  }
-}
-
 double spectral_density(Input y, const Segments& segments, double rate, Output density) {
   const size_t n = segments.length;
   require(n >= 1 && n <= y.size() && segments.step >= 1, "the segments must fit the series");
   require(segments.window.empty() || segments.window.size() == n, "one weight a value");
-  const Summary summary = summarise(y);
+  const bool plain = n == y.size() && segments.window.empty() && segments.trend == Trend::constant;
   double bandwidth = rate / static_cast<double>(n);
-  if (summary.count == y.size() && n == y.size() && segments.window.empty() &&
-      segments.trend == Trend::constant) {
+  if (const Summary summary = plain ? summarise(y) : Summary{}; summary.count == n) {
     // The plain periodogram needs no copy of the series.
     const double gain = 2 / (rate * static_cast<double>(n));
     fourier_transform(y, summary.scale.mean(), {{}, {}, density, gain});

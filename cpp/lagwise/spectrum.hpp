@@ -1,14 +1,10 @@
 // Spectral densities from the Fourier transform.
 #pragma once
 
-#include <cstdint>
-
+#include "lagwise/sums.hpp"
 #include "lagwise/types.hpp"
 
 namespace lagwise {
-
-// The polynomial in time that is taken out of a series first.
-enum class Trend : std::uint8_t { none, constant, linear };
 
 struct Segments {
   size_t length = 0;
@@ -16,9 +12,6 @@ struct Segments {
   Input window;     // empty for equal weights
   Trend trend = Trend::constant;
 };
-
-// out = y less its trend, in the units of y, and zero where y is missing.
-void remove_trend(Input y, Trend trend, Output out);
 
 // Welch's one-sided density at k/length cycles a step, k = 0 … length/2:
 //

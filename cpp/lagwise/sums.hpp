@@ -1,6 +1,7 @@
 // Sums over a series, on vector instructions. A missing value adds nothing.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Scale {
   double unit = 1;
 
   double mean() const { return origin + offset; }
+  bool operator==(const Scale&) const = default;
 };
 
 struct Summary {
@@ -33,6 +35,9 @@ struct Summary {
   }
   bool varies() const { return !only_rounding(spread); }
 };
+
+// The polynomial in time that is taken out of a series first. Its value is its number of terms.
+enum class Trend : std::uint8_t { none, constant, linear };
 
 // y[t] = intercept + slope t
 struct Line {
@@ -51,6 +56,8 @@ struct Sums {
   static Line fit_line(Input y, const Summary& summary);
   static void residuals(Input y, Scale scale, Line line, Output out);
   static double sum_of_squares(Input y, Scale scale);
+  static std::array<double, 3> power_sums(Input y, Scale scale);
+  static double squared_distance(Input a, Input b);
   static void tabulate(Line line, Output out);
   static void lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out);
 };
@@ -85,6 +92,16 @@ inline std::vector<double> residuals(Input y, const Summary& summary, Line line)
 // Σ y[t]², after scaling
 inline double sum_of_squares(Input y, Scale scale) {
   return dispatch([&]<Isa isa> { return kernel::Sums<isa>::sum_of_squares(y, scale); });
+}
+
+// Σ y[t]², Σ y[t]³ and Σ y[t]⁴, after scaling
+inline std::array<double, 3> power_sums(Input y, Scale scale) {
+  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::power_sums(y, scale); });
+}
+
+// Σ (a[t] - b[t])², for series of one length with nothing missing.
+inline double squared_distance(Input a, Input b) {
+  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::squared_distance(a, b); });
 }
 
 // out[t] = line(t)

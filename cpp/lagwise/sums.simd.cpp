@@ -11,8 +11,27 @@
 namespace lagwise::kernel {
 namespace {
 
+// A power of two near `size`, whose reciprocal is a normal number too.
+double unit_near(double size) {
+  return size > 0 ? std::ldexp(1.0, std::clamp(std::ilogb(size), -1022, 1022)) : 1.0;
+}
+
+// Dividing first is exact, and keeps the differences of the largest numbers finite.
 Vec scaled(Vec y, const Scale& scale) {
-  return ((y - scale.origin) - scale.offset) * (1 / scale.unit);
+  const double factor = 1 / scale.unit;
+  return ((y * factor) - (scale.origin * factor)) - (scale.offset * factor);
+}
+
+// For values whose distances from each other add up to more than a double holds.
+Summary summarise_huge(Input y, size_t count) {
+  Summary summary{count, {}};
+  for (const double value : y) {
+    if (std::isnan(value)) continue;
+    summary.scale.offset += value / static_cast<double>(count);
+    summary.spread = std::max(summary.spread, std::abs(value));
+  }
+  summary.scale.unit = unit_near(summary.spread);
+  return summary;
 }
 
 Vec scaled_or_zero(Vec y, const Scale& scale) { return where_observed(y, scaled(y, scale)); }
@@ -61,9 +80,9 @@ Summary Sums<isa>::summarise(Input y) {
     spread = xsimd::max(spread, xsimd::abs(distance));
   }
   const double observed = xsimd::reduce_add(count);
-  const double widest = xsimd::reduce_max(spread);
-  const double unit = std::isnormal(widest) ? std::ldexp(1.0, std::ilogb(widest)) : 1.0;
-  return {static_cast<size_t>(observed), {origin, xsimd::reduce_add(sum) / observed, unit}, widest};
+  const double offset = xsimd::reduce_add(sum) / observed, widest = xsimd::reduce_max(spread);
+  if (!std::isfinite(offset)) return summarise_huge(y, static_cast<size_t>(observed));
+  return {static_cast<size_t>(observed), {origin, offset, unit_near(widest)}, widest};
 }
 
 template <Isa isa>
@@ -121,6 +140,28 @@ double Sums<isa>::sum_of_squares(Input y, Scale scale) {
 }
 
 template <Isa isa>
+std::array<double, 3> Sums<isa>::power_sums(Input y, Scale scale) {
+  Vec squares(0.0), cubes(0.0), fourths(0.0);
+  for (size_t t = 0; t < y.size(); t += kLanes) {
+    const Vec values = scaled_or_zero(load(y, t, kMissing), scale), square = values * values;
+    squares += square;
+    cubes += square * values;
+    fourths += square * square;
+  }
+  return {xsimd::reduce_add(squares), xsimd::reduce_add(cubes), xsimd::reduce_add(fourths)};
+}
+
+template <Isa isa>
+double Sums<isa>::squared_distance(Input a, Input b) {
+  Vec sum(0.0);
+  for (size_t t = 0; t < a.size(); t += kLanes) {
+    const Vec distance = load(a, t, 0) - load(b, t, 0);
+    sum += distance * distance;
+  }
+  return xsimd::reduce_add(sum);
+}
+
+template <Isa isa>
 void Sums<isa>::tabulate(Line line, Output out) {
   Vec time = lane_numbers();
   for (size_t t = 0; t < out.size(); t += kLanes, time += static_cast<double>(kLanes)) {
@@ -132,7 +173,8 @@ template <Isa isa>
 void Sums<isa>::lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out) {
   std::ranges::fill(out, 0.0);
   out = out.first(std::min(out.size(), a.size()));
-  if (out.size() > kMostDirectLags) {
+  // A series with itself needs two transforms, not three.
+  if (3 * out.size() > (a.data() == b.data() ? 2 : 3) * kMostDirectLags) {
     lagged_products_by_fft(a, scale_a, b, scale_b, out);
     return;
   }

@@ -7,7 +7,6 @@
 #include "lagwise/differences.hpp"
 #include "lagwise/lagged_regression.hpp"
 #include "lagwise/sums.hpp"
-#include "lagwise/tails.hpp"
 
 namespace lagwise {
 namespace {
@@ -57,10 +56,10 @@ size_t lags_by_aic(Input changes, const std::vector<Input>& others, size_t most)
   return best;
 }
 
-size_t hobijn_lags(Input errors, size_t count) {
-  const auto n = static_cast<double>(count);
+size_t hobijn_lags(Input y, const Summary& summary) {
+  const auto n = static_cast<double>(summary.count);
   std::vector<double> products(static_cast<size_t>(std::pow(n, 2.0 / 9)) + 1);
-  lagged_products(errors, {}, errors, {}, products);
+  lagged_products(y, summary.scale, y, summary.scale, products);
   double level = products[0], moment = 0;
   for (size_t k = 1; k < products.size(); ++k) {
     level += 2 * products[k];
@@ -70,26 +69,62 @@ size_t hobijn_lags(Input errors, size_t count) {
   return static_cast<size_t>(std::fmin(lags, n - 1));
 }
 
+// The running sums of a series about its mean.
+class PartialSums {
+ public:
+  PartialSums(Input y, const Summary& summary) : sums_(y.size()), count_(summary.count) {
+    standardise(y, summary.scale, sums_);
+    // Two values a step halve the chain of additions that wait for each other.
+    double sum = 0;
+    for (size_t t = 0; t + 1 < y.size(); t += 2) {
+      const double both = sums_[t] + sums_[t + 1];
+      sums_[t] += sum;
+      sums_[t + 1] = sum += both;
+    }
+    if (y.size() % 2 == 1) sums_.back() += sum;
+    if (count_ == y.size()) squares_ = dot(sums_, sums_);
+    for (size_t t = 0; count_ < y.size() && t < y.size(); ++t) {
+      squares_ += std::isnan(y[t]) ? 0 : sums_[t] * sums_[t];
+    }
+  }
+
+  // Bartlett's weighted sum of autocovariances equals the mean square of the sums over a sliding
+  // window of lags + 1 values, so it costs O(n) whatever the lags. The whole series sums to zero.
+  double kpss(size_t lags) const {
+    const Input sums = sums_;
+    const size_t width = std::min(lags + 1, sums.size()), inside = sums.size() - width;
+    const Input entering = sums.first(width), leaving = sums.last(width);
+    const double windows = dot(entering, entering) + dot(leaving, leaving) +
+                           squared_distance(sums.last(inside), sums.first(inside));
+    return squares_ * static_cast<double>(width) / (static_cast<double>(count_) * windows);
+  }
+
+ private:
+  std::vector<double> sums_;
+  size_t count_;
+  double squares_ = 0;
+};
+
 // So few lags give KPSS its power in a short series, but make it reject many an autoregression. A
 // long series can afford a second opinion.
-bool wanders(Input y, size_t count) {
+bool wanders(Input y, const Summary& summary) {
   constexpr size_t kLong = 150;
+  constexpr double kKpssFivePercent = 0.461361, kKpssOnePercent = 0.743459;
   constexpr double kDickeyFullerOnePercent = -3.43;
-  const auto pvalue = [&](std::optional<size_t> lags) {
-    return kpss_tail(kpss(y, Trend::constant, lags).statistic, false);
-  };
-  if (!(pvalue(static_cast<size_t>(3 * std::sqrt(static_cast<double>(count)) / 13)) < 0.05))
-    return false;
-  return count < kLong || pvalue({}) < 0.01 ||
-         !(dickey_fuller(y, Trend::constant, {}).statistic < kDickeyFullerOnePercent);
+  const PartialSums sums(y, summary);
+  const auto few = static_cast<size_t>(3 * std::sqrt(static_cast<double>(summary.count)) / 13);
+  return sums.kpss(few) > kKpssFivePercent &&
+         (summary.count < kLong || sums.kpss(hobijn_lags(y, summary)) > kKpssOnePercent ||
+          !(dickey_fuller(y, Trend::constant, {}).statistic < kDickeyFullerOnePercent));
 }
 
 }  // namespace
 
 UnitRootTest dickey_fuller(Input y, Trend trend, std::optional<size_t> lags) {
   const auto terms = static_cast<size_t>(trend);
-  Summary summary = summarise(y);
-  if (!summary.varies()) return {};
+  const Summary original = summarise(y);
+  if (!original.varies()) return {};
+  Summary summary = original;
   // Taking out what the trend's columns would absorb keeps the cross-products well conditioned.
   const Line line = trend == Trend::linear ? fit_line(y, summary) : Line{};
   if (trend == Trend::none) summary.scale = {0, 0, summary.scale.unit};
@@ -97,7 +132,7 @@ UnitRootTest dickey_fuller(Input y, Trend trend, std::optional<size_t> lags) {
   std::vector<double> changes = difference(level, {1});
   const Summary of_changes = summarise(changes);
   if (of_changes.count == 0) return {};
-  if (summarise(y).only_rounding(of_changes.spread * summary.scale.unit)) {
+  if (original.only_rounding(of_changes.spread * summary.scale.unit)) {
     return {kMissing, 0, of_changes.count};
   }
   for (double& change : changes) change -= terms > 0 ? of_changes.scale.mean() : 0;
@@ -116,42 +151,29 @@ UnitRootTest dickey_fuller(Input y, Trend trend, std::optional<size_t> lags) {
           products.rows()};
 }
 
-// Bartlett's weighted sum of autocovariances equals the mean square of the sums over a sliding
-// window of lags + 1 values, so it costs O(n) whatever the lags.
 UnitRootTest kpss(Input y, Trend trend, std::optional<size_t> lags) {
   const Summary summary = summarise(y);
   if (!summary.varies()) return {kMissing, 0, summary.count};
-  std::vector<double> sums =
-      residuals(y, summary, trend == Trend::linear ? fit_line(y, summary) : Line{});
-  if (trend == Trend::linear &&
-      summary.only_rounding(summarise(sums).spread * summary.scale.unit)) {
-    return {kMissing, 0, summary.count};
-  }
-  const size_t used = lags ? *lags : hobijn_lags(sums, summary.count), width = used + 1;
-  double sum = 0, squares = 0, windows = 0;
-  for (size_t t = 0; t < y.size(); ++t) {
-    if (!std::isnan(sums[t])) {
-      sum += sums[t];
-      squares += sum * sum;
+  if (trend == Trend::linear) {
+    const std::vector<double> rest = residuals(y, summary, fit_line(y, summary));
+    if (summary.only_rounding(summarise(rest).spread * summary.scale.unit)) {
+      return {kMissing, 0, summary.count};
     }
-    sums[t] = sum;
-    const double window = t < width ? sum : sum - sums[t - width];
-    windows += window * window;
+    return kpss(rest, Trend::constant, lags);
   }
-  for (const double earlier : Input(sums).last(std::min(width, y.size()))) {
-    windows += (sum - earlier) * (sum - earlier);
-  }
-  const double variance = windows / static_cast<double>(width);
-  return {squares / (static_cast<double>(summary.count) * variance), used, summary.count};
+  const size_t used = lags ? *lags : hobijn_lags(y, summary);
+  return {PartialSums(y, summary).kpss(used), used, summary.count};
 }
 
 size_t differences_needed(Input y, size_t seasonal_d, size_t period, size_t most) {
   const Summary original = summarise(y);
-  std::vector<double> w = difference(y, {0, seasonal_d, period});
-  for (size_t d = 0; d < most; ++d, w = difference(w, {1})) {
-    const Summary summary = summarise(w);
-    if (original.only_rounding(summary.spread)) return d;
-    if (!wanders(w, summary.count)) return d;
+  std::vector<double> w;
+  for (size_t d = 0; d < most; ++d) {
+    const Differencing next = d == 0 ? Differencing{0, seasonal_d, period} : Differencing{1};
+    if (next.span() > 0) y = w = difference(y, next);
+    const Summary summary = next.span() > 0 ? summarise(y) : original;
+    if (!summary.varies() || original.only_rounding(summary.spread) || !wanders(y, summary))
+      return d;
   }
   return most;
 }

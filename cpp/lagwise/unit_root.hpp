@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "lagwise/spectrum.hpp"
+#include "lagwise/sums.hpp"
 #include "lagwise/types.hpp"
 
 namespace lagwise {

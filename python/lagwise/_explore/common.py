@@ -5,35 +5,58 @@ from typing import Any
 
 import numpy as np
 
+from lagwise import _core
 from lagwise._data.checks import InputError, integer
+from lagwise._data.placing import plural
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, SeriesLike
+
+#: The sizes that leave room for sums of values, and for sums of their squares.
+SUMMABLE, SQUARABLE = 1e290, 1e120
 
 
 def observe_copy(y: SeriesLike, gaps: Gaps) -> Observed:
     """As `observe`, for a result that keeps the series: later changes to `y` must not reach it."""
     values, *rest = observe(y, gaps=gaps)
-    return Observed._make((np.array(values), *rest))
+    return Observed._make((np.array(within_range(values, SUMMABLE)), *rest))
+
+
+def within_range(values: Floats, limit: float, name: str = "y") -> Floats:
+    """Return `values` if they are no larger than `limit`, and vary by its reciprocal or more."""
+    _, mean, spread = _core.summarise(values)
+    if abs(mean) + 2 * spread > limit and (largest := np.nanmax(np.abs(values))) > limit:
+        raise InputError(
+            f"{name} reaches a size of {largest:.3g}, and the limit here is {limit:g}; "
+            "divide it by a power of ten"
+        )
+    if 0 < spread < 1 / limit:
+        raise InputError(
+            f"{name} varies by only {spread:.3g}, and the limit here is {1 / limit:g}; "
+            "multiply it by a power of ten"
+        )
+    return values
 
 
 def count_observed(values: Floats, minimum: int, purpose: str, name: str = "y") -> int:
     """The number of values that are not missing, which `purpose` needs to reach `minimum`."""
-    count = len(values) - int(np.count_nonzero(np.isnan(values)))
+    count = _core.summarise(values)[0]
     if count < minimum:
         raise InputError(
-            f"{purpose} needs at least {minimum} observed values, and {name} has {count}; "
-            "pass a longer series"
+            f"{purpose} needs at least {plural(minimum, 'observed value')}, and {name} has "
+            f"{count:,}; pass a longer series"
         )
     return count
 
 
-def constant_error(values: Floats, purpose: str, name: str = "y") -> InputError:
-    """The error for a statistic that divides by a variance of zero."""
-    count_observed(values, 2, purpose, name)
-    return InputError(
-        f"{purpose} is undefined, because {name} is constant at {np.nanmax(values):g} and has no "
-        "variance to divide by; pass a series that varies"
-    )
+def require_variation(values: Floats, minimum: int, purpose: str, name: str = "y") -> None:
+    """Refuse a series too short for a statistic, or with no variance for it to divide by."""
+    count_observed(values, minimum, purpose, name)
+    _, mean, spread = _core.summarise(values)
+    if not spread:
+        raise InputError(
+            f"{purpose} is undefined, because {name} is constant at {mean:g} and has no "
+            "variance to divide by; pass a series that varies"
+        )
 
 
 def checked_lags(lags: Any, length: int, minimum: int = 0) -> int:

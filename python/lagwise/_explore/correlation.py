@@ -13,7 +13,13 @@ from lagwise._data.checks import InputError, choice, percentage
 from lagwise._data.levels import normal_bound
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
-from lagwise._explore.common import checked_lags, constant_error, count_observed, in_words
+from lagwise._explore.common import (
+    SQUARABLE,
+    checked_lags,
+    in_words,
+    require_variation,
+    within_range,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +80,8 @@ class Correlogram:
 
     def __repr__(self) -> str:
         shown = [f"{value:.3f}" for value in self.values[:8]] + ["..."] * (len(self) > 8)
-        lines = [f"{self.kind} at lags {self.lags[0]} to {self.lags[-1]}: {', '.join(shown)}"]
+        span = f"lags {self.lags[0]} to {self.lags[-1]}" if len(self) > 1 else "lag 0"
+        lines = [f"{self.kind} at {span}: {', '.join(shown)}"]
         if self.level is not None:
             outside = self.significant
             where = f"lag{'s' * (len(outside) > 1)} {in_words(outside)}"
@@ -122,10 +129,8 @@ def acovf(y: SeriesLike, lags: int | None = None, *, gaps: Gaps = None) -> Float
     array([ 1.25  ,  0.3125, -0.375 ])
     """
     observed = observe(y, gaps=gaps)
-    covariances = _core.sample_autocovariance(observed.values, last_lag(observed, lags))
-    if math.isnan(covariances[0]):
-        count_observed(observed.values, 1, "the autocovariance")
-    return covariances
+    values = within_range(observed.values, SQUARABLE)
+    return _core.sample_autocovariance(values, last_lag(observed, lags))
 
 
 def acf(
@@ -168,7 +173,7 @@ def acf(
     level = percentage("level", level)
     numbers, values, band = kernel(observed.values, last_lag(observed, lags), normal_bound(level))
     if math.isnan(values[0]):
-        raise constant_error(observed.values, "the autocorrelation")
+        require_variation(observed.values, 2, "the autocorrelation")
     return Correlogram(numbers, values, band, "ACF", level, observed.notes)
 
 
@@ -219,7 +224,7 @@ def pacf(
     level = percentage("level", level)
     numbers, values, band = kernel(observed.values, min(last, most), normal_bound(level))
     if math.isnan(values[0]):
-        raise constant_error(observed.values, "the partial autocorrelation")
+        require_variation(observed.values, 2, "the partial autocorrelation")
     return Correlogram(numbers, values, band, "PACF", level, observed.notes)
 
 

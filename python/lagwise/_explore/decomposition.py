@@ -9,6 +9,7 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.checks import InputError, choice, integer
+from lagwise._data.placing import plural
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
 from lagwise._explore.common import count_observed, in_words, observe_copy
@@ -92,7 +93,7 @@ class Decomposition:
     @property
     def level(self) -> float:
         """The mean of the series."""
-        return float(np.nanmean(self._series.values))
+        return _core.summarise(self._series.values)[1]
 
     @property
     def slope(self) -> float | None:
@@ -114,7 +115,7 @@ class Decomposition:
         slope = "" if self.slope is None else f"slope {self.slope:.4g} a step, "
         lines = [
             f"{self.model.capitalize()} decomposition ({self.method}) of "
-            f"{len(self._series.values):,} values with {season}",
+            f"{plural(len(self._series.values), 'value')} with {season}",
             f"Level {self.level:.4g}, {slope}trend strength {self.trend_strength:.2f}, "
             f"seasonal strength {self.seasonal_strength:.2f}",
         ]

@@ -10,10 +10,11 @@ from lagwise import _core
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer, percentage
 from lagwise._data.levels import normal_bound
+from lagwise._data.placing import plural
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, SeriesLike
 from lagwise._explore.batched import autocorrelations
-from lagwise._explore.common import constant_error, count_observed
+from lagwise._explore.common import count_observed, require_variation
 from lagwise._explore.correlation import Correlogram, last_lag
 
 _MOST_WORK = 5_000_000_000  # pairs counted, with ten for each cell of each table
@@ -52,28 +53,29 @@ def ccf(
     first, second = observe(x, gaps=gaps, name="x"), observe(y, gaps=gaps)
     leader, follower = _common_stretch(first, second)
     last = last_lag(first._replace(values=leader), lags)
-    # Bartlett: for unrelated series the variance is Σ ρx(k) ρy(k) / n, over all k.
-    reach = min(len(leader) - 1, int(3 * math.sqrt(len(leader))))
-    products, counts = 1 - np.arange(reach + 1) / (reach + 1), 1
-    for name, values in (("x", leader), ("y", follower)):
-        correlations = autocorrelations(Batch.single(values), reach)[0]
-        if math.isnan(correlations[0]):
-            raise constant_error(values, "the cross-correlation", name)
-        products *= correlations
-        counts *= count_observed(values, 2, "the cross-correlation", name)
-    pairs = count_observed(leader + follower, 2, "the cross-correlation", "the overlap of x and y")
     level = percentage("level", level)
-    bound = normal_bound(level) * math.sqrt(max(2 * products.sum() - 1, 0) * pairs / counts)
-    ahead = _core.cross_correlation(leader, follower, last)
-    behind = _core.cross_correlation(follower, leader, last)
     return Correlogram(
         np.arange(-last, last + 1),
-        np.concatenate([behind[:0:-1], ahead]),
-        np.full(2 * last + 1, bound),
+        _core.cross_correlation(leader, follower, last),
+        np.full(2 * last + 1, normal_bound(level) * _chance_deviation(leader, follower)),
         "CCF",
         level,
         ("At a positive lag, x leads y.", *dict.fromkeys(first.notes + second.notes)),
     )
+
+
+def _chance_deviation(x: Floats, y: Floats) -> float:
+    """Bartlett: for unrelated series the variance is Σ ρx(k) ρy(k) / n, over all k."""
+    reach = min(len(x) - 1, int(3 * math.sqrt(len(x))))
+    products, counts = 1 - np.arange(reach + 1) / (reach + 1), 1
+    for name, values in (("x", x), ("y", y)):
+        correlations = autocorrelations(Batch.single(values), reach)[0]
+        if math.isnan(correlations[0]):
+            require_variation(values, 2, "the cross-correlation", name)
+        products *= correlations
+        counts *= count_observed(values, 2, "the cross-correlation", name)
+    pairs = count_observed(0 * x + y, 2, "the cross-correlation", "the overlap of x and y")
+    return math.sqrt(max(2 * products.sum() - 1, 0) * pairs / counts)
 
 
 def _common_stretch(first: Observed, second: Observed) -> tuple[Floats, Floats]:
@@ -81,7 +83,8 @@ def _common_stretch(first: Observed, second: Observed) -> tuple[Floats, Floats]:
     if first.periods is None or second.periods is None:
         if len(x) != len(y):
             raise InputError(
-                f"x has {len(x):,} values and y has {len(y):,}; cut them to the same stretch"
+                f"x has {plural(len(x), 'value')} and y has {len(y):,}; "
+                "cut them to the same stretch"
             )
         return x, y
     import pandas as pd
@@ -90,8 +93,9 @@ def _common_stretch(first: Observed, second: Observed) -> tuple[Floats, Floats]:
     in_x = np.flatnonzero(in_y >= 0)
     if len(in_x) < 2 or first.periods != second.periods:
         raise InputError(
-            f"x and y must have the same step and overlap, but share {len(in_x):,} dates; "
-            "put them on one calendar, or pass arrays to match them by position"
+            f"x and y must have the same step and overlap, but share "
+            f"{plural(len(in_x), 'date')}; put them on one calendar, or pass arrays to match them "
+            "by position"
         )
     return x[in_x], y[in_y[in_x]]
 
@@ -138,21 +142,19 @@ def mutual_information(
     observed = observe(y, gaps=gaps)
     values = observed.values
     last, level = last_lag(observed, lags), percentage("level", level)
-    count = count_observed(values, 8, "the mutual information")
+    require_variation(values, 8, "the mutual information")
+    pairs = _core.count_pairs(values, last)
     if bins is None:
-        bins = min(max(math.isqrt(count // 10), 2), 32)
+        bins = min(max(math.isqrt(int(pairs[0]) // 10), 2), 32)
     shares = np.linspace(0, 1, integer("bins", bins, 2, 256) + 1)[1:-1]
     if last > (most := _MOST_WORK // (len(values) + 10 * (len(shares) + 1) ** 2)):
         raise InputError(f"lags must be at most {most:,} for this series and bins, not {last:,}")
-    lowest, highest = np.nanmin(values), np.nanmax(values)
-    if lowest == highest:
-        raise constant_error(values, "the mutual information")
-    edges = np.unique(np.nanquantile(values, shares, method="lower"))
-    edges = edges[edges < highest] if edges[0] < highest else np.array([lowest])
-    classes = np.where(np.isnan(values), -1, np.searchsorted(edges, values))
-    information = _core.mutual_information(classes, len(edges) + 1, last)
+    ordered = np.sort(values)[: int(pairs[0])]
+    edges = np.unique(ordered[(shares * (len(ordered) - 1)).astype(np.int64)])
+    edges = edges[edges < ordered[-1]] if edges[0] < ordered[-1] else ordered[:1]
+    information = _core.mutual_information(values, edges, last)
     # For independent values, 2 · pairs · information is chi-squared.
-    band = chdtri(len(edges) ** 2, 1 - level / 100) / (2 * _core.count_pairs(values, last).clip(1))
+    band = chdtri(len(edges) ** 2, 1 - level / 100) / (2 * pairs.clip(1))
     band[0] = 0
     lag_numbers = np.arange(last + 1)
     return Correlogram(lag_numbers, information, band, "Mutual information", level, observed.notes)

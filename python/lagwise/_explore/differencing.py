@@ -9,12 +9,16 @@ import numpy as np
 from lagwise import _core
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer
+from lagwise._data.placing import plural
 from lagwise._data.series import Observed, observe
-from lagwise._data.types import Gaps, Labelled, SeriesLike
+from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._data.values import is_a
 from lagwise._explore import batched
+from lagwise._explore.common import SUMMABLE, within_range
 from lagwise._explore.periods import Period, one_period, seasonal_periods
 
 _MOST_DIFFERENCES = 50
+_OVERFLOW = "pass 1.8e308, the largest float; divide the series by a power of ten"
 
 
 def diff(
@@ -50,10 +54,14 @@ def diff(
     used = d + D * season
     if used >= len(observed.values):
         raise InputError(
-            f"d={d} and D={D} use up {used:,} values, and y has {len(observed.values):,}; "
-            "take fewer differences"
+            f"d={d} and D={D} use up {plural(used, 'value')}, and y has "
+            f"{len(observed.values):,}; take fewer differences"
         )
-    return observed.wrap(_core.difference_series(observed.values, d, D, season), used)
+    try:
+        differences = _core.difference_series(observed.values, d, D, season)
+    except OverflowError:
+        raise InputError(f"the differences of y {_OVERFLOW}") from None
+    return observed.wrap(differences, used)
 
 
 def undiff(
@@ -101,16 +109,18 @@ def undiff(
     used = d + D * season
     if len(first) != used:
         raise InputError(
-            f"head must hold the first d + D·period = {used:,} values, not {len(first):,}"
+            f"head must hold the first d + D·period = {plural(used, 'value')}, not {len(first):,}"
         )
-    values = _core.integrate_series(observed.values, first, d, D, season)
-    if isinstance(labelled := observed.wrap(observed.values), np.ndarray):
-        return values
+    try:
+        values = _core.integrate_series(observed.values, first, d, D, season)
+    except OverflowError:
+        raise InputError(f"the sums of w {_OVERFLOW}") from None
+    if observed.calendar is None or not is_a(head, "pandas", "Series"):
+        return observed.wrap(values, -used)
     import pandas as pd
 
-    if not isinstance(head, pd.Series):
-        return observed.wrap(values, -used)
-    return pd.Series(values, index=head.index.append(labelled.index), name=labelled.name)
+    labels = pd.Series(head).index.append(observed.labels(0, len(observed.values)))
+    return pd.Series(values, labels, name=observed.name)
 
 
 def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None) -> int:
@@ -136,7 +146,7 @@ def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None) -> int:
     >>> lw.ndiffs(lw.datasets.load("airline"))
     1
     """
-    batch = Batch.single(observe(y, gaps=gaps).values)
+    batch = Batch.single(within_range(observe(y, gaps=gaps).values, SUMMABLE))
     most = integer("max_d", max_d, 0, _MOST_DIFFERENCES)
     return int(batched.differences(batch, np.array([0]), np.array([1]), most)[0])
 
@@ -163,9 +173,10 @@ def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None) -> int
     1
     """
     observed = observe(y, gaps=gaps)
+    batch = Batch.single(within_range(observed.values, SUMMABLE))
     periods = seasonal_periods(observed, period)
     season = np.array([round(periods[0]) if periods else 1])
-    return int(batched.seasonal_differences(Batch.single(observed.values), season)[0])
+    return int(batched.seasonal_differences(batch, season)[0])
 
 
 def _orders(d: int, D: int) -> tuple[int, int]:
@@ -179,7 +190,7 @@ def _season(observed: Observed, period: Period) -> int:
     return season
 
 
-def _head_values(head: Any) -> Any:
+def _head_values(head: Any) -> Floats:
     """The values of `head`, which may be one number or none, and too few to show a calendar."""
     values = np.atleast_1d(head)
     return observe(values, name="head").values if values.size else np.empty(0)

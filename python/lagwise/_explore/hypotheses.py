@@ -6,15 +6,12 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-import numpy as np
-
 from lagwise import _core
-from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer
+from lagwise._data.placing import plural
 from lagwise._data.series import observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
-from lagwise._explore.batched import autocorrelations
-from lagwise._explore.common import checked_lags, constant_error, count_observed
+from lagwise._data.types import Gaps, SeriesLike
+from lagwise._explore.common import checked_lags, require_variation
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,9 +85,9 @@ class TestResult:
         )
 
     def __repr__(self) -> str:
-        lags = "" if self.lags is None else f"{self.lags} lag{'s' * (self.lags != 1)}, "
+        lags = "" if self.lags is None else f"{plural(self.lags, 'lag')}, "
         figures = f"statistic {self.statistic:.4g}, p = {self.pvalue:.3g}, {lags}"
-        heading = f"{self.name} test: {figures}{self.nobs:,} observations"
+        heading = f"{self.name} test: {figures}{plural(self.nobs, 'observation')}"
         return "\n".join([heading, f"Null: {self.null}.", self.conclusion, *self.notes])
 
     def to_frame(self) -> pd.DataFrame:
@@ -142,19 +139,15 @@ def ljung_box(y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = 
 
     observed = observe(y, gaps=gaps)
     last = checked_lags(lags, len(observed.values), 1)
-    correlations = autocorrelations(Batch.single(observed.values), last)[0]
-    if math.isnan(correlations[0]):
-        raise constant_error(observed.values, "the Ljung-Box test")
-    counts = _core.count_pairs(observed.values, last)
-    count, pairs = int(counts[0]), counts[1:]
-    seen = pairs > 0
-    df = int(seen.sum()) - integer("fitted_params", fitted_params)
+    statistic, count, terms = _core.ljung_box(observed.values, last)
+    if math.isnan(statistic):
+        require_variation(observed.values, 2, "the Ljung-Box test")
+    df = terms - integer("fitted_params", fitted_params)
     if df < 1:
         raise InputError(
             f"lags={last} leaves no degree of freedom with fitted_params={fitted_params} and "
-            f"observed pairs at {seen.sum()} lags; ask for more lags"
+            f"observed pairs at {plural(terms, 'lag')}; ask for more lags"
         )
-    statistic = count * (count + 2) * float((correlations[1:][seen] ** 2 / pairs[seen]).sum())
     pvalue = float(chdtrc(df, statistic))
     return TestResult(_LJUNG_BOX, statistic, pvalue, last, count, df, observed.notes)
 
@@ -179,14 +172,12 @@ def jarque_bera(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
     True
     """
     observed = observe(y, gaps=gaps)
-    x = _deviations(observed.values, 3, "the Jarque-Bera test")
-    squares = x * x
-    variance = squares.mean()
-    skewness = squares @ x / len(x) / variance**1.5
-    kurtosis = squares @ squares / len(x) / variance**2
-    statistic = float(len(x) / 6 * (skewness**2 + (kurtosis - 3) ** 2 / 4))
+    skewness, kurtosis, count = _core.shape_of(observed.values)
+    if count < 3 or math.isnan(skewness):
+        require_variation(observed.values, 3, "the Jarque-Bera test")
+    statistic = count / 6 * (skewness**2 + (kurtosis - 3) ** 2 / 4)
     notes = (f"Skewness {skewness:.3g}, kurtosis {kurtosis:.3g}.", *observed.notes)
-    return TestResult(_JARQUE_BERA, statistic, math.exp(-statistic / 2), None, len(x), 2, notes)
+    return TestResult(_JARQUE_BERA, statistic, math.exp(-statistic / 2), None, count, 2, notes)
 
 
 def heteroscedasticity(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
@@ -214,18 +205,8 @@ def heteroscedasticity(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
     from scipy.special import fdtr
 
     observed = observe(y, gaps=gaps)
-    x = _deviations(observed.values, 6, "the heteroscedasticity test")
-    third = round(len(x) / 3)
-    early, late = float(x[:third] @ x[:third]), float(x[-third:] @ x[-third:])
-    ratio = late / early if early else (math.inf if late else 1.0)
+    ratio, count, third = _core.variance_ratio(observed.values)
+    if count < 6 or math.isnan(ratio):
+        require_variation(observed.values, 6, "the heteroscedasticity test")
     pvalue = min(1.0, 2 * float(fdtr(third, third, ratio if ratio < 1 else 1 / ratio)))
-    return TestResult(_HETEROSCEDASTICITY, ratio, pvalue, None, len(x), third, observed.notes)
-
-
-def _deviations(values: Floats, minimum: int, purpose: str) -> Floats:
-    """The observed values about their mean, in units that keep fourth powers finite."""
-    count_observed(values, minimum, purpose)
-    x = _core.standardise(values)[~np.isnan(values)]
-    if not x.any():
-        raise constant_error(values, purpose)
-    return x
+    return TestResult(_HETEROSCEDASTICITY, ratio, pvalue, None, count, third, observed.notes)

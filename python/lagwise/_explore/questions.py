@@ -106,7 +106,7 @@ def breaks(found: Breaks, transform: object) -> Finding:
     """The breaks, in words."""
     sentences = found.describe()
     if len(sentences) > 4:
-        sentences[4:] = [f"There are {len(sentences) - 4} more."]
+        sentences[4:] = [f"The breaks number {len(sentences)} in all."]
     if found and transform is not None:
         sentences.append("Sizes are on the transformed scale.")
     if "level" in found.kind:

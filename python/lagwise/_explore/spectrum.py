@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -10,9 +11,10 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.checks import InputError, choice, integer, real
+from lagwise._data.placing import plural
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
-from lagwise._explore.common import count_observed, in_words
+from lagwise._explore.common import SQUARABLE, count_observed, in_words, within_range
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +32,10 @@ _COSINE_WINDOWS = {
     "blackman": (0.42, -0.5, 0.08),
 }
 _EQUAL_WEIGHTS = np.empty(0)
+_LONGEST_KEPT_WINDOW = 4096
 _MOST_TRANSFORMED = 2_000_000_000
+#: A density is a square over a rate, so the unit of time has its limits too.
+WIDEST_TIME_SCALE = 1e40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,7 +97,8 @@ class Spectrum:
         low, high = self.frequency[[0, -1]]
         lines = [f"{self.kind} at {len(self):,} frequencies from {low:g} to {high:g}"]
         if periods := [float(f"{period:.4g}") for period in self.peaks().period]:
-            lines.append(f"The highest peaks have periods {in_words(periods)}.")
+            subject = "peaks have periods" if len(periods) > 1 else "peak has period"
+            lines.append(f"The highest {subject} {in_words(periods)}.")
         return "\n".join([*lines, *self.notes])
 
     def to_frame(self) -> pd.DataFrame:
@@ -224,10 +230,15 @@ def _estimate(
     detrend: Detrend,
     window: Window,
 ) -> Spectrum:
-    rate = real("fs", fs, 0)
+    rate = real("fs", fs, 1 / WIDEST_TIME_SCALE, WIDEST_TIME_SCALE)
     terms = _TREND_TERMS[choice("detrend", detrend, _TREND_TERMS)]
     frequency, power, bandwidth = _core.spectral_density(
-        observed.values, length, step, _weights(window, length), terms, rate
+        within_range(observed.values, SQUARABLE),
+        length,
+        step,
+        _weights(window, length),
+        terms,
+        rate,
     )
     if length < 2 or math.isnan(bandwidth):
         count_observed(observed.values, 2, "a spectrum")
@@ -237,12 +248,19 @@ def _estimate(
 
 def _weights(window: Window, length: int) -> Floats:
     if not isinstance(window, np.ndarray | list):
-        first, *rest = _COSINE_WINDOWS[choice("window", window, _COSINE_WINDOWS)]
-        if not rest:
+        if choice("window", window, _COSINE_WINDOWS) == "boxcar":
             return _EQUAL_WEIGHTS
-        angle = np.arange(length) * (2 * np.pi / length)
-        return np.asarray(first + sum(a * np.cos(j * angle) for j, a in enumerate(rest, 1)))
+        return (_kept_window if length <= _LONGEST_KEPT_WINDOW else _cosine_window)(window, length)
     weights = observe(window, name="window").values
     if len(weights) != length or np.isnan(weights).any():
-        raise InputError(f"window must hold {length:,} weights with none missing")
-    return weights
+        raise InputError(f"window must hold {plural(length, 'weight')} with none missing")
+    return np.asarray(weights / (np.abs(weights).max() or 1))
+
+
+def _cosine_window(name: str, length: int) -> Floats:
+    first, *rest = _COSINE_WINDOWS[name]
+    angle = np.arange(length) * (2 * np.pi / length)
+    return np.asarray(first + sum(a * np.cos(j * angle) for j, a in enumerate(rest, 1)))
+
+
+_kept_window = functools.lru_cache(maxsize=8)(_cosine_window)

@@ -7,9 +7,10 @@ from typing import Literal
 
 from lagwise import _core
 from lagwise._data.checks import InputError, choice, integer
+from lagwise._data.placing import plural
 from lagwise._data.series import observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
-from lagwise._explore.common import checked_lags, constant_error, count_observed
+from lagwise._data.types import Gaps, SeriesLike
+from lagwise._explore.common import checked_lags, require_variation
 from lagwise._explore.hypotheses import Hypotheses, TestResult
 
 _TREND_TERMS = {"n": 0, "c": 1, "ct": 2}
@@ -87,11 +88,11 @@ def adf(
         lags = integer("lags", checked_lags(lags, len(observed.values)), 0, _MOST_ADF_LAGS)
     statistic, used, rows = _core.dickey_fuller(observed.values, terms, lags)
     if math.isnan(statistic):
-        _require_variation(observed.values, "the ADF test")
+        require_variation(observed.values, _FEWEST_VALUES, "the ADF test")
         if rows <= used + terms + 1:
             raise InputError(
-                f"the ADF test with {used} lags needs {used + terms + 2} complete rows, and y "
-                f"gives {rows}; ask for fewer lags, or pass a longer series"
+                f"the ADF test with {plural(used, 'lag')} needs {used + terms + 2:,} complete "
+                f"rows, and y gives {rows:,}; ask for fewer lags, or pass a longer series"
             )
         raise _exact_pattern_error("the ADF test")
     pvalue = _mackinnon_pvalue(statistic, trend)
@@ -132,7 +133,7 @@ def kpss(
         lags = checked_lags(lags, len(observed.values))
     statistic, used, count = _core.kpss(observed.values, terms, lags)
     if math.isnan(statistic) or count < _FEWEST_VALUES:
-        _require_variation(observed.values, "the KPSS test")
+        require_variation(observed.values, _FEWEST_VALUES, "the KPSS test")
         raise _exact_pattern_error("the KPSS test")
     pvalue = _core.kpss_tail(statistic, trend == "ct")
     return TestResult(_KPSS[trend], statistic, pvalue, used, count, None, observed.notes)
@@ -144,12 +145,6 @@ def _mackinnon_pvalue(statistic: float, trend: str) -> float:
         return float(statistic > greatest)
     z = sum(a * statistic**k for k, a in enumerate(left if statistic <= switch else right))
     return math.erfc(-z / math.sqrt(2)) / 2
-
-
-def _require_variation(values: Floats, purpose: str) -> None:
-    count_observed(values, _FEWEST_VALUES, purpose)
-    if not _core.standardise(values).any():
-        raise constant_error(values, purpose)
 
 
 def _exact_pattern_error(purpose: str) -> InputError:

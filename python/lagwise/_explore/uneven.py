@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from lagwise._data.checks import InputError, real
+from lagwise._data.placing import plural
 from lagwise._data.series import observe
 from lagwise._data.types import Floats, SeriesLike
-from lagwise._explore.common import constant_error, count_observed
-from lagwise._explore.spectrum import Spectrum
+from lagwise._explore.common import SQUARABLE, count_observed, require_variation, within_range
+from lagwise._explore.spectrum import WIDEST_TIME_SCALE, Spectrum
 
 _MOST_FREQUENCIES = 20_000_000
 
@@ -48,12 +49,14 @@ def lomb_scargle(
     times, notes = _times(t)
     values = observe(y.reset_index(drop=True) if hasattr(y, "reset_index") else y).values
     if len(times) != len(values):
-        raise InputError(f"t has {len(times):,} times and y has {len(values):,} values; pair them")
-    both = times + values
+        raise InputError(
+            f"t has {plural(len(times), 'time')} and y has {plural(len(values), 'value')}; "
+            "pair them"
+        )
+    both = within_range(times, WIDEST_TIME_SCALE, "t") + within_range(values, SQUARABLE)
     count = count_observed(both, 4, "the Lomb-Scargle spectrum")
     times, values = times[~np.isnan(both)], values[~np.isnan(both)]
-    if np.ptp(times) == 0:
-        raise constant_error(times, "the Lomb-Scargle spectrum", "t")
+    require_variation(times, 2, "the Lomb-Scargle spectrum", "t")
     duration = float(np.ptp(times)) * count / (count - 1)
     step = 1 / (duration * real("oversampling", oversampling, 0))
     highest = (count - 1) / (2 * duration)
@@ -71,6 +74,8 @@ def lomb_scargle(
 
 
 def _times(t: Any) -> tuple[Floats, tuple[str, ...]]:
+    if isinstance(t, np.ndarray) and t.dtype.kind in "fiu":
+        return observe(t, name="t").values, ()
     import pandas as pd
 
     if np.ndim(t) != 1:
