@@ -1,35 +1,24 @@
-"""Times the exploratory functions beside statsmodels, scipy, tsecon and plain NumPy."""
+"""Times the exploratory functions beside other libraries, and beside plain NumPy."""
+
+from functools import partial
 
 import numpy as np
-import tsecon
-from scipy import signal
-from statsmodels.tsa import seasonal, stattools
 
-import lagwise as lw
-from timing import Table, best_time, close, one_core
+from explore_peers import PERIOD, cases, series
+from timing import Table, best_time, one_core, print_table
 
-SIZES = (144, 10_000, 1_000_000)
-SMALL = 144  # here the target is against statsmodels or scipy alone
-PERIOD, PERIODS = 12, (12, 36)
-# The peers' lag search holds n × 122 matrices, one for each of its fits: gigabytes past this.
-LONGEST_PEER_ADF = 100_000
+SIZES = (10_000, 1_000_000)
 
 
-def series(n):
-    """A trend, a season and AR(1) noise, all positive."""
-    t = np.arange(n)
-    noise = signal.lfilter([1], [1, -0.6], np.random.default_rng(n).normal(size=n))
-    return 50 + 10 * t / n + 3 * np.sin(2 * np.pi * t / PERIOD) + noise
-
-
-def numpy_acf(y, lags):
-    x = y - y.mean()
+def numpy_acf(y):
+    x, lags = y - y.mean(), int(10 * np.log10(len(y)))
     products = np.array([x[k:] @ x[: len(x) - k] for k in range(lags + 1)])
     return products / products[0]
 
 
-def numpy_pacf(y, lags):
-    r = numpy_acf(y, lags)
+def numpy_pacf(y):
+    r = numpy_acf(y)
+    lags = len(r) - 1
     partial, phi, variance = np.ones(lags + 1), np.zeros(lags), 1.0
     for k in range(lags):
         partial[k + 1] = last = (r[k + 1] - phi[:k] @ r[k:0:-1]) / variance
@@ -43,7 +32,8 @@ def numpy_periodogram(y):
     transform = np.fft.rfft(y - y.mean())
     power = (transform.real**2 + transform.imag**2) * (2 / len(y))
     power[-1] /= 2 - len(y) % 2
-    return np.fft.rfftfreq(len(y)), power
+    np.fft.rfftfreq(len(y))  # which every spectrum comes with
+    return power
 
 
 def numpy_adf(y):
@@ -78,7 +68,10 @@ def numpy_kpss(y):
     return sums @ sums / (n * variance)
 
 
-def numpy_remainder(y, trend):
+def numpy_classical(y):
+    weights = np.r_[0.5, np.ones(PERIOD - 1), 0.5] / PERIOD
+    trend = np.full(len(y), np.nan)
+    trend[PERIOD // 2 : -(PERIOD // 2)] = np.convolve(y, weights, "valid")
     detrended = y - trend
     seen = ~np.isnan(detrended)
     phase = np.arange(len(y)) % PERIOD
@@ -86,108 +79,28 @@ def numpy_remainder(y, trend):
     return detrended - (means - means.mean())[phase]
 
 
-def numpy_classical(y):
-    weights = np.r_[0.5, np.ones(PERIOD - 1), 0.5] / PERIOD
-    trend = np.full(len(y), np.nan)
-    trend[PERIOD // 2 : -(PERIOD // 2)] = np.convolve(y, weights, "valid")
-    return numpy_remainder(y, trend)
-
-
-def numpy_regression(y):
-    t = np.arange(len(y)) - (len(y) - 1) / 2
-    return numpy_remainder(y, y.mean() + (t @ y) / (t @ t) * t)
-
-
-def close_inside(ours, theirs):
-    """In a long series the peers' loess falls back from a line to a constant.
-
-    That changes nothing where the weights are symmetric: away from the ends, unless robust.
-    """
-    edge = 0 if len(ours) <= 1000 else 2500
-    return close(ours[edge : len(ours) - edge], theirs[edge : len(ours) - edge], 1e-5)
-
-
-def alike(ours, theirs):
-    """Robust weights are nowhere symmetric, so in a long series the fits can only be similar."""
-    return close_inside(ours, theirs) or (
-        len(ours) > 1000 and np.corrcoef(ours, theirs)[0, 1] > 0.95
-    )
-
-
-def cases(y):
-    """For each function: our call, and the peers' calls with the established library first."""
-    lags = len(lw.acf(y)) - 1
-    yield "acf", lambda: lw.acf(y).values, {
-        "statsmodels": lambda: stattools.acf(y, nlags=lags),
-        "tsecon": lambda: tsecon.acf(y, lags)["acf"],
-        "NumPy": lambda: numpy_acf(y, lags),
-    }  # fmt: skip
-    yield "pacf", lambda: lw.pacf(y).values, {
-        "statsmodels": lambda: stattools.pacf(y, lags, "ywm"),
-        "tsecon": lambda: tsecon.pacf(y, lags),
-        "NumPy": lambda: numpy_pacf(y, lags),
-    }  # fmt: skip
-    yield "periodogram", lambda: lw.periodogram(y).power, {
-        "scipy": lambda: signal.periodogram(y)[1],
-        "tsecon": lambda: tsecon.periodogram(y)["psd"],
-        "NumPy": lambda: numpy_periodogram(y)[1],
-    }  # fmt: skip
-    libraries = {
-        "statsmodels": lambda: stattools.adfuller(y)[0],
-        "tsecon": lambda: tsecon.adf(y)["statistic"],
-    }
-    libraries = libraries if len(y) <= LONGEST_PEER_ADF else {}
-    yield "adf", lambda: lw.adf(y).statistic, libraries | {"NumPy": lambda: numpy_adf(y)}
-    yield "kpss", lambda: lw.kpss(y).statistic, {
-        "statsmodels": lambda: stattools.kpss(y)[0],
-        "tsecon": lambda: tsecon.kpss(y)["statistic"],
-        "NumPy": lambda: numpy_kpss(y),
-    }  # fmt: skip
-    yield from decompositions(y)
-
-
-def decompositions(y):
-    def ours(period=PERIOD, **options):
-        return lambda: lw.decompose(y, period, **options).remainder
-
-    yield "classical", ours(method="classical"), {
-        "statsmodels": lambda: seasonal.seasonal_decompose(y, period=PERIOD).resid,
-        "NumPy": lambda: numpy_classical(y),
-    }  # fmt: skip
-    yield "regression", ours(method="regression"), {
-        "scipy": lambda: numpy_remainder(y, y - signal.detrend(y)),
-        "NumPy": lambda: numpy_regression(y),
-    }  # fmt: skip
-    for name, robust in (("stl", False), ("robust-stl", True)):
-        yield name, ours(robust=robust), {
-            "statsmodels": lambda robust=robust: seasonal.STL(y, PERIOD, robust=robust).fit().resid,
-            "tsecon": lambda robust=robust: tsecon.stl(y, PERIOD, robust=robust)["resid"],
-        }  # fmt: skip
-    yield "mstl", ours(PERIODS), {
-        "statsmodels": lambda: seasonal.MSTL(y, periods=PERIODS).fit().resid,
-        "tsecon": lambda: tsecon.mstl(y, list(PERIODS))["resid"],
-    }  # fmt: skip
+BY_HAND = {
+    "acf": numpy_acf,
+    "pacf": numpy_pacf,
+    "periodogram": numpy_periodogram,
+    "adf": numpy_adf,
+    "kpss": numpy_kpss,
+    "decompose, classical": numpy_classical,
+}
 
 
 def main():
-    """Print one table for each size."""
+    """Print one table for each size. `ways_in` has the short series."""
     for n in SIZES:
-        y, small = series(n), n <= SMALL
-        rival = "statsmodels or scipy" if small else "the fastest peer"
-        table = Table(f"Explore, n = {n:,}, against {rival}", 0.15, None if n < 10**5 else 8)
-        for name, ours, peers in cases(y):
-            remark = ""
-            if name == "periodogram":
+        y, alone = series(n), []
+        table = Table(f"Explore, n = {n:,}", 0.15, None if n < 10**5 else 8)
+        for name, ours, peers, agree in cases(y):
+            if name in BY_HAND:
+                peers["NumPy"] = partial(BY_HAND[name], y)
+            if peers:
+                table.add(name, ours, peers, target=2, agree=agree)
+            else:
                 with one_core():
-                    remark = f"NumPy's bare FFT: {best_time(lambda y=y: np.fft.rfft(y), 0.15)}"
-            table.add(
-                name,
-                ours,
-                dict(list(peers.items())[:1]) if small else peers,
-                target=5 if small else 2,
-                agree={"stl": close_inside, "mstl": close_inside, "robust-stl": alike}.get(
-                    name, close
-                ),
-                remark=remark,
-            )
+                    alone.append([name, str(best_time(ours, 0.15))])
         table.print()
+        print_table(f"Explore without a peer, n = {n:,}", ["Case", "lagwise"], alone)

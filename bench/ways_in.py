@@ -1,33 +1,40 @@
-"""The cheapest calls through each kind of input, where checking it weighs most."""
-
-from functools import partial
+"""Every exploratory call through each kind of input, beside the fastest peer given the same."""
 
 import numpy as np
 import pandas as pd
 import polars as pl
-from statsmodels.tsa.stattools import acf
 
-import lagwise as lw
-from timing import Table
+from explore_peers import cases, series
+from timing import best_time, one_core, print_table
+
+SIZES = {144: "MS", 10_000: "h"}
+BUDGET = 0.06  # seconds for each call
+
+
+def ways_in(n):
+    """The dates are as `read_csv` gives them: they declare no frequency."""
+    y, dates = series(n), pd.date_range("2000", periods=n, freq=SIZES[n])
+    return {"array": y, "pandas": pd.Series(y, np.array(dates)), "polars": pl.Series(y)}
+
+
+def cell(case):
+    """Times faster than the fastest peer; or our time, if there is none."""
+    ours = best_time(case.ours, BUDGET)
+    peers = [best_time(call, BUDGET) for call in case.peers.values()]
+    if not peers:
+        return str(ours)
+    fastest = min(peer.seconds for peer in peers)
+    agreed = all(case.agree(ours.answer, peer.answer) for peer in peers)
+    return f"{fastest / ours.seconds:,.1f}{'' if agreed else ', differs'}"
 
 
 def main():
-    table, rng = Table("`acf` to lag 24, by the kind of input"), np.random.default_rng(0)
-    for n, freq, step in (
-        (144, "MS", "months"),
-        (144, "B", "business days"),
-        (10_000, "h", "hours"),
-    ):
-        y = rng.normal(size=n)
-        kinds = {f"pandas with {step}": pd.Series(y, pd.date_range("2000", periods=n, freq=freq))}
-        for kind, series in (kinds if freq == "B" else kinds | {"polars": pl.Series(y)}).items():
-            peers = {"statsmodels": partial(acf, series, nlags=24)}
-            table.add(f"n = {n:,}, {kind}", partial(lw.acf, series, 24), peers, target=2)
-    rows = rng.normal(size=(10_000, 144))
-    table.add(
-        "10,000 series of 144, `panel.acf`",
-        partial(lw.panel.acf, rows, 24),
-        {"statsmodels": lambda: [acf(y, nlags=24) for y in rows]},
-        target=2,
-    )
-    table.print()
+    header, rows = ["Call"], {}
+    with one_core():
+        for n in SIZES:
+            for kind, y in ways_in(n).items():
+                header.append(f"{kind}, {n:,}")
+                for case in cases(y):
+                    rows.setdefault(case.name, [case.name]).append(cell(case))
+    title = "Times faster than the fastest peer, by input and length; or the time, without a peer"
+    print_table(title, header, list(rows.values()))

@@ -11,8 +11,8 @@ namespace {
 
 // With fewer rows than this, most vector lanes would be idle.
 constexpr size_t kFewestRows = 12;
-// From here up, a length that does not factor well is best padded to one that does.
-constexpr size_t kShortestChirp = 512;
+// A length with a prime factor this large is best padded to one that factors well.
+constexpr size_t kAwkwardFactor = 128;
 
 // The largest divisor of n up to its square root.
 size_t squarest_divisor(size_t n) {
@@ -118,21 +118,15 @@ void fourier_transform(Input x, double level, const Coefficients& out) {
   if (const size_t rows = squarest_divisor(x.size()); rows >= kFewestRows) {
     dispatch([&]<Isa isa> { kernel::four_step_transform<isa>(x, level, rows, out); },
              fourier_isa());
-  } else if (x.size() >= kShortestChirp) {
+  } else if (pocketfft::detail::util::largest_prime_factor(x.size()) >= kAwkwardFactor) {
     plan_for<Chirp>(x.size())->run(x, level, out);
   } else {
     scalar_transform(x, level, out);
   }
 }
 
-void add_powers(Table<const double> series, Output sums) {
-  if (series.rows > 1) {
-    dispatch([&]<Isa isa> { kernel::add_powers<isa>(series, sums); }, fourier_isa());
-    return;
-  }
-  std::vector<double> power(sums.size());
-  fourier_transform(series[0], 0, {{}, {}, power});
-  for (size_t k = 0; k < sums.size(); ++k) sums[k] += power[k];
+void add_powers(Table<const double> series, Input window, Output sums) {
+  dispatch([&]<Isa isa> { kernel::add_powers<isa>(series, window, sums); }, fourier_isa());
 }
 
 size_t fast_length(size_t n) { return pocketfft::detail::util::good_size_real(n); }

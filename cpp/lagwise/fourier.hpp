@@ -18,8 +18,8 @@ struct Coefficients {
 // Transforms x - level. Any length takes O(n log n).
 void fourier_transform(Input x, double level, const Coefficients& out);
 
-// sums[k] += |X[k]|² for each row. Several rows are transformed side by side.
-void add_powers(Table<const double> series, Output sums);
+// sums[k] += |X[k]|² for each row times the `window`. The rows are transformed side by side.
+void add_powers(Table<const double> series, Input window, Output sums);
 
 // The least length from n up that transforms quickly.
 size_t fast_length(size_t n);
@@ -32,7 +32,7 @@ namespace kernel {
 template <Isa>
 void four_step_transform(Input x, double level, size_t rows, const Coefficients& out);
 template <Isa>
-void add_powers(Table<const double> series, Output sums);
+void add_powers(Table<const double> series, Input window, Output sums);
 }  // namespace kernel
 
 }  // namespace lagwise

@@ -132,7 +132,7 @@ void four_step_transform(Input x, double level, size_t rows, const Coefficients&
 
 // One series in each lane. The plan leaves Re X[0], Re X[1], Im X[1], ...
 template <Isa>
-void add_powers(Table<const double> series, Output sums) {
+void add_powers(Table<const double> series, Input window, Output sums) {
   const size_t n = series.columns;
   const auto plan = plan_for<pocketfft::detail::pocketfft_r<double>>(n);
   std::vector<Vec> values(n + kLanes), squares(n + 2, Vec(0.0));
@@ -143,6 +143,7 @@ void add_powers(Table<const double> series, Output sums) {
       }
       xsimd::transpose(&values[t], &values[t] + kLanes);
     }
+    for (size_t t = 0; t < window.size(); ++t) values[t] *= window[t];
     plan->exec(values.data(), 1.0, true);
     for (size_t i = 0; i < n; ++i) squares[i + 1] += values[i] * values[i];
   }
@@ -151,7 +152,7 @@ void add_powers(Table<const double> series, Output sums) {
   }
 }
 
-template void add_powers<kTarget>(Table<const double>, Output);
+template void add_powers<kTarget>(Table<const double>, Input, Output);
 template void four_step_transform<kTarget>(Input, double, size_t, const Coefficients&);
 
 }  // namespace lagwise::kernel

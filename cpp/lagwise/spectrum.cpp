@@ -11,8 +11,8 @@ namespace lagwise {
 namespace {
 
 // Segments are transformed this many at a time, if they are short enough to stay in the cache.
-constexpr size_t kTogether = 16;
-constexpr size_t kLongestTogether = 4096;
+constexpr size_t kTogether = 32;
+constexpr size_t kLongestTogether = 10000;
 
 // Σ w and Σ w², over the observed values.
 struct Weights {
@@ -39,24 +39,34 @@ void remove_trend(Input y, const Summary& summary, Trend trend, Output out) {
   }
 }
 
+void add_power(Output x, Input window, Output sums) {
+  for (size_t t = 0; t < window.size(); ++t) x[t] *= window[t];
+  std::vector<double> power(sums.size());
+  fourier_transform(x, 0, {{}, {}, power});
+  for (size_t k = 0; k < sums.size(); ++k) sums[k] += power[k];
+}
+
 double average_segments(Input y, const Segments& segments, double rate, Output density) {
   const size_t n = segments.length, count = ((y.size() - n) / segments.step) + 1;
-  const size_t together = n <= kLongestTogether ? std::min(count, kTogether) : 1;
-  std::vector<double> tapered(together * n);
+  const size_t together = n <= kLongestTogether && count >= 4 ? std::min(count, kTogether) : 1;
+  std::vector<double> rows(together * n);
   std::ranges::fill(density, 0.0);
-  const Weights unbroken(Input(tapered).first(n), segments.window);
+  const Weights unbroken(Input(rows).first(n), segments.window);
   double energy = 0, gain = 0;
   for (size_t i = 0; i < count; ++i) {
     const Input segment = y.subspan(i * segments.step, n);
     const size_t row = i % together;
-    const Output x = Output(tapered).subspan(row * n, n);
+    const Output x = Output(rows).subspan(row * n, n);
     const Summary summary = summarise(segment);
     remove_trend(segment, summary, segments.trend, x);
-    for (size_t t = 0; t < segments.window.size(); ++t) x[t] *= segments.window[t];
     const Weights weights = summary.count == n ? unbroken : Weights(segment, segments.window);
     energy += weights.squares;
     gain += weights.sum * weights.sum;
-    if (row + 1 == together || i + 1 == count) add_powers({tapered.data(), row + 1, n}, density);
+    if (together == 1) {
+      add_power(x, segments.window, density);
+    } else if (row + 1 == together || i + 1 == count) {
+      add_powers({rows.data(), row + 1, n}, segments.window, density);
+    }
   }
   for (double& value : density) value *= 2 / (rate * energy);
   return rate * energy / gain;

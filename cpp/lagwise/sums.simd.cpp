@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -13,7 +14,9 @@ namespace {
 
 // A power of two near `size`, whose reciprocal is a normal number too.
 double unit_near(double size) {
-  return size > 0 ? std::ldexp(1.0, std::clamp(std::ilogb(size), -1022, 1022)) : 1.0;
+  constexpr auto kExponent = std::bit_cast<std::uint64_t>(kInfinity);
+  const auto power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) & kExponent);
+  return size > 0 ? std::clamp(power, 0x1p-1022, 0x1p1022) : 1.0;
 }
 
 // Dividing first is exact, and keeps the differences of the largest numbers finite.

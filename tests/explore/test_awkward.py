@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -13,6 +15,7 @@ CALLS = {
 } | {
     "pearson": lambda y: lw.acf(y, method="pearson"),
     "ols": lambda y: lw.pacf(y, method="ols"),
+    "undiff": lambda y: lw.undiff(y, y[:1]),
     "ccf": lambda y: lw.ccf(y, y[::-1]),
     "ljung_box": lambda y: lw.ljung_box(y, 3),
     "lomb_scargle": lambda y: lw.lomb_scargle(np.arange(len(y)) ** 1.1, y),
@@ -54,8 +57,50 @@ def test_any_series_gives_a_result_or_an_input_error(name):
     for y in awkward_series(400):
         try:
             result = CALLS[name](y)
-        except lw.InputError:
-            continue
-        answered += bool(repr(result))
-        assert 0 <= getattr(result, "pvalue", 0) <= 1
+        except lw.InputError as error:
+            words = str(error)
+        else:
+            answered, words = answered + 1, repr(result)
+            assert 0 <= getattr(result, "pvalue", 0) <= 1
+        assert not re.search(
+            r"(?<![\d.,=])(?<!= )\b1 (\w+ )?(values|lags|observations|\w+ies)", words
+        )
     assert answered > 10
+
+
+def figures(result):
+    """The numbers in a result."""
+    for name in ("statistic", "power", "values", "remainder", "positions", "order"):
+        if hasattr(result, name):
+            return np.asarray(getattr(result, name), dtype=float)
+    return np.asarray(result, dtype=float)
+
+
+# The power of the data's unit that a result carries.
+UNITS = {"diff": 1, "undiff": 1, "decompose": 1, "classical": 1, "regression": 1} | dict.fromkeys(
+    ("acovf", "periodogram", "welch", "lomb_scargle"), 2
+)
+LIMITED = {*UNITS, "robust", "ndiffs", "nsdiffs", "find_breaks", "identify", "seasonal"}
+
+
+@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize("exponent", [-1030, -1022, -950, -390, 390, 950, 1023])
+def test_the_largest_and_smallest_floats_give_the_same_figures_or_a_refusal(name, exponent):
+    t = np.arange(200)
+    y = np.sin(t * np.pi / 2) + (t > 120) + 0.3 * np.random.default_rng(0).normal(size=200)
+    y = np.exp(y) if name == "robust" else y
+    y *= 1.99 / np.abs(y).max()
+    y[50] = np.nan
+    expected = figures(CALLS[name](y))
+    try:
+        result = CALLS[name](np.ldexp(y, exponent))
+    except lw.InputError as error:
+        result = error
+    if isinstance(result, lw.InputError):
+        assert "by a power of ten" in str(result)
+        assert name in LIMITED
+        assert abs(exponent) > (390 if UNITS.get(name) == 2 else 950)
+    else:
+        repr(result)
+        found = np.ldexp(figures(result), -exponent * UNITS.get(name, 0))
+        np.testing.assert_allclose(found, expected, atol=1e-7)

@@ -13,7 +13,7 @@ def figures(result):
     return pytest.approx((result.statistic, result.pvalue))
 
 
-def test_figures_match_statsmodels_and_scipy():
+def test_figures_match_statsmodels_and_scipy(isa):
     y = np.random.default_rng(0).standard_t(8, 200)
     box = acorr_ljungbox(y, [12], model_df=2).iloc[0]
     assert tuple(box) == figures(lw.ljung_box(y, 12, fitted_params=2))
@@ -36,6 +36,13 @@ def test_leading_gaps_and_units_change_nothing(test):
     for other in (np.r_[[np.nan] * 13, y], y * 1e-9, y * 1e150, y + 1e9):
         assert test(other).statistic == pytest.approx(test(y).statistic, rel=1e-5)
         assert test(other).nobs == 120
+
+
+@pytest.mark.parametrize("test", [lw.jarque_bera, lw.heteroscedasticity])
+def test_gaps_are_skipped(test):
+    y = np.random.default_rng(3).normal(size=200)
+    y[:90:2] = y[-7:] = np.nan
+    assert test(y).statistic == pytest.approx(test(y[~np.isnan(y)]).statistic)
 
 
 @pytest.mark.parametrize("test", TESTS)

@@ -42,6 +42,19 @@ def test_welch_defaults_are_scipys():
     assert_allclose(lw.welch(noise(3000)).power, signal.welch(noise(3000))[1])
 
 
+@given(st.integers(2, 300), st.integers(1, 70), st.sampled_from([0, 0.2]))
+def test_welch_is_the_mean_of_its_segments(isa, length, count, missing):
+    y = noise(length * count)
+    y[2:][np.random.default_rng(0).random(len(y) - 2) < missing] = np.nan
+    rows, weights = y.reshape(count, length), 1 + np.arange(length) % 3
+    energy = (np.isfinite(rows) * weights**2).sum()
+    expected = 2 * (np.abs(np.fft.rfft(np.nan_to_num(rows) * weights)) ** 2).sum(axis=0) / energy
+    expected[0] /= 2
+    expected[-1] /= 2 - length % 2
+    result = lw.welch(y, segment=length, overlap=0, window=weights, detrend="none")
+    assert_allclose(result.power, expected, atol=1e-10)
+
+
 def test_two_sines_give_two_peaks():
     t = np.arange(600) / 800
     y = np.sin(2 * np.pi * 50 * t) + 0.5 * np.sin(2 * np.pi * 80 * t)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FEWEST_VALUES = 10
-_ROUNDING = 1e-13  # of the largest value
+_ROUNDING = 1e-13  # of the size of the values
 
 
 class _Break(NamedTuple):
@@ -142,9 +142,9 @@ def breaks_of(observed: Observed, periods: tuple[float, ...]) -> Breaks:
         if len(adjusted) >= (3 if period <= 24 or observed.periods else 6) * period:
             season = batched.seasonal_components(Batch.single(adjusted), np.array([round(period)]))
             adjusted = adjusted - season
-    line, _ = _core.line_trend(adjusted)
-    rounding = _ROUNDING * np.nanmax(np.abs(observed.values))
-    found = sorted(_search(adjusted)) if np.nanmax(np.abs(adjusted - line)) > rounding else []
+    _, mean, spread = _core.summarise(observed.values)
+    off_line = _core.summarise(adjusted - _core.line_trend(adjusted)[0])[2]
+    found = sorted(_search(adjusted)) if off_line > _ROUNDING * (abs(mean) + spread) else []
     return Breaks(
         np.array([each.position for each in found], dtype=np.int64),
         tuple(each.kind for each in found),
@@ -170,17 +170,23 @@ def _variance_breaks(x: Floats, times: Ints, steps: list[int]) -> list[_Break]:
     Changes are blind to any slow movement. Their ranks, squared as in Mood's test, make no demand
     on the distribution.
     """
-    changes = np.diff(_core.standardise(x), prepend=np.nan)
-    changes[steps] = np.nan
-    bends = np.diff(changes, prepend=np.nan)
-    changes -= np.nanmean(changes)
-    sizes = min(np.abs(changes), np.abs(bends), key=np.nanmean)
-    times, sizes = times[~np.isnan(sizes)], sizes[~np.isnan(sizes)]
+    x = _core.standardise(x)
+    changes = x[1:] - x[:-1]
+    if steps:
+        across = np.array(steps) - 1
+        changes, times = np.delete(changes, across), np.delete(times, across + 1)
+    sizes = np.abs(changes - changes.sum() / len(changes))
+    # In a series smoother than a random walk, the changes wander too.
+    if (bends := np.abs(changes[1:] - changes[:-1])).sum() < sizes[1:].sum():
+        sizes = bends
+    times = times[-len(sizes) :]
     if len(sizes) < _FEWEST_VALUES:
         return []
     _, which, ties = np.unique(sizes.round(12), return_inverse=True, return_counts=True)
     ranks = (ties.cumsum() - ties / 2)[which]
     shifts = _core.find_shifts(ranks**2, times.astype(np.float64), False)
+    if not shifts:
+        return []
     parts = np.split(sizes, [at for at, _, _ in shifts])
     spreads = itertools.pairwise(math.sqrt(part @ part / len(part)) for part in parts)
     return [

@@ -48,15 +48,17 @@ def count_observed(values: Floats, minimum: int, purpose: str, name: str = "y") 
     return count
 
 
-def require_variation(values: Floats, minimum: int, purpose: str, name: str = "y") -> None:
-    """Refuse a series too short for a statistic, or with no variance for it to divide by."""
-    count_observed(values, minimum, purpose, name)
-    _, mean, spread = _core.summarise(values)
+def require_variation(values: Floats, minimum: int, purpose: str, name: str = "y") -> int:
+    """As `count_observed`, for a statistic that divides by the variance."""
+    count, mean, spread = _core.summarise(values)
+    if count < minimum:
+        count_observed(values, minimum, purpose, name)
     if not spread:
         raise InputError(
             f"{purpose} is undefined, because {name} is constant at {mean:g} and has no "
             "variance to divide by; pass a series that varies"
         )
+    return count
 
 
 def checked_lags(lags: Any, length: int, minimum: int = 0) -> int:

@@ -28,11 +28,14 @@ def read_orders(acf: Correlogram, pacf: Correlogram, lags: Ints) -> Orders:
         return Orders(0, 0, f"Neither the ACF nor the PACF stands clear of its band {where}.")
     seen = f"{_reach('PACF', pacf, lags, p)}, and {_reach('ACF', acf, lags, q)}."
     seen = seen[0].upper() + seen[1:]
-    narrow = np.union1d(
-        np.intersect1d(pacf.significant, lags[p:]), np.intersect1d(acf.significant, lags[q:])
-    )
-    if len(narrow):
-        seen += f" Narrow crossings, as at lag {narrow[0]}, are put down to chance."
+    narrow = [
+        lag
+        for each, count in ((pacf, p), (acf, q))
+        for lag in lags[count:].tolist()
+        if abs(each.values[lag]) > each.band[lag]
+    ]
+    if narrow:
+        seen += f" Narrow crossings, as at lag {min(narrow)}, are put down to chance."
     if p == q == 1:
         negative = acf[lags[0]] < 0
         sign, term = ("negative", "an MA") if negative else ("positive", "an AR")

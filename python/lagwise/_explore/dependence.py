@@ -69,12 +69,11 @@ def _chance_deviation(x: Floats, y: Floats) -> float:
     reach = min(len(x) - 1, int(3 * math.sqrt(len(x))))
     products, counts = 1 - np.arange(reach + 1) / (reach + 1), 1
     for name, values in (("x", x), ("y", y)):
-        correlations = autocorrelations(Batch.single(values), reach)[0]
-        if math.isnan(correlations[0]):
-            require_variation(values, 2, "the cross-correlation", name)
-        products *= correlations
-        counts *= count_observed(values, 2, "the cross-correlation", name)
-    pairs = count_observed(0 * x + y, 2, "the cross-correlation", "the overlap of x and y")
+        counts *= require_variation(values, 2, "the cross-correlation", name)
+        products *= autocorrelations(Batch.single(values), reach)[0]
+    pairs = len(x)
+    if counts < pairs**2:
+        pairs = count_observed(0 * x + y, 2, "the cross-correlation", "the overlap of x and y")
     return math.sqrt(max(2 * products.sum() - 1, 0) * pairs / counts)
 
 
@@ -86,6 +85,8 @@ def _common_stretch(first: Observed, second: Observed) -> tuple[Floats, Floats]:
                 f"x has {plural(len(x), 'value')} and y has {len(y):,}; "
                 "cut them to the same stretch"
             )
+        return x, y
+    if first.calendar and not first.calendar.stamps and first.calendar == second.calendar:
         return x, y
     import pandas as pd
 
@@ -142,19 +143,18 @@ def mutual_information(
     observed = observe(y, gaps=gaps)
     values = observed.values
     last, level = last_lag(observed, lags), percentage("level", level)
-    require_variation(values, 8, "the mutual information")
-    pairs = _core.count_pairs(values, last)
+    count = require_variation(values, 8, "the mutual information")
     if bins is None:
-        bins = min(max(math.isqrt(int(pairs[0]) // 10), 2), 32)
+        bins = min(max(math.isqrt(count // 10), 2), 32)
     shares = np.linspace(0, 1, integer("bins", bins, 2, 256) + 1)[1:-1]
     if last > (most := _MOST_WORK // (len(values) + 10 * (len(shares) + 1) ** 2)):
         raise InputError(f"lags must be at most {most:,} for this series and bins, not {last:,}")
-    ordered = np.sort(values)[: int(pairs[0])]
-    edges = np.unique(ordered[(shares * (len(ordered) - 1)).astype(np.int64)])
+    ordered = np.sort(values)[:count]
+    edges = np.unique(ordered[(shares * (count - 1)).astype(np.int64)])
     edges = edges[edges < ordered[-1]] if edges[0] < ordered[-1] else ordered[:1]
     information = _core.mutual_information(values, edges, last)
     # For independent values, 2 · pairs · information is chi-squared.
-    band = chdtri(len(edges) ** 2, 1 - level / 100) / (2 * pairs.clip(1))
+    band = chdtri(len(edges) ** 2, 1 - level / 100) / (2 * _core.count_pairs(values, last).clip(1))
     band[0] = 0
     lag_numbers = np.arange(last + 1)
     return Correlogram(lag_numbers, information, band, "Mutual information", level, observed.notes)

@@ -194,8 +194,9 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
 def _correlograms(
     stationary: Floats, values: Floats, season: int
 ) -> tuple[Correlogram, Correlogram] | None:
-    seen = stationary[~np.isnan(stationary)]
-    if len(seen) < _FEWEST_VALUES or np.ptp(seen) <= 1e-14 * np.nanmax(np.abs(values)):
+    count, _, spread = _core.summarise(stationary)
+    _, level, reach = _core.summarise(values)
+    if count < _FEWEST_VALUES or spread <= 1e-14 * (abs(level) + reach):
         return None
     lags = min(max(2 * _PLAIN_LAGS, _SEASONS * season), len(stationary) // 2, _MOST_LAGS)
     return acf(stationary, lags), pacf(stationary, lags)

@@ -59,14 +59,17 @@ def transform(values: Floats, season: int) -> tuple[Transform, Finding]:
     """The transform that steadies the variance, if the variance grows with the level."""
     question = "Does the variance grow with the level?"
     width = season * math.ceil(_SHORTEST_BLOCK / season)
-    scaled = np.where(np.isnan(values), np.nan, _core.standardise(values))
+    scaled = _core.standardise(values) + 0 * values  # with its gaps
     blocks = scaled[len(values) % width :].reshape(-1, width)
-    blocks = blocks[2 * np.isnan(blocks).sum(axis=1) <= width]
+    if gappy := _core.summarise(values)[0] < len(values):
+        blocks = blocks[2 * np.isnan(blocks).sum(axis=1) <= width]
     if len(blocks) < _FEWEST_BLOCKS:
         return None, Finding(
             question, "Cannot tell", f"Fewer than four stretches of {width} values."
         )
-    levels, spreads = np.nanmean(blocks, axis=1), np.nanstd(blocks, axis=1)
+    mean = np.nanmean if gappy else np.mean
+    levels = mean(blocks, axis=1)
+    spreads = np.sqrt(mean((blocks - levels[:, None]) ** 2, axis=1))
     if min(np.ptp(levels), np.ptp(spreads)) < 1e-6:
         return None, Finding(question, "No", f"Stretches of {width} values do not differ in both.")
     r = float(np.corrcoef(levels, spreads)[0, 1])
@@ -149,7 +152,7 @@ def _differences(values: Floats, D: int, season: int) -> int:
 
 
 def _verdicts(values: Floats) -> str:
-    lags = int(3 * math.sqrt(np.count_nonzero(~np.isnan(values))) / 13)
+    lags = int(3 * math.sqrt(_core.summarise(values)[0]) / 13)
     try:
         wandering, steady = kpss(values, lags=lags), adf(values)
     except InputError:
