@@ -34,19 +34,6 @@ py::tuple fixed_season(const Floats& y, const Floats& trend, size_t period, bool
   return py::make_tuple(seasonal, remainder);
 }
 
-Floats components(const Floats& values, const Integers& offsets, const Integers& periods) {
-  const Ragged batch = ragged(values, offsets);
-  const Settings period(periods, batch.size());
-  return filled(batch.total(), [&](Output out) {
-    for (size_t i = 0; i < batch.size(); ++i) stiff_season(batch[i], period[i], batch.part(out, i));
-  });
-}
-
-double stiff_strength(Input y, size_t period) {
-  std::vector<double> seasonal(y.size());
-  return stiff_season(y, period, seasonal);
-}
-
 template <class T, auto kernel>
 Array<T> given_period(const Floats& values, const Integers& offsets, const Integers& periods) {
   const Ragged batch = ragged(values, offsets);
@@ -73,8 +60,13 @@ void bind_seasons(py::module_& module) {
     const Input whole = view(y), signal = view(part), noise = view(remainder);
     return without_gil([&] { return strength(whole, signal, noise); });
   });
-  module.def("seasonal_components", &components);
-  module.def("seasonal_strengths", &given_period<double, stiff_strength>);
+  module.def("stiff_season", [](const Floats& y, size_t period) {
+    const Input values = view(y);
+    double share = 0;
+    const Floats season =
+        filled(values.size(), [&](Output out) { share = stiff_season(values, period, out); });
+    return py::make_tuple(season, share);
+  });
   module.def("seasonal_differences", &given_period<std::int64_t, needs_seasonal_difference>);
   module.def("box_cox_lambdas", &given_period<double, guerrero_lambda>);
   module.def("detect_periods", [](const Floats& values, const Integers& offsets) {

@@ -28,4 +28,24 @@ void Observations::assign(Input y, Input weights, size_t first, size_t stride) {
   std::fill_n(&time[kept], kWidestVector, kFarAway);
 }
 
+void loess(const Observations& points, Smoother smoother, double start, Output out) {
+  dispatch([&]<Isa isa> { kernel::loess<isa>(points, smoother, start, out); });
+  const size_t reach = smoother.window / 3;
+  if (points.count == 0 || out.size() <= points.count + reach) return;
+  const auto place = [&](size_t i) { return static_cast<size_t>(points.time[i] - start); };
+  const size_t first = place(0), last = place(points.count - 1);
+  if (first > reach) std::ranges::fill(out.first(first - reach), double{out[first - reach]});
+  if (last + reach < out.size())
+    std::ranges::fill(out.subspan(last + reach), double{out[last + reach]});
+  if (last - first < points.count + reach) return;
+  for (size_t i = 1; i < points.count; ++i) {
+    if (place(i) - place(i - 1) > reach + 1) bridge(out, place(i - 1), place(i));
+  }
+}
+
+void bridge(Output x, size_t from, size_t to) {
+  const double slope = (x[to] - x[from]) / static_cast<double>(to - from);
+  for (size_t t = from + 1; t < to; ++t) x[t] = x[from] + (slope * static_cast<double>(t - from));
+}
+
 }  // namespace lagwise

@@ -32,9 +32,12 @@ template <Isa>
 void loess(const Observations& points, Smoother smoother, double start, Output out);
 }
 
-// out[i] = the fit at time start + i; NaN if nothing was observed.
-inline void loess(const Observations& points, Smoother smoother, double start, Output out) {
-  dispatch([&]<Isa isa> { kernel::loess<isa>(points, smoother, start, out); });
-}
+// out[i] = the fit at time start + i, where `out` covers every point; NaN if nothing was observed.
+// A local line says little far from its points, so a long gap takes the straight line between the
+// fits on its two sides, and far past the first and the last point the fit stays level.
+void loess(const Observations& points, Smoother smoother, double start, Output out);
+
+// Fills x between two positions with the straight line through them.
+void bridge(Output x, size_t from, size_t to);
 
 }  // namespace lagwise

@@ -113,8 +113,8 @@ void interpolated_loess(LocalFit& fit, size_t jump, double start, Output out) {
   for (size_t from = 0; from + 1 < out.size(); from += jump) {
     const size_t to = std::min(from + jump, out.size() - 1);
     fit.move_to(start + static_cast<double>(to));
-    const double slope = (fit.value() - out[from]) / static_cast<double>(to - from);
-    for (size_t i = from; i < to; ++i) out[i + 1] = out[i] + slope;
+    out[to] = fit.value();
+    bridge(out, from, to);
   }
 }
 

@@ -143,8 +143,9 @@ class Segmentation {
       positions.push_back(candidate.shift.position);
       phi += candidate.phi / static_cast<double>(found.size());
     }
-    const double price =
-        9.5 + (1.15 * log_size_);  // drift of any speed pays it in under 5% of series
+    // Drift of any speed pays this in under 5% of series. The second bound is for the largest of
+    // the many moves of a long random walk.
+    const double price = std::max(9.5 + (1.15 * log_size_), 4 + (2 * log_size_));
     ChosenSteps best;
     for (const double share : {0.0, 0.5, 1.0}) {
       const ChosenSteps chosen =

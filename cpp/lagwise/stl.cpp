@@ -17,10 +17,10 @@ void bridge_gaps(Output x) {
   size_t known = x.size();
   for (size_t t = 0; t < x.size(); ++t) {
     if (std::isnan(x[t])) continue;
-    const bool first = known == x.size();
-    const double slope = first ? 0 : (x[t] - x[known]) / static_cast<double>(t - known);
-    for (size_t i = first ? 0 : known + 1; i < t; ++i) {
-      x[i] = x[t] - (slope * static_cast<double>(t - i));
+    if (known == x.size()) {
+      std::ranges::fill(x.first(t), x[t]);
+    } else {
+      bridge(x, known, t);
     }
     known = t;
   }

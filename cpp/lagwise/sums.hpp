@@ -55,7 +55,6 @@ struct Sums {
   static double dot(Input a, Input b);
   static Line fit_line(Input y, const Summary& summary);
   static void residuals(Input y, Scale scale, Line line, Output out);
-  static double sum_of_squares(Input y, Scale scale);
   static std::array<double, 3> power_sums(Input y, Scale scale);
   static double squared_distance(Input a, Input b);
   static void tabulate(Line line, Output out);
@@ -89,15 +88,12 @@ inline std::vector<double> residuals(Input y, const Summary& summary, Line line)
   return out;
 }
 
-// Σ y[t]², after scaling
-inline double sum_of_squares(Input y, Scale scale) {
-  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::sum_of_squares(y, scale); });
-}
-
 // Σ y[t]², Σ y[t]³ and Σ y[t]⁴, after scaling
 inline std::array<double, 3> power_sums(Input y, Scale scale) {
   return dispatch([&]<Isa isa> { return kernel::Sums<isa>::power_sums(y, scale); });
 }
+
+inline double sum_of_squares(Input y, Scale scale) { return power_sums(y, scale)[0]; }
 
 // Σ (a[t] - b[t])², for series of one length with nothing missing.
 inline double squared_distance(Input a, Input b) {

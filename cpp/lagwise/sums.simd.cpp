@@ -133,16 +133,6 @@ void Sums<isa>::residuals(Input y, Scale scale, Line line, Output out) {
 }
 
 template <Isa isa>
-double Sums<isa>::sum_of_squares(Input y, Scale scale) {
-  Vec sum(0.0);
-  for (size_t t = 0; t < y.size(); t += kLanes) {
-    const Vec values = scaled_or_zero(load(y, t, kMissing), scale);
-    sum += values * values;
-  }
-  return xsimd::reduce_add(sum);
-}
-
-template <Isa isa>
 std::array<double, 3> Sums<isa>::power_sums(Input y, Scale scale) {
   Vec squares(0.0), cubes(0.0), fourths(0.0);
   for (size_t t = 0; t < y.size(); t += kLanes) {

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagwise._data.checks import InputError
-from lagwise._data.series import Observed, observe
+from lagwise._data.series import Observed
 from lagwise._data.types import Gaps, SeriesLike
-from lagwise._explore.common import checked_lags
+from lagwise._explore.common import checked_lags, observe_copy
 from lagwise._explore.correlation import acf
 from lagwise._explore.periods import Period, one_period
 
@@ -46,7 +46,7 @@ def series(y: SeriesLike, *, ax: Axes | None = None, gaps: Gaps = None) -> Axes:
     """
     from lagwise._draw.series import draw_series
 
-    observed = observe(y, gaps=gaps)
+    observed = observe_copy(y, gaps)
     labels = observed.labels(0, len(observed.values))
     return draw_series(labels, observed.values, name=observed.name, ax=ax)
 
@@ -73,7 +73,7 @@ def lags(y: SeriesLike, lags: int | Sequence[int] | None = None, *, gaps: Gaps =
     """
     from lagwise._draw.correlation import draw_lags
 
-    observed = observe(y, gaps=gaps)
+    observed = observe_copy(y, gaps)
     length = len(observed.values)
     wanted: Any = max(min(6, length - 1), 1) if lags is None else lags
     if np.ndim(wanted) == 0:
@@ -115,7 +115,7 @@ def seasons(
     """
     from lagwise._draw.series import draw_seasons
 
-    observed = observe(y, gaps=gaps)
+    observed = observe_copy(y, gaps)
     season, length = one_period(observed, period), len(observed.values)
     if not 2 <= season <= length:
         raise InputError(f"period must be from 2 to the length of y, {length:,}, not {season:,}")

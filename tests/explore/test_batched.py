@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize
 
 import lagwise as lw
+from lagwise import _core
 from lagwise._data.batch import Batch
 from lagwise._explore import batched
 
@@ -12,8 +13,6 @@ DEGENERATE = [
     np.array(y, dtype=float) for y in ([], [3], [3] * 40, [np.nan] * 40, [3, np.nan] * 20)
 ]
 NEUTRAL = {
-    batched.seasonal_strengths: 0,
-    batched.seasonal_components: 0,
     batched.seasonal_differences: 0,
     lambda batch, periods: batched.differences(batch, np.ones_like(periods), periods): 0,
     lambda batch, periods: batched.detect_periods(batch): np.nan,
@@ -43,14 +42,23 @@ def test_a_row_does_not_depend_on_its_neighbours(function):
 def test_units_do_not_matter(function, factor, shift):
     series = [AIRLINE, *np.random.default_rng(0).normal(size=(50, 80)).cumsum(axis=1)]
     moved = call(function, [y * factor + shift for y in series])
-    unit = factor if function is batched.seasonal_components else 1
-    assert_allclose(moved / unit, call(function, series), atol=1e-4)
+    assert_allclose(moved, call(function, series), atol=1e-4)
 
 
 def test_an_exact_season_on_a_line_is_recovered():
     season = np.tile([3.0, -1, 2, -4], 10)[:-1]
     y = season + 0.7 * np.arange(39)
-    assert_allclose(call(batched.seasonal_components, [y], 4), season, atol=1e-12)
+    for factor, shift in ((1, 0), (1e-9, 0), (1e9, 0), (1, 1e9)):
+        found, strength = _core.stiff_season(y * factor + shift, 4)
+        assert_allclose(found / factor, season, atol=1e-12 + 1e-15 * shift)
+        assert strength == pytest.approx(1)
+
+
+@pytest.mark.parametrize("period", [1, 12, 10**9])
+def test_degenerate_series_have_no_season(period):
+    for y in DEGENERATE:
+        season, strength = _core.stiff_season(y, period)
+        assert (season.any(), strength) == (False, 0)
 
 
 def test_lambda_minimises_guerreros_criterion_in_any_units():

@@ -79,3 +79,8 @@ def test_exact_patterns_and_short_series():
     for y in ([4] * 40, 0.1 * T, 0.1 * (T % 12), [1], [1, 1, 9, 9]):
         assert repr(lw.find_breaks(y)) == "No breaks."
     assert repr(lw.find_breaks(2 * (T >= 120))) == "At 120 the level rises by 2."
+
+
+def test_a_long_random_walk_seldom_has_a_break():
+    walks = np.random.default_rng(5).normal(size=(30, 50_000)).cumsum(axis=1)
+    assert sum(len(lw.find_breaks(y, period=1)) > 0 for y in walks) <= 2

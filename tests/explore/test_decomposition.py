@@ -130,3 +130,13 @@ def test_refusals_name_the_cause(options, message):
     y[3] = 0
     with pytest.raises(lw.InputError, match=message):
         lw.decompose(y, **options)
+
+
+@pytest.mark.parametrize("gap", [slice(0, 3000), slice(1500, 4500), slice(3000, None)])
+def test_stl_stays_near_the_data_across_a_long_gap(gap):
+    season = np.sin(np.arange(6000) * np.pi / 6)
+    y = season + 0.3 * np.random.default_rng(0).normal(size=6000)
+    y[gap] = np.nan
+    parts = lw.decompose(y, 12)
+    assert np.abs(parts.trend).max() < 1
+    assert np.abs(parts.seasonal - season).max() < 1.5

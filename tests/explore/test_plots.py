@@ -104,3 +104,14 @@ def test_refusals_name_the_cause():
         lw.plot.series(VALUES, ax="left")
     with pytest.raises(lw.InputError, match="panels"):
         lw.plot.lags(VALUES, 100)
+
+
+def test_seasons_show_values_that_have_no_neighbour():
+    ax = lw.plot.seasons(np.where(np.arange(144) % 2, np.nan, VALUES), 12)
+    assert len(ax.collections[1].get_offsets()) == 72
+
+
+@pytest.mark.parametrize("draw", [lw.plot.series, lw.plot.lags, lw.plot.seasons])
+def test_values_too_large_for_an_axis_are_refused(draw):
+    with pytest.raises(lw.InputError, match="divide it by a power of ten"):
+        draw(VALUES * 2e305)

@@ -54,7 +54,8 @@ def draw_lags(values: Floats, correlations: dict[int, float], *, name: object) -
         ax.locator_params(nbins=5)
         ax.tick_params(labelbottom=True)
         side = f"{symbol} at t" if i % columns == 0 else None
-        style.caption(ax, f"Lag {lag}: r = {correlation:.2f}", f"{symbol} at t − {lag}", side)
+        title = f"Lag {lag}" if np.isnan(correlation) else f"Lag {lag}: r = {correlation:.2f}"
+        style.caption(ax, title, f"{symbol} at t − {lag}", side)
     for ax in grid[len(correlations) :]:
         ax.remove()
     return figure

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 
-from lagwise._data.types import Floats, Ints
+from lagwise._data.types import Bools, Floats, Ints
 
 # More than a plot has pixels across, so that thinning to the extremes of each changes nothing.
 _COLUMNS = 2000
@@ -45,7 +45,9 @@ def times(ax: Axes, labels: Any, start: int = 0) -> Floats:
 
 def whole_numbers(ax: Axes) -> None:
     """Put the x ticks on whole numbers."""
-    ax.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(
+        ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    )
 
 
 def line(ax: Axes, x: Floats, y: Floats, color: str, width: float = 1.2, **options: Any) -> None:
@@ -53,10 +55,14 @@ def line(ax: Axes, x: Floats, y: Floats, color: str, width: float = 1.2, **optio
     kept = extremes(y)
     x, y = x[kept], y[kept]
     ax.plot(x, y, color=color, linewidth=width if len(y) < _COLUMNS else 0.6, **options)
-    seen = np.pad(np.isfinite(y), 1)
-    alone = seen[1:-1] & ~seen[:-2] & ~seen[2:]
-    if alone.any():
+    if (alone := isolated(y)).any():
         ax.plot(x[alone], y[alone], ".", color=color, markersize=3 * width)
+
+
+def isolated(y: Floats) -> Bools:
+    """Which values have no neighbour to be joined to."""
+    seen = np.pad(np.isfinite(y), 1)
+    return np.asarray(seen[1:-1] & ~seen[:-2] & ~seen[2:])
 
 
 def extremes(y: Floats) -> Ints:

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from lagwise._data.types import Floats, Ints
 from lagwise._draw import style
 from lagwise._draw.correlation import draw_correlogram
-from lagwise._draw.lines import extremes, line, times, whole_numbers
+from lagwise._draw.lines import extremes, isolated, line, times, whole_numbers
 
 _MOST_SEASONS = 150
 
@@ -113,7 +113,12 @@ def draw_seasons(
     shown = np.unique(np.linspace(0, count - 1, _MOST_SEASONS).round().astype(np.int64))
     curves = [np.column_stack([x, row])[extremes(row)] for row in table[shown]]
     lines = LineCollection(curves, array=shown + 1, cmap="viridis_r", linewidths=1, alpha=0.75)
+    lines.autoscale()
     ax.add_collection(lines)
+    dots = [curve[isolated(curve[:, 1])] for curve in curves]
+    colours = lines.to_rgba(np.repeat(shown + 1, [len(each) for each in dots]))
+    across, heights = np.concatenate(dots).T
+    ax.scatter(across, heights, s=6, c=colours, linewidths=0)
     seen = np.isfinite(table).sum(axis=0)
     mean = np.nansum(table, axis=0) / np.where(seen, seen, np.nan)
     line(ax, x, mean, style.RED, 2.4, label="mean")

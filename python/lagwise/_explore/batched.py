@@ -23,16 +23,6 @@ def detect_periods(batch: Batch) -> Floats:
     return _core.detect_periods(batch.values, batch.offsets)
 
 
-def seasonal_strengths(batch: Batch, periods: Ints) -> Floats:
-    """1 - var(remainder) / var(season + remainder) by STL; 0 with fewer than two seasons."""
-    return _core.seasonal_strengths(batch.values, batch.offsets, periods)
-
-
-def seasonal_components(batch: Batch, periods: Ints) -> Floats:
-    """STL's seasons, laid out like the values and never NaN; 0 with fewer than two seasons."""
-    return _core.seasonal_components(batch.values, batch.offsets, periods)
-
-
 def seasonal_differences(batch: Batch, periods: Ints) -> Ints:
     """1 where the season is strong, and stronger than chance would make it; else 0."""
     return _core.seasonal_differences(batch.values, batch.offsets, periods)

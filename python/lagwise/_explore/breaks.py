@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.batch import Batch
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
-from lagwise._explore import batched
 from lagwise._explore.common import observe_copy
 from lagwise._explore.periods import Period, seasonal_periods
 
@@ -140,8 +138,7 @@ def breaks_of(observed: Observed, periods: tuple[float, ...]) -> Breaks:
     for period in sorted(periods):
         # A few evenly spaced shifts also make a pattern that repeats.
         if len(adjusted) >= (3 if period <= 24 or observed.periods else 6) * period:
-            season = batched.seasonal_components(Batch.single(adjusted), np.array([round(period)]))
-            adjusted = adjusted - season
+            adjusted = adjusted - _core.stiff_season(adjusted, round(period))[0]
     _, mean, spread = _core.summarise(observed.values)
     off_line = _core.summarise(adjusted - _core.line_trend(adjusted)[0])[2]
     found = sorted(_search(adjusted)) if off_line > _ROUNDING * (abs(mean) + spread) else []

@@ -92,7 +92,7 @@ def transform(values: Floats, season: int) -> tuple[Transform, Finding]:
 
 def trend(values: Floats, season: int) -> tuple[bool, Finding]:
     """Whether the level moves, once the season is taken out."""
-    adjusted = values - batched.seasonal_components(Batch.single(values), np.array([season]))
+    adjusted = values - _core.stiff_season(values, season)[0]
     line, slope = _core.line_trend(adjusted)
     share = _core.strength(values, line, adjusted - line)
     moves = share > 0 and _differences(adjusted, 0, 1) > 0
@@ -105,7 +105,7 @@ def trend(values: Floats, season: int) -> tuple[bool, Finding]:
     return moves, Finding("Is there a trend?", "Yes" if moves else "No", evidence)
 
 
-def breaks(found: Breaks, transform: object) -> Finding:
+def breaks(found: Breaks, transform: Transform) -> Finding:
     """The breaks, in words."""
     sentences = found.describe()
     if len(sentences) > 4:
@@ -120,9 +120,8 @@ def breaks(found: Breaks, transform: object) -> Finding:
 
 def seasonal_difference(values: Floats, season: int) -> tuple[int, Finding]:
     """D: whether to subtract the value one season before."""
-    batch, periods = Batch.single(values), np.array([season])
-    D = int(batched.seasonal_differences(batch, periods)[0])
-    strength = batched.seasonal_strengths(batch, periods)[0]
+    D = int(batched.seasonal_differences(Batch.single(values), np.array([season]))[0])
+    _, strength = _core.stiff_season(values, season)
     evidence = (
         f"The season of period {season} explains {strength:.0%} of the variance about the trend. "
         "A difference is taken above 64%, given enough seasons."
