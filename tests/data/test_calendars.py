@@ -8,6 +8,7 @@ import pytest
 
 from lagwise import InputError
 from lagwise._data.calendar import Calendar
+from lagwise._data.frequency import with_frequency
 from lagwise._data.series import continuation, observe
 
 REGULAR = {
@@ -27,7 +28,7 @@ REGULAR = {
     "2W": ("2 weeks", (26.08875,)),
     "W-WED": ("week", (52.1775,)),
     "D": ("day", (7, 365.25)),
-    "B": ("business day", (5,)),
+    "B": ("business day", (5, 260.8875)),
     "bh": ("hour", (8, 40)),
     "6h": ("6 hours", (4, 28)),
     "h": ("hour", (24, 168)),
@@ -147,6 +148,61 @@ def test_labels_that_are_not_times_keep_their_order(labels):
     assert list(observed.labels(0, 6)) == list(reloaded(observed).labels(0, 6)) == [*labels, 4, 5]
 
 
+SPELLINGS = ["%Y/%m/%d", "%m/%d/%Y", "%d.%m.%y", "%b %Y", "%b-%y", "%YM%m"]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        *map(MONTHS.strftime, SPELLINGS),
+        DAYS.strftime("%d/%m/%Y"),
+        DAYS[12:].strftime("%m/%d/%Y"),
+        pd.period_range("2000", periods=4, freq="Q").astype(str),
+        pd.Index(2000 + np.arange(30) / 12),
+        pd.MultiIndex.from_arrays([MONTHS.year, MONTHS.month]),
+        pd.MultiIndex.from_arrays([MONTHS.year, MONTHS.month_name()]),
+        pd.MultiIndex.from_arrays([MONTHS.year, MONTHS]),
+        pd.MultiIndex.from_product([DAYS, range(24)]),
+        pd.MultiIndex.from_product([["a"], MONTHS]),
+    ],
+)
+def test_labels_that_are_not_read_as_times_must_not_go_back(index):
+    y = series(index)
+    observed = observe(y)
+    assert observed.values.tolist() == y.tolist()
+    with pytest.raises(InputError, match=r"^y is not in time order.*oldest row first"):
+        observe(y[::-1])
+    with pytest.raises(InputError, match=r"^y_new is not in time order"):
+        continuation(observed.calendar, len(y), y[::-1])
+
+
+@pytest.mark.parametrize(
+    ("ids", "times"),
+    [("ab", MONTHS), ([1, 2], MONTHS), ([1, 2], range(1990, 2020)), ("ab", range(30))],
+)
+def test_stacked_series_are_refused(ids, times):
+    with pytest.raises(InputError, match=r"several series.*lagwise\.panel"):
+        observe(pd.concat(dict.fromkeys(ids, series(times))))
+
+
+def test_series_stacked_within_dates_are_refused():
+    with pytest.raises(InputError, match="several series"):
+        observe(pd.DataFrame(1.0, MONTHS, ["a", "b"]).stack())
+
+
+def test_first_fridays_say_what_their_future_dates_mean():
+    y = series(pd.date_range("2020-01-01", periods=48, freq="WOM-1FRI"))
+    assert "2024-01-03 stands for its month" in observe(y).notes[1]
+
+
+@pytest.mark.parametrize("slot", [{}, {"_freq": property(lambda _: None)}])
+def test_freq_stays_unset_where_pandas_has_no_slot_for_it(slot):
+    calendar = observe(series(MONTHS)).calendar
+    members = {"__slots__": (), "freq": None, "array": object()}
+    index = type("Index", (), members | slot)()
+    assert with_frequency(index, calendar.axis, calendar.grid) is index
+
+
 def test_row_numbers_left_by_a_filter_are_consecutive():
     assert observe(series([3, 17, 19, 40, 77])).values.tolist() == [1, 2, 3, 4, 5]
 
@@ -257,7 +313,7 @@ def trading_days():
 def test_holidays_are_skipped_unless_told_otherwise():
     y = series(trading_days())
     observed = observe(y)
-    assert (observed.calendar.step, observed.periods) == ("trading day", (5,))
+    assert (observed.calendar.step, observed.periods) == ("trading day", (5, 260.8875))
     assert "Skipped 4 absent rows" in observed.notes[0]
     pd.testing.assert_series_equal(observed.wrap(observed.values), y)
     same(reloaded(observed).labels(0, 116), y.index)
@@ -269,7 +325,7 @@ def test_holidays_are_skipped_unless_told_otherwise():
 def test_a_stray_weekend_row_among_trading_days_is_kept():
     index = pd.bdate_range("2021-01-04", periods=200).union([pd.Timestamp("2021-02-06")])
     observed = observe(series(index))
-    assert observed.periods == (5,)
+    assert observed.periods == (5, 260.8875)
     same(observed.labels(0, 201), index)
 
 
@@ -281,7 +337,7 @@ def test_a_long_closure_is_missing():
 def test_a_shop_closed_on_sundays():
     index = pd.bdate_range("2021-01-04", periods=70, freq="C", weekmask="1111110")
     observed = observe(series(index[:60]))
-    assert observed.periods == (6,)
+    assert observed.periods == (6, 313.065)
     same(observed.labels(0, 70), index)
 
 

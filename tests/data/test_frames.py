@@ -162,6 +162,68 @@ def test_a_series_with_too_few_rows_takes_the_usual_step():
         panel.steps_until(days[40])
 
 
+DAYS = pd.date_range("2024-01-01", periods=130)
+WEEKDAYS = DAYS[DAYS.weekday < 5]
+OPEN_HOURS = pd.date_range("2024-01-01 09:00", periods=130, freq="bh")
+
+
+@pytest.mark.parametrize("form", [long, dict])
+@pytest.mark.parametrize(
+    ("index", "young", "gaps"),
+    [
+        (DAYS, [80, 82], None),
+        (DAYS, [70, 73, 75, 80, 82], None),
+        (DAYS, [70, 71, 72, 73, 74, 77], None),
+        (DAYS, np.flatnonzero(DAYS.weekday < 5)[45:58], "zero"),
+        (WEEKDAYS, [77, 78, 79], None),
+        (WEEKDAYS, [75, 76, 77, 78, 79], None),
+        (WEEKDAYS, [74, 75], None),
+        (OPEN_HOURS, range(72, 80), None),
+    ],
+)
+def test_a_young_series_takes_the_panels_calendar(index, young, gaps, form):
+    y = counting(pd.DatetimeIndex(index, freq=None)) + 1
+    old, new = {"old": y[:85]}, {"new": y.iloc[list(young)]}
+    expected = index[young[0] :]
+    together = observe_panel(form(old | new), gaps=gaps)
+    for panel in (together, observe_panel(form(old), gaps=gaps).extended(form(new))):
+        assert panel.observed(1).labels(0, len(expected)).tolist() == expected.tolist()
+        grown = reloaded(panel).extended(form({"new": y[young[-1] + 1 :]}))
+        assert grown.failures == {}
+        assert_array_equal(grown.observed(1).values[-5:], y[-5:])
+
+
+@pytest.mark.parametrize("form", [long, dict])
+@pytest.mark.parametrize(
+    ("index", "own"),
+    [
+        (DAYS, DAYS[:28:7]),
+        (DAYS, WEEKDAYS[:15]),
+        (DAYS, MONTHS[:3]),
+        (WEEKDAYS, DAYS[4:7]),
+        (WEEKDAYS, DAYS[:70:7]),
+    ],
+)
+def test_rows_that_settle_a_calendar_or_misfit_the_panels_keep_their_own(index, own, form):
+    y = counting(pd.DatetimeIndex(own, freq=None).rename(None))
+    panel = observe_panel(form({"old": counting(index), "new": y}))
+    assert_same_series(panel.observed(1), observe(y))
+
+
+def test_a_panel_of_many_calendars_lends_none():
+    y = counting(DAYS[[80, 82]])
+    others = {k: counting(index) for k, index in enumerate([DAYS, WEEKDAYS, MONTHS])}
+    assert_same_series(observe_panel(long(others | {3: y})).observed(3), observe(y))
+
+
+def test_trading_days_are_counted_for_their_year():
+    days = pd.bdate_range("2019-01-01", periods=1305)
+    series = {k: counting(days.delete(np.s_[7::k])) for k in (29, 20)} | {0: counting(days)}
+    expected = [(5, 252), (5, 248), (5, 260.8875)]
+    assert [observe(y).periods for y in series.values()] == expected
+    assert_array_equal(observe_panel(long(series)).periods, expected)
+
+
 def test_regressors_past_and_future():
     frame = long({key: counting(MONTHS[:12]) for key in "abcd"})
     frame = frame.assign(price=np.arange(48.0), promo=1, note="text")
@@ -203,6 +265,10 @@ FRAME = long({"a": counting(MONTHS[:5])})
     [
         (FRAME, {"id": "shop"}, "no column 'shop'.*id="),
         (FRAME, {"exog": "price"}, "no column 'price'.*exog="),
+        (FRAME, {"id": ["unique_id", "y"]}, "id must be the name of one column.*join"),
+        (FRAME, {"value": ["y"]}, "value must be the name of one column"),
+        (FRAME, {"exog": np.int64(1)}, "names of columns of the data, not 1$"),
+        (FRAME.assign(ds=0.5), {}, "whole numbers, not 0.5:"),
         (FRAME, {"exog": "y"}, "must differ"),
         (FRAME[:0], {}, "no rows"),
         (FRAME.assign(ds="1/2/2020"), {}, "dates or whole numbers"),

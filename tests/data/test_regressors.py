@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -12,6 +13,7 @@ DATES = pd.date_range("2021-01-01", periods=14, freq="MS")
 X = pd.DataFrame({"price": np.arange(14.0), "promo": np.arange(14) % 2 == 0}, DATES)
 Y = pd.Series(np.arange(10.0), DATES[:10])
 NAMES = ("price", "promo")
+SPELT = X.set_axis(DATES.strftime("%m/%d/%Y"))
 MATRIX = X.to_numpy(dtype=float)
 
 
@@ -38,6 +40,18 @@ def test_unlabelled_rows_follow_the_series_through_sorting_and_gaps():
     assert_array_equal(matrix[:, 0], [0, 1, 2, 3, np.nan, 5, 6, 7, 8, 9])
 
 
+def test_labels_in_text_are_matched_or_must_be_in_order():
+    y = observe(Y.set_axis(SPELT.index[:10]))
+    assert_array_equal(past_regressors(SPELT[::-1], y)[0], MATRIX[:10])
+    assert_array_equal(future_regressors(SPELT[10:], NAMES, y.calendar, 10, 4), MATRIX[10:])
+    with pytest.raises(InputError, match="no value for 'price' at 01/01/2021"):
+        past_regressors(SPELT[1:11], y)
+    for future in (SPELT[:9:-1], X[:9:-1], X[:9:-1].reset_index()):
+        for calendar in (y.calendar, None):
+            with pytest.raises(InputError, match="future_exog is not in time order"):
+                future_regressors(future, NAMES, calendar, 10, 4)
+
+
 def test_new_rows_are_matched_by_name_and_date():
     new = continuation(observe(Y).calendar, 10, pd.Series([1.0], DATES[11:12]))
     assert_array_equal(past_regressors(X[["promo", "price"]], new, names=NAMES)[0], MATRIX[10:12])
@@ -50,6 +64,7 @@ def test_new_rows_are_matched_by_name_and_date():
     ("exog", "cause"),
     [
         (MATRIX, "14 rows, but the series has 10"),
+        (SPELT[:10], "label '01/01/2021', but the series has dates"),
         (X[1:], "no value for 'price' at 2021-01-01"),
         (X.replace(3.0, np.inf), "infinite value for 'price' at 2021-04-01"),
         (X.assign(shop="a"), "'shop'.* text"),
@@ -69,6 +84,10 @@ def test_bad_past_regressors(exog, cause):
         X,
         X[10:][["promo", "price"]].assign(note="x")[::-1],
         X[10:].reset_index(),
+        X[::-1].reset_index().assign(launched=DATES[0], note="2021"),
+        pl.from_pandas(X[::-1].reset_index()),
+        pa.Table.from_pandas(X[::-1].rename_axis("day")),
+        dict(X[::-1].reset_index(drop=True), day=DATES[::-1].strftime("%Y-%m-%d")),
         pl.from_pandas(X[10:]).select("promo", "price"),
         MATRIX[10:],
     ],
@@ -83,6 +102,9 @@ def test_future_regressors_go_by_name_and_date(future):
         (None, "is needed"),
         (X[["price"]], "no column 'promo'"),
         (X[:4], "no value for 'price' at 2021-11-01"),
+        (X[:4].reset_index(), "no value for 'price' at 2021-11-01"),
+        (X[10:].reset_index().assign(paid=DATES[:4]), "columns of dates"),
+        (SPELT[10:].reset_index(), "label '11/01/2021', but the series has dates"),
         (MATRIX[:3], "3 rows: it needs 4"),
         (MATRIX[:4, 0], "1 column: it needs 2"),
     ],

@@ -158,6 +158,72 @@ def test_regressors_are_joined_and_origins_shared():
     assert "no value for 'x'" in result.status["reason"][2]
 
 
+SALES = pd.Series(
+    np.random.default_rng(0).poisson(25, 200) * 1.0, pd.date_range("2024-01-01", periods=200)
+)
+STOPPED = {"live": SALES, "stopped": SALES[:100]}
+
+
+@pytest.mark.parametrize("form", [long, dict])
+def test_rows_up_to_the_origin_are_zeros_with_gaps_zero(form, tmp_path):
+    model = lw.panel.fit(form(STOPPED), (0, 1, 1), gaps="zero")
+    result = model.forecast(2, origin=SALES.index[-1])
+    expected = model["stopped"].append(0 * SALES[100:]).forecast(2)
+    pd.testing.assert_frame_equal(result["stopped"].to_frame(), expected.to_frame(), rtol=1e-9)
+    assert result.point[1] == approx(expected.point.to_numpy())
+    assert "100 absent rows" in " ".join(result["stopped"].notes)
+    result.model.save(tmp_path / "panel.json")
+    np.testing.assert_array_equal(lw.load(tmp_path / "panel.json").forecast(2).point, result.point)
+
+
+def test_refused_rows_do_not_become_zeros_up_to_the_origin():
+    model = lw.panel.fit(STOPPED, (0, 1, 0), gaps="zero").append({"live": SALES[-1:]})
+    result = model.forecast(1, origin="2024-08-01")
+    assert result.point.ravel().tolist() == approx([SALES.iloc[-1], 0])
+    assert "overlaps" in result.status["reason"][0]
+
+
+def test_zeros_up_to_the_origin_lack_regressors():
+    data = long(STOPPED).assign(x=np.arange(300.0))
+    future = pd.DataFrame({"unique_id": list(STOPPED), "ds": pd.Timestamp("2024-07-19"), "x": 1})
+    result = lw.panel.forecast(
+        data, 1, exog="x", future_exog=future, gaps="zero", origin=SALES.index[-1]
+    )
+    assert list(result) == ["live"]
+    assert "need regressors" in result.status["reason"][1]
+
+
+def test_skipped_rows_up_to_the_origin_only_move_the_dates():
+    model = lw.panel.fit(long(STOPPED), (1, 1, 0), gaps="skip")
+    result = model.forecast(2, origin=SALES.index[-1])
+    np.testing.assert_array_equal(result.interval(), model.forecast(2).interval())
+    assert result["stopped"].index.tolist() == result["live"].index.tolist()
+    assert result["stopped"].model.fitted.index.tolist() == SALES.index[:100].tolist()
+    same(result, "stopped", result["stopped"])
+
+
+def test_business_days_have_a_year():
+    cycle = 100 + 30 * np.sin(np.arange(1430) * 2 * np.pi / 260.9)
+    y = pd.Series(cycle, pd.bdate_range("2019-01-01", periods=1430))[:1300]
+    y += np.random.default_rng(0).normal(0, 2, 1300)
+    assert lw.panel.forecast([y], 130).point[0] == approx(cycle[1300:], abs=3)
+
+
+def test_results_never_change():
+    result = lw.panel.forecast(SERIES, 2)
+    for array in (result.point, result.mean, lw.panel.acf(SERIES).values):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = -1
+
+
+def test_results_do_not_follow_their_input():
+    values = np.arange(10.0)
+    table = pd.DataFrame({"unique_id": 0, "ds": np.arange(10), "y": values}, copy=False)
+    models = [lw.panel.fit(data, (0, 1, 0)) for data in (values[None], [values], table)]
+    values += 100
+    assert [model.forecast(1).point.item() for model in models] == approx([9] * 3)
+
+
 @pytest.mark.parametrize(
     "fit",
     [

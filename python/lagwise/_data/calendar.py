@@ -38,7 +38,11 @@ class Calendar(NamedTuple):
     @property
     def periods(self) -> tuple[float, ...] | None:
         """The seasonal periods, the usual one first; None if the labels are not times."""
-        return g.seasonal_periods(self.grid)
+        periods = g.seasonal_periods(self.grid)
+        if periods and self.stamps:
+            year = g.trading_year(self.grid, self.length, self.stamps[-1][-1] - self.stamps[0][0])
+            return (periods[0], int(year)) if year else periods
+        return periods
 
     @property
     def end(self) -> Ints:

@@ -17,12 +17,18 @@ class InputError(ValueError):
     __module__ = "lagwise"
 
 
+def shown(value: Any) -> str:
+    """A value for a message: its `repr`, with 1 for ``np.int64(1)``."""
+    with np.printoptions(legacy="1.25"):
+        return repr(value)
+
+
 def integer(name: str, value: Any, minimum: int = 0, maximum: int | None = None) -> int:
     """Return `value` as a whole number within the limits."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
-        raise InputError(f"{name} must be a whole number, not {value!r}")
+        raise InputError(f"{name} must be a whole number, not {shown(value)}")
     whole = operator.index(value)
     if whole < minimum:
         raise InputError(f"{name} must be at least {minimum}, not {whole}")
@@ -34,7 +40,7 @@ def integer(name: str, value: Any, minimum: int = 0, maximum: int | None = None)
 def real(name: str, value: Any, above: float = -math.inf, below: float = math.inf) -> float:
     """Return `value` as a finite number strictly between the limits."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise InputError(f"{name} must be a finite number, not {value!r}")
+        raise InputError(f"{name} must be a finite number, not {shown(value)}")
     number = float(value)
     if number <= above:
         raise InputError(f"{name} must be above {above:g}, not {number:g}")
@@ -54,5 +60,6 @@ def percentage(name: str, value: Any) -> float:
 def choice(name: str, value: T, options: Collection[T]) -> T:
     """Return `value` if it is one of `options`."""
     if not isinstance(value, str | int | None) or value not in options:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, options))}, not {value!r}")
+        listed = ", ".join(map(repr, options))
+        raise InputError(f"{name} must be one of {listed}, not {shown(value)}")
     return value

@@ -13,11 +13,11 @@ from lagwise._data import gathering, stored
 from lagwise._data import grid as g
 from lagwise._data.axis import NO_TIME, Axis, times_on
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, shown
 from lagwise._data.long import LIBRARIES, Layout, is_table, read_long
 from lagwise._data.members import Members
 from lagwise._data.placing import Ends, notes_of
-from lagwise._data.series import Observed, continuation, gap_rule, observe
+from lagwise._data.series import Observed, continuation, gap_rule
 from lagwise._data.types import Floats, Gaps, Ints
 from lagwise._data.values import ALL_MISSING, collected
 
@@ -63,7 +63,7 @@ class ObservedPanel:
         except (KeyError, TypeError):
             examples = self.keys[:3].tolist()
             raise UnknownKeyError(
-                f"no series has the id {key!r}; ids are like {examples}"
+                f"no series has the id {shown(key)}; ids are like {examples}"
             ) from None
 
     def shown(self, i: int) -> str:
@@ -108,7 +108,7 @@ class ObservedPanel:
         axis = self.shared_axis("origin")
         times = times_on(axis, pd.Index([origin]), "origin") if np.ndim(origin) == 0 else None
         if times is None or times[0] == NO_TIME:
-            raise InputError(f"origin must be a time like {axis.show(0)}, not {origin!r}")
+            raise InputError(f"origin must be a time like {axis.show(0)}, not {shown(origin)}")
         used = np.flatnonzero(self.batch.lengths)
         grid, steps = self.members.grid(used), np.zeros(self.batch.size, dtype=np.int64)
         steps[used] = (grid.ticks(axis, times.repeat(len(used))) - grid.last) // grid.stride
@@ -120,11 +120,34 @@ class ObservedPanel:
             )
         return steps
 
+    def closed(self, lead: Ints) -> tuple[ObservedPanel, Ints, dict[int, str]]:
+        """With `lead` absent rows after each series, as `gaps` says.
+
+        Also the steps that are left as missing values, and why any series cannot go on.
+        """
+        absent = lead.copy()
+        absent[list(self.failures)] = 0  # rows that were refused are not absent
+        if self.gaps == "skip":
+            absent *= g.Grid(*self.members.grids).gaps == g.SKIP  # arrays have no labels to move
+        if self.gaps in (None, "missing") or not absent.any():
+            return self, lead, {}
+        if self.gaps == "zero" and self.regressor_names:
+            why = (
+                f'{self.layout.value} ends before origin, and with gaps="zero" the absent rows '
+                "need regressors too: add those rows to the data"
+            )
+            return self, lead, dict.fromkeys(np.flatnonzero(absent).tolist(), why)
+        close = self.members.with_zeros if self.gaps == "zero" else self.members.skipping
+        return replace(self, members=close(absent)), lead - absent, {}
+
     def extended(self, new_data: Any) -> ObservedPanel:
         """With later rows added. Old series keep their positions, and new ones follow.
 
         A series whose new rows cannot be used keeps its old ones and is named in `failures`.
+        What `closed` gave has its rows already.
         """
+        if isinstance(new_data, ObservedPanel):
+            return new_data
         lengths, new_data = self.batch.lengths, collected(new_data)
         lasting = {i: why for i, why in self.failures.items() if not lengths[i]}
         # A series that failed stays failed, unless it was only waiting for its first value.
@@ -180,7 +203,7 @@ class ObservedPanel:
             g.Grid(*new.grids).last[bare] += lengths[old][bare]
             return new
 
-        return keys, follow, lambda chosen: _separate(series, chosen, self.gaps, name)
+        return keys, follow, lambda chosen: _separate(series, chosen, self.gaps, name, self.members)
 
     def find(self, keys: Any) -> Ints:
         """The positions of these keys; -1 for an unknown one.
@@ -243,20 +266,20 @@ def observe_panel(
 ) -> ObservedPanel:
     """Check a long table, a matrix with one series a row, or a list or dict of series."""
     rule, layout = gap_rule(gaps), Layout(id, time, value)
-    names = (exog,) if isinstance(exog, str) else () if exog is None else tuple(exog)
-    if not all(isinstance(name, str) for name in names):
-        raise InputError(f"exog must be names of columns of the data, not {exog!r:.60}")
+    names = layout.regressors(exog)
     if is_table(data) or names:
         long = read_long(data, layout, [value, *names], "data")
         members = gathering.from_long(long, names, rule, None)
         return ObservedPanel(members, long.keys, long.layout, names, gaps)
     keys, series = gathering.separate_series(data, "data")
-    return ObservedPanel(_separate(series, None, gaps, str(value)), keys, layout, (), gaps)
+    return ObservedPanel(_separate(series, None, gaps, str(value), None), keys, layout, (), gaps)
 
 
-def _separate(series: Any, chosen: Ints | None, gaps: Gaps, name: str) -> Members:
+def _separate(
+    series: Any, chosen: Ints | None, gaps: Gaps, name: str, peers: Members | None
+) -> Members:
     """The chosen rows of a matrix or items of a list; all of them by default."""
     if isinstance(series, np.ndarray):
         return gathering.from_matrix(series if chosen is None else series[chosen], name)
     series = series if chosen is None else [series[i] for i in chosen]
-    return gathering.from_each(lambda i: observe(series[i], gaps=gaps, name=name), len(series))
+    return gathering.from_series(series, gaps, name, peers)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from typing import Any
 
@@ -25,7 +26,11 @@ def with_frequency(index: Any, axis: Axis, grid: Grid) -> Any:
         return index
     # The public setter infers the step again, at ten times the cost of making the index.
     # From pandas 3.1 the index holds its frequency; before that, its array.
-    (index if hasattr(index, "_freq") else index.array)._freq = _offset(alias)
+    # Where neither has that empty slot, or it cannot be written, `freq` stays unset.
+    holder = index if hasattr(index, "_freq") else index.array
+    with contextlib.suppress(AttributeError, TypeError):
+        if holder._freq is None:
+            holder._freq = _offset(alias)
     return index
 
 

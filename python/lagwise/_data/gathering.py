@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from lagwise._data import grid as g
+from lagwise._data.axis import NO_TIME, read_labels
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, shown
 from lagwise._data.grid import Grid
-from lagwise._data.long import Long
+from lagwise._data.long import Layout, Long
 from lagwise._data.members import CHUNK, Members
-from lagwise._data.placing import GUESSED, Ends, first_of_each, place
+from lagwise._data.placing import Ends, first_of_each, place
 from lagwise._data.regressors import unusable, unusable_cells
-from lagwise._data.series import Observed
+from lagwise._data.series import Observed, gap_rule, observe
 from lagwise._data.timeline import Timeline
-from lagwise._data.types import Floats, Ints
-from lagwise._data.values import ALL_MISSING, floats, infinite_at
-
-#: Sales on fewer dates than this can lie on a coarser grid by chance.
-_FEW_SALES = 12
+from lagwise._data.types import Floats, Gaps, Ints
+from lagwise._data.values import ALL_MISSING, floats, infinite_at, is_a, vector
+from lagwise._data.young import settled
 
 
 def separate_series(data: Any, name: str) -> tuple[Any, Any]:
@@ -38,7 +37,7 @@ def separate_series(data: Any, name: str) -> tuple[Any, Any]:
     if not len(keys) or (not isinstance(data, Mapping) and np.isscalar(series[0])):
         raise InputError(
             f"{name} must hold at least one series: pass a long table, a 2-D array with one "
-            f"series a row, or a list or dict of series, not {data!r:.60}"
+            f"series a row, or a list or dict of series, not {shown(data):.60}"
         )
     return keys, series
 
@@ -64,7 +63,7 @@ def from_each(check: Callable[[int], Observed], count: int) -> Members:
 def from_matrix(matrix: Floats, name: str, before: Members | None = None) -> Members:
     """One series a row; with `before`, the steps that follow those series."""
     count, n = matrix.shape
-    batch = Batch(matrix.ravel(), np.arange(count + 1) * n, np.empty((matrix.size, 0)))
+    batch = Batch(matrix.flatten(), np.arange(count + 1) * n, np.empty((matrix.size, 0)))
     members = Members.unlabelled(batch)
     if before is not None:
         grids = before.grids.copy()
@@ -75,38 +74,51 @@ def from_matrix(matrix: Floats, name: str, before: Members | None = None) -> Mem
 
 
 def from_long(long: Long, names: Sequence[str], gaps: int | None, peers: Members | None) -> Members:
-    """Each series on its own grid, unless it has too few rows to show one.
+    """Each series on its own grid, or if it is young, on that of the others and of `peers`."""
 
-    Such a series takes the commonest step of the others, or of `peers`, if its rows fit that.
-    """
-    members = placed(long, names, gaps)
-    thin = members.tally[GUESSED] > 0
-    if gaps == g.ZERO:
-        thin |= np.diff(long.offsets) < _FEW_SALES
-    thin &= members.batch.lengths > 0
-    if not thin.any():
+    def place(series: Ints, usual: Grid) -> tuple[Ints, Members]:
+        return series, _placed_on(usual, long.take(series), names, gaps)
+
+    return settled(placed(long, names, gaps), np.diff(long.offsets), gaps, peers, place)
+
+
+def from_series(series: Sequence[Any], gaps: Gaps, name: str, peers: Members | None) -> Members:
+    """As `from_long`, for separate series. An index that declares a plain `freq` keeps it."""
+    members = from_each(lambda i: observe(series[i], gaps=gaps, name=name), len(series))
+    if peers and not len(members.batch.values):  # series that all failed bring no labels
+        members = members._replace(axes=peers.axes[:1])
+    axis, rule = members.axes[0], gap_rule(gaps)
+    if not axis.dated or any(other != axis for other in members.axes + (peers or members).axes):
         return members
-    usual = _usual_grid(members, ~thin) or (peers and _usual_grid(peers, peers.tally[GUESSED] == 0))
-    if not usual:
-        return members
-    series = np.flatnonzero(thin)
-    few = long.take(series)
-    first = np.minimum.reduceat(few.times, few.offsets[:-1])
-    grid = Grid(*np.repeat(np.array(usual)[:, None], len(series), axis=1))
+
+    def place(young: Ints, usual: Grid) -> tuple[Ints, Members]:
+        times, values = {}, []
+        for i in young.tolist():
+            y = series[i]
+            if is_a(y, "pandas", "Series") and getattr(getattr(y.index, "freq", 0), "n", 0) != 1:
+                with contextlib.suppress(InputError):  # it has failed already
+                    if (labels := read_labels(y.index))[0] == axis:
+                        values.append(vector(y, name))
+                        times[i] = labels[1]
+        if not times:
+            return young[:0], members.take(young[:0])
+        batch, keys = Batch.of(values), np.array([*times])
+        stamps = np.concatenate([*times.values()])
+        long = Long(Layout("", "", name), keys, batch.offsets, axis, stamps, [batch.values])
+        return keys, _placed_on(usual, long, (), rule)
+
+    rows = np.array([len(y) if is_a(y, "pandas", "Series", "DataFrame") else 0 for y in series])
+    return settled(members, rows, rule, peers, place)
+
+
+def _placed_on(usual: Grid, long: Long, names: Sequence[str], gaps: int | None) -> Members:
+    """Whole series on the grid `usual`, each from its own first row."""
+    first = np.minimum.reduceat(long.times, long.offsets[:-1])
+    first[first == NO_TIME] = 0
+    grid = Grid(*np.repeat(np.array(usual)[:, None], len(first), axis=1))
     grid.last[:] = grid.ticks(long.axis, first) - grid.stride
-    borrowed = placed(few, names, gaps, Ends(grid, first - 1))
-    borrowed.tally[GUESSED] = members.tally[GUESSED, series]
-    fits = np.flatnonzero(borrowed.batch.lengths)
-    return members.replacing(series[fits], borrowed.take(fits))
-
-
-def _usual_grid(members: Members, among: Any) -> Grid | None:
-    among = among & (members.batch.lengths > 0) & (Grid(*members.grids).fit < g.LOOSE)
-    if not among.any():
-        return None
-    examples, kind_of = members.kinds_of_step()
-    example = examples[np.bincount(kind_of[among]).argmax()]
-    return Grid(*members.grids[:, example].tolist())._replace(fit=g.EXACT)
+    members = placed(long, names, gaps, Ends(grid, first - 1))
+    return members.failing(_bad_values(long.columns[0], long.offsets, "", True))
 
 
 def placed(
@@ -115,17 +127,12 @@ def placed(
     """The series of a table whose columns are the values and then the regressors `names`."""
     size = len(long.keys)
     cuts = np.unique([*np.searchsorted(long.offsets, range(0, len(long.times), CHUNK)), size])
-    parts, moved = [], False
+    parts = []
     for first, stop in pairwise(cuts.tolist()):
         chunk = long.between(first, stop)
         ends = after and Ends(after.grid.take(slice(first, stop)), after.times[first:stop])
         parts.append(_placed_chunk(chunk, names, gaps, ends))
-        moved |= parts[-1].batch.values is not chunk.columns[0]
-    if moved or names:
-        return Members.joined(parts)
-    return Members.joined(
-        parts, Batch(long.columns[0], long.offsets, np.empty((len(long.times), 0)))
-    )
+    return Members.joined(parts)
 
 
 def _placed_chunk(

@@ -29,6 +29,7 @@ _IS_OPEN = np.arange(128)[:, None] >> np.arange(7) & 1
 _OPEN_SO_FAR = _IS_OPEN.cumsum(axis=1)
 _NTH_OPEN = np.argsort(1 - _IS_OPEN, axis=1, kind="stable")
 DAYS_A_WEEK = _OPEN_SO_FAR[:, 6]
+_WEEKS_A_YEAR = 52.1775
 
 
 class Grid(NamedTuple):
@@ -175,10 +176,13 @@ def seasonal_periods(grid: Grid) -> tuple[float, ...] | None:
     if grid.scale == MONTHS:
         return _whole_ratios(grid.stride, 12 * grid.slots)
     if grid.scale == DAYS and (grid.days != EVERY_DAY or grid.slots > 1):
-        return _whole_ratios(grid.stride, grid.slots, grid.slots * int(DAYS_A_WEEK[grid.days]))
+        week = grid.slots * int(DAYS_A_WEEK[grid.days])
+        if grid.slots == grid.stride == 1:
+            return week, round(_WEEKS_A_YEAR * week, 6)
+        return _whole_ratios(grid.stride, grid.slots, week)
     step = grid.stride * (DAY if grid.scale == DAYS else 1)
     if step >= DAY:
-        year = 52.1775 * 7 * DAY if step % (7 * DAY) == 0 else 365.25 * DAY
+        year = _WEEKS_A_YEAR * 7 * DAY if step % (7 * DAY) == 0 else 365.25 * DAY
         yearly = round(year / step, 6)
         return _whole_ratios(step, 7 * DAY) + ((yearly,) if yearly >= 2 else ())
     if step >= 5 * MINUTE:
@@ -186,6 +190,17 @@ def seasonal_periods(grid: Grid) -> tuple[float, ...] | None:
     if step >= MINUTE:
         return _whole_ratios(step, HOUR, DAY)
     return _whole_ratios(step, MINUTE, HOUR) if step >= SECOND else None
+
+
+def trading_year(grid: Grid, rows: Any, span: Any) -> Any:
+    """The rows in a year, where business days skip holidays over a `span` that long; else 0.
+
+    Markets differ in their holidays, so they are counted. A whole number lets many series share it.
+    """
+    years = span / (_WEEKS_A_YEAR * 7 * DAY)
+    business = (grid.scale == DAYS) & (grid.days != EVERY_DAY) & (grid.slots * grid.stride == 1)
+    counted = business & (grid.gaps == SKIP) & (grid.fit != EXACT) & (years >= 1)
+    return counted * np.rint((rows - 1) / np.maximum(years, 1))
 
 
 def _whole_ratios(step: int, *cycles: int) -> tuple[float, ...]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lagwise._data.axis import NO_TIME, Axis, microseconds, read_labels, times_on
 from lagwise._data.batch import offsets_of, ranges
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, shown
 from lagwise._data.native import (
     coded_column,
     factorized,
@@ -34,9 +34,22 @@ class Layout(NamedTuple):
     id_type: Any = None
     time_type: Any = None
 
+    def regressors(self, exog: Any) -> tuple[str, ...]:
+        """The columns that `exog` names. All names of columns are checked here."""
+        for option, column in zip(("id", "time", "value"), self, strict=False):
+            if not isinstance(column, Hashable):
+                remedy = "make a call for each" if option == "value" else "join several into one"
+                raise InputError(
+                    f"{option} must be the name of one column, not {shown(column):.60}: {remedy}"
+                )
+        several = isinstance(exog, Iterable) and not isinstance(exog, str)
+        names = tuple(exog) if several else () if exog is None else (exog,)
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"exog must be names of columns of the data, not {shown(exog):.60}")
+        return names
+
     def with_type_names(self) -> Layout:
         """With types that JSON can hold, and that admit new categories."""
-
         id_type, time_type = (type_name(x, self.library) for x in (self.id_type, self.time_type))
         return self._replace(id_type=id_type, time_type=time_type)
 
@@ -204,5 +217,5 @@ def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
         axis, times = known, times_on(known, index, name)
     if times is None or axis.kind == "other":
         sort = "dates or whole numbers" if known is None else f"times like {known.show(0)}"
-        raise InputError(f"{name} must hold {sort}, not {clock[0]!r}: convert the column")
+        raise InputError(f"{name} must hold {sort}, not {shown(clock[0])}: convert the column")
     return axis, times if codes is None else np.append(times, NO_TIME)[codes]

@@ -13,6 +13,7 @@ from lagwise._data.axis import Axis
 from lagwise._data.batch import Batch, distinct_columns, offsets_of, ranges
 from lagwise._data.calendar import Calendar
 from lagwise._data.grid import Grid
+from lagwise._data.placing import ABSENT
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Ints
 
@@ -71,14 +72,13 @@ class Members(NamedTuple):
         return members._replace(stamps=stamps)
 
     @classmethod
-    def joined(cls, parts: Sequence[Members], batch: Batch | None = None) -> Members:
-        """The series of all `parts`. Pass their joined `batch` if it exists already."""
-        if batch is None:
-            batch = Batch(
-                np.concatenate([part.batch.values for part in parts]),
-                offsets_of(np.concatenate([part.batch.lengths for part in parts])),
-                np.concatenate([part.batch.regressors for part in parts]),
-            )
+    def joined(cls, parts: Sequence[Members]) -> Members:
+        """A copy of the series of all `parts`."""
+        batch = Batch(
+            np.concatenate([part.batch.values for part in parts]),
+            offsets_of(np.concatenate([part.batch.lengths for part in parts])),
+            np.concatenate([part.batch.regressors for part in parts]),
+        )
         axes: list[Axis] = []
         for part in parts:
             axes += [axis for axis in part.axes if axis not in axes]
@@ -143,6 +143,24 @@ class Members(NamedTuple):
             failures=self.failures | {int(series[i]): why for i, why in new.failures.items()},
         )
 
+    def with_zeros(self, counts: Ints) -> Members:
+        """With so many absent rows after each series, which are 0."""
+        series = np.flatnonzero(counts)
+        counts, grid, zeros = counts[series], self.grid(series), np.zeros(counts.sum())
+        new = Members.unlabelled(Batch(zeros, offsets_of(counts), np.empty((len(zeros), 0))))
+        grids = np.stack(grid._replace(last=grid.last + counts * grid.stride))
+        tally = np.outer(np.arange(4) == ABSENT, counts)
+        new = new._replace(axes=self.axes, axis_of=self.axis_of[series], grids=grids, tally=tally)
+        return self.continued(series, new)
+
+    def skipping(self, counts: Ints) -> Members:
+        """With so many absent rows after each series, which only move its future on."""
+        grid, tally = Grid(*self.grids.copy()), self.tally.copy()
+        grid.last[:] += counts * grid.stride
+        grid.fit[(counts > 0) & (grid.fit == g.EXACT)] = g.SKIPPING
+        tally[ABSENT] += counts
+        return self._replace(grids=np.stack(grid), stamps=self.all_times(), tally=tally)
+
     def grid(self, series: Any) -> Grid:
         return Grid(*self.grids[:, series])
 
@@ -183,19 +201,19 @@ class Members(NamedTuple):
         batch = self.batch
         return self.times(np.arange(batch.size).repeat(batch.lengths), batch.positions)
 
-    def kinds_of_step(self) -> tuple[Ints, Ints]:
-        """One series for each distinct kind of step, and which kind every series has."""
-        grid = Grid(*self.grids)
-        kinds = np.stack([*grid._replace(last=grid.scale, clock=grid.clock * (grid.slots > 1))])
-        return distinct_columns(kinds)
-
     def periods(self) -> Floats:
-        examples, kind_of = self.kinds_of_step()
+        examples, kind_of = kinds_of_step(self.grids)
         periods = np.full((len(examples), 2), np.nan)
         for k, fields in enumerate(self.grids[:, examples].T.tolist()):
             if (found := g.seasonal_periods(Grid(*fields))) is not None:
                 periods[k] = (*found, 0, 0)[:2]
-        return periods.take(kind_of, axis=0)
+        periods = periods.take(kind_of, axis=0)
+        if len(self.stamps):
+            used, offsets = np.flatnonzero(self.batch.lengths), self.batch.offsets
+            span = self.stamps[offsets[used + 1] - 1] - self.stamps[offsets[used]]
+            year = g.trading_year(self.grid(used), self.batch.lengths[used], span)
+            periods[used[year > 0], 1] = year[year > 0]
+        return periods
 
     def to_json(self) -> dict[str, Any]:
         arrays = ("axis_of", "grids", "stamps", "tally")
@@ -221,3 +239,10 @@ class Members(NamedTuple):
         for axis, these in members.by_axis(used):
             stored.check_grid(axis, members.grid(used[these]))
         return members
+
+
+def kinds_of_step(grids: Ints) -> tuple[Ints, Ints]:
+    """One series for each distinct kind of step, and which kind every series has."""
+    grid = Grid(*grids)
+    kinds = np.stack([*grid._replace(last=grid.scale, clock=grid.clock * (grid.slots > 1))])
+    return distinct_columns(kinds)

@@ -219,6 +219,9 @@ def notes_of(axis: Axis, grid: Grid, tally: Sequence[int]) -> tuple[str, ...]:
         notes.append("The times have no regular step; the rows were taken as consecutive.")
     elif grid.fit == g.LOOSE:
         notes.append(f"The times are uneven; taken as one row every {g.step_in_words(grid)}.")
+        if grid.scale == g.MONTHS:
+            ahead = axis.show(grid.times(axis, np.array([1]))[0])
+            notes.append(f"A future date such as {ahead} stands for its month, whatever the day.")
     if tally[GUESSED] and axis.dated:
         notes.append(f"One row shows no step; taken as one row every {g.step_in_words(grid)}.")
     return tuple(notes)

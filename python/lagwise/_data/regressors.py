@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagwise._data.axis import times_on
+from lagwise._data.axis import read_labels
 from lagwise._data.calendar import Calendar
 from lagwise._data.checks import InputError
 from lagwise._data.grid import YEARS
+from lagwise._data.order import spelt_dates
 from lagwise._data.placing import plural
-from lagwise._data.series import Observed, is_default
+from lagwise._data.series import Observed, is_default, matched_times
 from lagwise._data.types import Floats, Ints
 from lagwise._data.values import collected, columns_of, floats, is_a, vector
 
@@ -22,6 +24,8 @@ class _Table(NamedTuple):
     names: tuple[str, ...]
     #: The pandas index of the rows, if they have one.
     labels: Any
+    #: The (name, column) pairs that are not regressors.
+    others: Sequence[tuple[Any, Any]] = ()
 
 
 def past_regressors(
@@ -113,7 +117,8 @@ def _table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Tab
     vectors = [vector(x, f"{name}[{title!r}]") for title, x in zip(names, chosen, strict=True)]
     if len(lengths := {len(x) for x in vectors}) > 1:
         raise InputError(f"{name} has columns of different lengths: {sorted(lengths)}")
-    return _Table(np.column_stack(vectors) if vectors else np.empty((rows, 0)), names, labels)
+    matrix = np.column_stack(vectors) if vectors else np.empty((rows, 0))
+    return _Table(matrix, names, labels, [pair for pair in columns if str(pair[0]) not in names])
 
 
 def _named_columns(exog: Any, names: Sequence[str] | None) -> list[tuple[Any, Any]] | None:
@@ -156,11 +161,14 @@ def _by_label(
     table: _Table, calendar: Calendar | None, start: int, stop: int, name: str
 ) -> Floats | None:
     """The rows labelled as these positions, NaN where there is none; None if labels cannot tell."""
-    if calendar is None or table.labels is None or not len(table.labels):
+    labels = _row_labels(table, calendar, name)
+    if labels is None or not len(labels):
         return None
-    times = times_on(calendar.axis, table.labels, name)
-    if times is None:
-        return _by_other_label(table, calendar, start, stop)
+    if calendar and (rows := _by_other_label(labels, calendar, start, stop)) is not None:
+        return _rows(table.matrix, rows)
+    times = matched_times(calendar, labels, name)
+    if times is None or calendar is None:
+        return None
     wanted = calendar.times(start, stop)
     if np.array_equal(times, wanted):
         return table.matrix
@@ -170,7 +178,7 @@ def _by_label(
     found = times[rows] == wanted
     if not calendar.axis.dated and not found.all():
         counted = calendar.grid.scale != YEARS and len(times) == len(wanted) and not found.any()
-        if counted or is_default(table.labels):
+        if counted or is_default(labels):
             return None
     repeats = np.flatnonzero((times[1:] == times[:-1]) & np.isin(times[1:], wanted))
     clash = ~np.isclose(matrix[repeats], matrix[repeats + 1], 0, 0, equal_nan=True).all(axis=1)
@@ -180,13 +188,43 @@ def _by_label(
     return _rows(matrix, np.where(found, rows, -1))
 
 
-def _by_other_label(table: _Table, calendar: Calendar, start: int, stop: int) -> Floats | None:
-    if calendar.axis.kind != "other" or stop > calendar.length or is_default(table.labels):
+def _row_labels(table: _Table, calendar: Calendar | None, name: str) -> Any:
+    """The index, or where that has only row numbers, a column of distinct times."""
+    index = table.labels
+    if index is not None and (index.dtype.kind != "i" or index.name is not None):
+        return index
+    found, own = {}, calendar and calendar.axis.name
+    for title, column in table.others:
+        if np.asarray(column).dtype.kind not in "MOU" and title != own:
+            continue
+        import pandas as pd
+
+        cells = column.to_pylist() if hasattr(column, "to_pylist") else column
+        labels = pd.Index(list(cells) if np.ndim(cells) else [cells], name=str(title))
+        if not 0 < len(labels) == len(table.matrix):
+            continue
+        if title == own:
+            return labels
+        with contextlib.suppress(InputError):  # text that only begins like dates
+            dated = read_labels(labels)[0].dated or spelt_dates(labels) is not None
+            if dated and labels.is_unique:
+                found[title] = labels
+    if len(found) > 1:
+        raise InputError(
+            f"{name} has the columns of dates {list(found)}: keep the one for its rows"
+        )
+    return next(iter(found.values()), index)
+
+
+def _by_other_label(labels: Any, calendar: Calendar, start: int, stop: int) -> Ints | None:
+    """The row of each position, or -1, where both have the same labels that are not times."""
+    if calendar.axis.kind != "other" or stop > calendar.length or is_default(labels):
         return None
-    if not table.labels.is_unique:
+    if not labels.is_unique:
         return None
-    rows = table.labels.get_indexer(calendar.labels(start, stop))
-    return table.matrix[rows] if (rows >= 0).all() else None
+    rows: Ints = labels.get_indexer(calendar.labels(start, stop))
+    shared = (rows >= 0).all() if labels.dtype.kind == "i" else (rows >= 0).any()
+    return rows if shared else None
 
 
 def _by_position(matrix: Floats, observed: Observed, name: str) -> Floats:

@@ -11,9 +11,10 @@ from lagwise._data import grid as g
 from lagwise._data import regular
 from lagwise._data.axis import DAY, LIMIT, Axis, read_labels, times_on
 from lagwise._data.calendar import Calendar
-from lagwise._data.checks import InputError, choice
+from lagwise._data.checks import InputError, choice, shown
 from lagwise._data.frequency import with_frequency
 from lagwise._data.grid import Grid
+from lagwise._data.order import check_order
 from lagwise._data.placing import Ends, Placed, notes_of, place
 from lagwise._data.steps import are_years
 from lagwise._data.timeline import Timeline
@@ -82,6 +83,7 @@ def observe(y: SeriesLike, *, gaps: Gaps = None, name: str = "y") -> Observed:
         return Observed(values, _calendar(*found, rule, len(values)), title, given=index)
     axis, times = read_labels(index)
     if axis.kind == "other" or _leftover_row_numbers(axis, times):
+        check_order(index, name)
         return Observed(values, Calendar.listing(axis, times), title)
     if grid := regular.of_times(axis, times):
         return Observed(values, _calendar(axis, grid, rule, len(values)), title)
@@ -122,22 +124,34 @@ def continuation(
     single = isinstance(y_new, numbers.Number | None) or getattr(y_new, "ndim", 1) == 0
     values, index, title = _parts([y_new] if single else y_new, name)
     _all_finite(values, index, name)
+    times = None if index is None or is_default(index) else matched_times(calendar, index, name)
     if calendar is None:
         return Observed(values, None, title)
     axis, grid, count = calendar.axis, calendar.grid, len(values)
-    times = None if index is None or is_default(index) else times_on(axis, index, name)
     if times is None:
         stamps = calendar.times(n, n + count) if calendar.stamps else None
         if index is not None and axis.kind == "other":
             stamps = np.asarray(index, dtype=object)
-        elif index is not None and axis.dated and read_labels(index)[0].kind == "other":
-            raise InputError(f"{name} has the label {index[0]!r}, but the series has dates")
         grid = grid._replace(last=grid.last + count * grid.stride)
         return Observed(values, calendar.continued(grid, count, stamps), title)
     after = Ends(Grid(*np.array(grid)[:, None]), calendar.end)
     placed = place(_timeline(axis, times), [values], None, after)
     grid, observed = _only_series(placed, axis, values, title, name)
     return observed._replace(calendar=calendar.continued(grid, len(observed.values), placed.stamps))
+
+
+def matched_times(calendar: Calendar | None, index: Any, name: str) -> Ints | None:
+    """The times of further rows on a calendar; None if they can only go by position."""
+    times = None if calendar is None else times_on(calendar.axis, index, name)
+    if times is not None:
+        return times
+    if calendar is not None and calendar.axis.dated and read_labels(index)[0].kind == "other":
+        raise InputError(
+            f"{name} has the label {shown(index[0])}, but the series has dates: "
+            "make the labels dates with pandas.to_datetime, or drop them"
+        )
+    check_order(index, name)
+    return None
 
 
 def gap_rule(gaps: Gaps) -> int | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, shown
 from lagwise._data.types import Floats
 
 _NOT_NUMBERS = {
@@ -70,7 +70,7 @@ def vector(data: Any, name: str) -> Floats:
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]
     if values.ndim == 0:
-        raise InputError(f"{name} must be a series of numbers, not the single value {data!r}")
+        raise InputError(f"{name} must be a series of numbers, not the single value {shown(data)}")
     if values.ndim != 1:
         raise InputError(
             f"{name} must be 1-D, not of shape {values.shape}: "
@@ -122,7 +122,7 @@ def _number(item: Any, name: str, position: int) -> float:
         return math.nan
     if isinstance(item, str | bytes):
         raise InputError(
-            f"{name} holds the text {item!r:.40} at position {position}: "
+            f"{name} holds the text {shown(item):.40} at position {position}: "
             "convert it to numbers, with NaN for missing values"
         )
     try:
@@ -131,6 +131,6 @@ def _number(item: Any, name: str, position: int) -> float:
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(
-        f"{name} holds {item!r:.40} ({type(item).__name__}) at position {position}: "
+        f"{name} holds {shown(item):.40} ({type(item).__name__}) at position {position}: "
         "it must be a real number, or NaN if missing"
     )

@@ -21,7 +21,7 @@ from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
 from lagwise._panel.jobs import over_cohorts
 from lagwise._panel.model import PanelModel
-from lagwise._panel.result import PanelResult
+from lagwise._panel.result import PanelResult, read_only
 
 _MOST_FORECASTS = 500_000_000
 
@@ -29,6 +29,8 @@ _MOST_FORECASTS = 500_000_000
 class Request(NamedTuple):
     """What to forecast, checked before any fitting."""
 
+    #: The series, with the absent rows up to the shared origin unless those are missing values.
+    panel: ObservedPanel
     steps: int
     levels: tuple[float, ...]
     #: The steps from each series' end to the shared origin.
@@ -52,10 +54,14 @@ class Request(NamedTuple):
             )
         lead = np.zeros(size, dtype=np.int64) if origin is None else panel.steps_until(origin)
         integer("the steps from a series' end to origin", lead.max(initial=0), 0, MOST_STEPS)
+        integer("the steps from all series' ends to origin", lead.sum(), 0, _MOST_FORECASTS)
+        panel, lead, unclosed = panel.closed(lead)
         future, failures = joined_future(panel, future_exog, steps, lead)
-        return cls(steps, checked_levels(level), lead, future, failures)
+        return cls(panel, steps, checked_levels(level), lead, future, failures | unclosed)
 
     def answer(self, model: PanelModel, runner: Runner) -> PanelForecast:
+        if model._panel is not self.panel:
+            model = model.append(self.panel, threads=runner.threads, executor=runner.executor)
         rows = _Rows(model, self, runner)
         return PanelForecast(model._panel, self.failures | model._failures, model, rows)
 
@@ -81,7 +87,7 @@ class _Rows:
         return self._compute([z], Runner(self._threads))[0]  # type: ignore[no-any-return]
 
     def _compute(self, wanted: Any, runner: Runner) -> Floats:
-        data, (steps, _, lead, future, failures) = self.model._panel.batch, self.request
+        data, (_, steps, _, lead, future, failures) = self.model._panel.batch, self.request
 
         def job(cohort: Cohort) -> Any:
             past = data.take(cohort.series).padded(lead[cohort.series])
@@ -123,12 +129,12 @@ class PanelForecast(PanelResult[Forecast[Any]]):
     @cached_property
     def point(self) -> Floats:
         """The medians."""
-        return self._rows.quantile(0.0)
+        return read_only(self._rows.quantile(0.0))
 
     @cached_property
     def mean(self) -> Floats:
         """The expected values, the ones to add up across series."""
-        return self._rows.mean()
+        return read_only(self._rows.mean())
 
     def interval(self, level: float = 95) -> tuple[Floats, Floats]:
         """The lower and upper bounds that hold each value with `level` percent probability."""
@@ -140,7 +146,7 @@ class PanelForecast(PanelResult[Forecast[Any]]):
 
     def to_frame(self) -> Any:
         """One row a series and step: id, time, ``point``, then the bounds."""
-        steps, levels, lead, _, _ = self._rows.request
+        _, steps, levels, lead, _, _ = self._rows.request
         series, table = self._solved, columns(self._rows, levels)
         if self._failures:
             table = {name: a.reshape(-1, steps)[series].ravel() for name, a in table.items()}
@@ -148,7 +154,7 @@ class PanelForecast(PanelResult[Forecast[Any]]):
         return self._panel.table(series.repeat(steps), positions, table)
 
     def _single(self, position: int) -> Forecast[Any]:
-        steps, levels, lead, future, _ = self._rows.request
+        _, steps, levels, lead, future, _ = self._rows.request
         model, names = self.model._single(position), self._panel.regressor_names
         if gap := int(lead[position]):
             unseen = np.zeros((gap, len(names))) if names else None

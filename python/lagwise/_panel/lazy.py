@@ -50,7 +50,7 @@ def lazily(data: Any, future: Any, layout: Layout, exog: list[str], study: Study
     import dask.dataframe as dd
 
     labels = [layout.id, layout.time]
-    rows = _columns(data, [*labels, layout.value, *exog], "data")
+    rows = _columns(data, [*labels, layout.value, *layout.regressors(exog)], "data")
     ids = rows[layout.id]
     if ids.dtype == "category":  # a shuffle can change categories, and the future may have others
         numbers = ids.cat.known and ids.cat.categories.dtype.kind != "O"

@@ -13,7 +13,7 @@ import numpy as np
 from lagwise._arima.sample import Sample
 from lagwise._data.checks import InputError
 from lagwise._data.frames import ObservedPanel
-from lagwise._data.types import Bools, Ints
+from lagwise._data.types import Bools, Floats, Ints
 
 Single = TypeVar("Single")
 
@@ -89,6 +89,12 @@ def sample_of(panel: ObservedPanel, position: int) -> Sample:
     observed, data = panel.observed(position), panel.batch.take(np.array([position]))
     piece, n = (data.values, data.regressors), len(data.values)
     return Sample((piece,), n, observed.calendar, observed.name, panel.regressor_names)
+
+
+def read_only(values: Floats) -> Floats:
+    """For an array that a result keeps and hands out, since results never change."""
+    values.flags.writeable = False
+    return values
 
 
 def without(count: int, failures: Mapping[int, str]) -> Bools:

@@ -24,7 +24,7 @@ from lagwise._evaluate.folds import Folds, Outcome, method_of, run_folds
 from lagwise._evaluate.results import Backtest, Scored
 from lagwise._explore.correlation import Correlogram
 from lagwise._explore.periods import Period
-from lagwise._panel.result import PanelResult, about, sample_of, unreadable, without
+from lagwise._panel.result import PanelResult, about, read_only, sample_of, unreadable, without
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -193,7 +193,7 @@ class PanelCorrelogram(PanelResult[Correlogram]):
             else f"has {plural(int(lengths[i]), 'row')}, too few for lags={lags}"
             for i in np.flatnonzero(np.isnan(values[:, 0])).tolist()
         }
-        return cls(panel, about(panel, reasons) | unreadable(panel), values, one)
+        return cls(panel, about(panel, reasons) | unreadable(panel), read_only(values), one)
 
     @property
     def lags(self) -> Any:
