@@ -84,6 +84,7 @@ def test_bad_past_regressors(exog, cause):
         X,
         X[10:][["promo", "price"]].assign(note="x")[::-1],
         X[10:].reset_index(),
+        dict(X[10:].reset_index(), tags=[[1], [1, 2], [], []]),
         X[::-1].reset_index().assign(launched=DATES[0], note="2021"),
         pl.from_pandas(X[::-1].reset_index()),
         pa.Table.from_pandas(X[::-1].rename_axis("day")),

@@ -112,10 +112,11 @@ def test_mistakes_are_reported_before_any_work():
 def test_the_executor_finishes_when_a_worker_is_stopped(client):
     executor, victim = client.get_executor(), next(iter(client.nthreads()))
     submit, stopped = executor.submit, threading.Lock()
+    restart = threading.Thread(target=client.restart_workers, args=([victim],))
 
     def stop_a_worker(_):
         if stopped.acquire(blocking=False):
-            threading.Thread(target=client.restart_workers, args=([victim],)).start()
+            restart.start()
 
     def submit_and_watch(task):
         future = submit(task)
@@ -124,6 +125,7 @@ def test_the_executor_finishes_when_a_worker_is_stopped(client):
 
     executor.submit = submit_and_watch
     remote = lw.panel.forecast(DATA, 3, executor=executor)
+    restart.join()
     assert victim not in client.nthreads()
     check(remote.to_frame(), lw.panel.forecast(DATA, 3).to_frame())
     client.wait_for_workers(2)

@@ -195,17 +195,17 @@ def _row_labels(table: _Table, calendar: Calendar | None, name: str) -> Any:
         return index
     found, own = {}, calendar and calendar.axis.name
     for title, column in table.others:
-        if np.asarray(column).dtype.kind not in "MOU" and title != own:
-            continue
-        import pandas as pd
+        with contextlib.suppress(ValueError):  # ragged, or text that only begins like dates
+            if np.asarray(column).dtype.kind not in "MOU" and title != own:
+                continue
+            import pandas as pd
 
-        cells = column.to_pylist() if hasattr(column, "to_pylist") else column
-        labels = pd.Index(list(cells) if np.ndim(cells) else [cells], name=str(title))
-        if not 0 < len(labels) == len(table.matrix):
-            continue
-        if title == own:
-            return labels
-        with contextlib.suppress(InputError):  # text that only begins like dates
+            cells = column.to_pylist() if hasattr(column, "to_pylist") else column
+            labels = pd.Index(list(cells) if np.ndim(cells) else [cells], name=str(title))
+            if not 0 < len(labels) == len(table.matrix):
+                continue
+            if title == own:
+                return labels
             dated = read_labels(labels)[0].dated or spelt_dates(labels) is not None
             if dated and labels.is_unique:
                 found[title] = labels
