@@ -17,7 +17,7 @@ from statsmodels.stats.stattools import jarque_bera
 from statsmodels.tsa import seasonal, stattools
 
 import lagwise as lw
-from timing import Call, close
+from timing import TUNED, Call, close
 
 PERIOD = 12
 # Past this, the peers' lag regressions hold gigabytes.
@@ -68,6 +68,7 @@ def differencing(y, period):
 def correlations(y, lags):
     yield Case("acovf", lambda: lw.acovf(y, lags), {
         "statsmodels": lambda: stattools.acovf(y, nlag=lags),
+        f"statsmodels {TUNED}": lambda: stattools.acovf(y, nlag=lags, fft=False),
     })  # fmt: skip
     yield Case("acf", lambda: lw.acf(y, lags).values, {
         "statsmodels": lambda: stattools.acf(y, nlags=lags),

@@ -1,6 +1,7 @@
 #include "lagwise/shifts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <set>
@@ -161,14 +162,50 @@ class Segmentation {
   double threshold_;
 };
 
+// A large spike near an end would pass for a short last level. It takes the median of the five
+// values around it, which at a step is on its own side.
+void remove_spikes(Output x) {
+  const size_t n = x.size();
+  const double squares = squared_distance(x.first(n - 1), x.last(n - 1));
+  const double limit = 4 * std::sqrt(squares / static_cast<double>(n));
+  std::array<double, 5> around{};
+  for (size_t t = 0; t < n; ++t) {
+    const Input window = x.subspan(std::clamp<size_t>(t, 2, n - 3) - 2, around.size());
+    const auto distant = [&](double value) { return std::abs(value - x[t]) > limit; };
+    if (std::ranges::count_if(window, distant) < 3) continue;
+    std::ranges::partial_sort_copy(window, around);
+    x[t] = around[2];
+  }
+}
+
+// A value part of the way up a step leaves a second shift close by. Two such become one, at the
+// larger, if that is `contrast` times the other.
+std::vector<Shift> join_ramps(const std::vector<Shift>& shifts, double contrast) {
+  std::vector<Shift> joined;
+  for (const Shift& shift : shifts) {
+    const bool beside =
+        !joined.empty() && shift.position < joined.back().position + (2 * kShortestLevel);
+    const double ratio = beside ? std::abs(shift.size / joined.back().size) : 1;
+    if (!beside || std::max(ratio, 1 / ratio) < contrast) {
+      joined.push_back(shift);
+      continue;
+    }
+    const double size = joined.back().size + shift.size;
+    if (ratio > 1) joined.back() = shift;
+    joined.back().size = size;
+  }
+  return joined;
+}
+
 }  // namespace
 
 std::vector<Shift> find_shifts(Input x, Input time, bool trend) {
   require(time.size() == x.size() && x.size() >= 2 * kShortestLevel, "too few values for a shift");
   const Summary summary = summarise(x);
   require(summary.count == x.size(), "no value may be missing");
-  const std::vector<double> scaled = residuals(x, summary, {});
-  std::vector<Shift> shifts = Segmentation({scaled, time}, trend).run();
+  std::vector<double> scaled = residuals(x, summary, {});
+  remove_spikes(scaled);
+  std::vector<Shift> shifts = join_ramps(Segmentation({scaled, time}, trend).run(), trend ? 3 : 1);
   for (Shift& shift : shifts) shift.size *= summary.scale.unit;
   return shifts;
 }

@@ -84,3 +84,19 @@ def test_exact_patterns_and_short_series():
 def test_a_long_random_walk_seldom_has_a_break():
     walks = np.random.default_rng(5).normal(size=(30, 50_000)).cumsum(axis=1)
     assert sum(len(lw.find_breaks(y, period=1)) > 0 for y in walks) <= 2
+
+
+@pytest.mark.parametrize("position", [0, 3, 8, 190, 198, 199])
+def test_a_spike_near_an_end_is_no_break(position):
+    found = [lw.find_breaks(y + 100 * (T == position), period=1) for y in NOISE]
+    assert np.mean([len(each) > 0 for each in found]) <= 0.05
+
+
+def test_a_value_halfway_up_a_step_makes_one_break():
+    for y in NOISE[:20]:
+        found = lw.find_breaks(y + 100 * np.clip((T - 119) / 2, 0, 1), period=1)
+        assert found.positions == pytest.approx([120], abs=1)
+        assert found.size == pytest.approx([100], rel=0.1)
+    for y in NOISE[:20]:
+        found = lw.find_breaks(y * (T >= 120), period=1)
+        assert found.positions[np.array(found.kind) == "variance"] == pytest.approx([120], abs=8)
