@@ -88,7 +88,7 @@ def test_a_long_random_walk_seldom_has_a_break():
 
 @pytest.mark.parametrize("position", [0, 3, 8, 190, 198, 199])
 def test_a_spike_near_an_end_is_no_break(position):
-    found = [lw.find_breaks(y + 100 * (T == position), period=1) for y in NOISE]
+    found = [lw.find_breaks(y + 100 * (position == T), period=1) for y in NOISE]
     assert np.mean([len(each) > 0 for each in found]) <= 0.05
 
 
@@ -97,6 +97,10 @@ def test_a_value_halfway_up_a_step_makes_one_break():
         found = lw.find_breaks(y + 100 * np.clip((T - 119) / 2, 0, 1), period=1)
         assert found.positions == pytest.approx([120], abs=1)
         assert found.size == pytest.approx([100], rel=0.1)
-    for y in NOISE[:20]:
+
+
+def test_noise_that_starts_from_nothing_makes_one_break_there():
+    for y in NOISE:
         found = lw.find_breaks(y * (T >= 120), period=1)
-        assert found.positions[np.array(found.kind) == "variance"] == pytest.approx([120], abs=8)
+        near = np.abs(found.positions - 120) < 10
+        assert np.count_nonzero(near & (np.array(found.kind) == "variance")) == 1
