@@ -100,11 +100,10 @@ class Specification(NamedTuple):
 
     def problems(self, data: Batch, periods: Ints | None = None) -> Problems:
         """This model for every series. `periods` help an automatic transform."""
-        count = data.size
+        orders = np.array(self.order)[None].repeat(data.size, axis=0)
         if self.order.s > 1 or periods is None:
-            periods = np.full(count, self.order.s)
-        orders = np.array([self.order]).repeat(count, axis=0)
-        return Problems(np.arange(count), orders, powers(self.transform, data, periods))
+            periods = orders[:, 6]
+        return Problems(np.arange(data.size), orders, powers(self.transform, data, periods))
 
 
 def checked_transform(transform: Any) -> Transform:
