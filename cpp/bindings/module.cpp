@@ -10,6 +10,8 @@ void bind_explore(pybind11::module_& module);
 void bind_likelihood(pybind11::module_& module);
 void bind_scale(pybind11::module_& module);
 void bind_fits(pybind11::module_& module);
+void bind_hessians(pybind11::module_& module);
+void bind_losses(pybind11::module_& module);
 void bind_tracker(pybind11::module_& module);
 
 }  // namespace lagwise::bindings
@@ -29,5 +31,7 @@ PYBIND11_MODULE(_core, module) {
   lagwise::bindings::bind_likelihood(module);
   lagwise::bindings::bind_scale(module);
   lagwise::bindings::bind_fits(module);
+  lagwise::bindings::bind_hessians(module);
+  lagwise::bindings::bind_losses(module);
   lagwise::bindings::bind_tracker(module);
 }

@@ -1,6 +1,7 @@
 #include "lagwise/arima/tracker.hpp"
 
-#include "bindings/arrays.hpp"
+#include "bindings/calls.hpp"
+#include "lagwise/arima/process.hpp"
 
 namespace lagwise::bindings {
 namespace {
@@ -45,21 +46,32 @@ Floats draw(const Tracker& tracker, const Floats& normal, const Floats& regresso
   return paths;
 }
 
-Floats response(const Tracker& tracker, const Floats& given) {
+Floats response(const Tracker& tracker, const Floats& given, double mean, size_t n) {
   const auto shocks = view(given);
-  Floats y = empty(shocks.size());
-  const auto out = writable(y);
-  const py::gil_scoped_release release;
-  dispatch([&]<Isa isa> { respond<isa>(tracker.model, shocks, out); });
-  return y;
+  return filled(n, [&](Output y) {
+    dispatch([&]<Isa isa> { respond<isa>(tracker.model, shocks, mean, y); });
+  });
+}
+
+Floats realisation(const Tracker& tracker, const Floats& normal, double mean) {
+  const auto shocks = view(normal);
+  require(shocks.size() > tracker.model.order.ma_degree(), "too few shocks");
+  return filled(shocks.size() - tracker.model.order.ma_degree(), [&](Output y) {
+    dispatch([&]<Isa isa> { realise<isa>(tracker.model, shocks, mean, y); });
+  });
 }
 
 Floats gamma(const Tracker& tracker, size_t lags) {
-  Floats values = empty(lags + 1);
-  const auto out = writable(values);
-  const py::gil_scoped_release release;
-  dispatch([&]<Isa isa> { autocovariances<isa>(tracker.model, out); });
-  return values;
+  return filled(lags + 1, [&](Output out) {
+    dispatch([&]<Isa isa> { autocovariances<isa>(tracker.model, out); });
+  });
+}
+
+Floats density(const Tracker& tracker, size_t points) {
+  require(points > 1, "too few frequencies");
+  return filled(points, [&](Output out) {
+    dispatch([&]<Isa isa> { process_spectrum<isa>(tracker.model, out); });
+  });
 }
 
 }  // namespace
@@ -73,7 +85,9 @@ void bind_tracker(py::module_& module) {
       .def("interpolate", &fill)
       .def("simulate", &draw)
       .def("respond", &response)
-      .def("autocovariances", &gamma);
+      .def("realise", &realisation)
+      .def("autocovariances", &gamma)
+      .def("spectrum", &density);
 }
 
 }  // namespace lagwise::bindings

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
-from lagwise._data.batch import Batch
+from lagwise._core import Measure, mean_loss, naive_scales
 from lagwise._data.checks import InputError, integer, percentage
 from lagwise._data.series import observe
-from lagwise._data.types import Floats, SeriesLike
+from lagwise._data.types import SeriesLike
 from lagwise._data.values import floats
-from lagwise._evaluate import losses
 
 __all__ = ["coverage", "mae", "mase", "msis", "rmse", "smape"]
 
@@ -22,8 +23,7 @@ def rmse(actual: SeriesLike, predicted: SeriesLike) -> float:
     >>> round(lw.metrics.rmse([1, 2], [2, 9]), 9)
     5.0
     """
-    actual, predicted = _paired(actual, predicted=predicted)
-    return float(np.hypot.reduce(actual - predicted, initial=0) / np.sqrt(len(actual)))
+    return _mean(Measure.rmse, actual, {"predicted": predicted})
 
 
 def mae(actual: SeriesLike, predicted: SeriesLike) -> float:
@@ -34,8 +34,7 @@ def mae(actual: SeriesLike, predicted: SeriesLike) -> float:
     >>> lw.metrics.mae([1, 2], [2, 9])
     4.0
     """
-    actual, predicted = _paired(actual, predicted=predicted)
-    return float(np.mean(np.abs(actual - predicted)))
+    return _mean(Measure.mae, actual, {"predicted": predicted})
 
 
 def smape(actual: SeriesLike, predicted: SeriesLike) -> float:
@@ -46,7 +45,7 @@ def smape(actual: SeriesLike, predicted: SeriesLike) -> float:
     >>> lw.metrics.smape([90, 0], [110, 0])
     10.0
     """
-    return float(np.mean(losses.symmetric_percentage(*_paired(actual, predicted=predicted))))
+    return _mean(Measure.smape, actual, {"predicted": predicted})
 
 
 def mase(actual: SeriesLike, predicted: SeriesLike, train: SeriesLike, period: int = 1) -> float:
@@ -68,7 +67,7 @@ def coverage(actual: SeriesLike, lower: SeriesLike, upper: SeriesLike) -> float:
     >>> lw.metrics.coverage([1, 5], [0, 0], [2, 2])
     0.5
     """
-    return float(np.mean(losses.inside(*_paired(actual, lower=lower, upper=upper))))
+    return _mean(Measure.coverage, actual, {"lower": lower, "upper": upper})
 
 
 def msis(
@@ -87,34 +86,32 @@ def msis(
     >>> lw.metrics.msis([1, 3], [0, 0], [2, 2], train=[1, 3, 5])
     11.0
     """
-    actual, lower, upper = _paired(actual, lower=lower, upper=upper)
-    scores = losses.interval_score(actual, lower, upper, percentage("level", level))
-    return float(np.mean(scores)) / _scale(train, period)
+    bounds, level = {"lower": lower, "upper": upper}, percentage("level", level)
+    return _mean(Measure.interval, actual, bounds, level) / _scale(train, period)
 
 
-def _paired(actual: SeriesLike, **others: SeriesLike) -> list[Floats]:
-    """All as flat arrays, without the positions where the actual value is missing."""
-    truth = np.squeeze(floats(actual, "actual"))
-    known = ~np.isnan(truth)
-    if not known.any() or np.isinf(truth).any():
-        raise InputError("actual must have at least one value, and none infinite")
-    arrays = [truth[known]]
-    for name, other in others.items():
-        values = np.squeeze(floats(other, name))
+def _mean(
+    measure: Measure, actual: SeriesLike, forecasts: dict[str, SeriesLike], level: float = 0
+) -> float:
+    """`forecasts` is a point or two bounds, by the names of their arguments."""
+    truth, arrays = floats(actual, "actual").squeeze(), []
+    for name, forecast in forecasts.items():
+        arrays.append(values := floats(forecast, name).squeeze())
         if values.shape != truth.shape:
-            raise InputError(f"{name} has {values.size:,} values, but actual has {truth.size:,}")
-        if np.isnan(values[known]).any():
+            ours, theirs = (" × ".join(map(str, a.shape)) or "1" for a in (values, truth))
+            raise InputError(f"{name} has {ours} values, but actual has {theirs}")
+    mean = mean_loss(measure, truth, arrays[0], arrays[-1], level)
+    if not math.isnan(mean):
+        return mean
+    for name, values in zip(forecasts, arrays, strict=True):
+        if (np.isnan(values) & ~np.isnan(truth)).any():
             raise InputError(f"{name} is missing where actual is not: drop those rows from both")
-        arrays.append(values[known])
-    return arrays
+    raise InputError("actual must have at least one value, and none infinite")
 
 
 def _scale(train: SeriesLike, period: int) -> float:
-    batch, lag = (
-        Batch.single(observe(train, name="train").values),
-        integer("period", period, 1, 10**9),
-    )
-    scale = float(losses.naive_scales(batch, np.array([lag]))[0])
-    if np.isnan(scale):
+    values, lag = observe(train, name="train").values, integer("period", period, 1, 10**9)
+    scale: float = naive_scales(values, np.array([0, len(values)]), np.array([lag])).item()
+    if math.isnan(scale):
         raise InputError(f"train never changes across period={lag} steps, so it gives no scale")
     return scale

@@ -1,3 +1,6 @@
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -35,6 +38,27 @@ def test_simulation_starts_stationary():
     starts = np.array([process.simulate(2, seed=seed) for seed in range(3000)])
     np.testing.assert_allclose(np.cov(starts.T)[0], process.acovf(1), rtol=0.08)
     assert starts.mean() == approx(3, abs=0.3)
+
+
+@given(dense.processes())
+def test_simulation_has_the_exact_covariances(isa, process):
+    """A draw is linear in its shocks, so unit shocks give a factor of its covariance matrix."""
+    stationary = replace(process, d=0, D=0, mean=0.0)
+    shocks = np.eye(30 + len(process.ma) + process.period * len(process.seasonal_ma))
+    factor = np.array([stationary._tracker.realise(row, 0.0) for row in shocks])
+    gamma = dense.autocovariances(process, 30)
+    np.testing.assert_allclose(factor.T @ factor, linalg.toeplitz(gamma), atol=1e-9 * gamma[0])
+
+
+def test_simulation_sums_the_differences_from_zero():
+    summed = lw.Process([0.5], seasonal_ma=[0.3], period=4, d=1, D=1, mean=2)
+    w = replace(summed, d=0, D=0).simulate(40, seed=1)
+    assert summed.simulate(40, seed=1) == approx(lw.undiff(w, np.zeros(5), 1, D=1, period=4)[5:])
+
+
+def test_a_used_process_pickles():
+    process = lw.Process([0.5], mean=1)
+    assert pickle.loads(pickle.dumps(process)).loglik([1, 2]) == process.loglik([1, 2])
 
 
 def test_roots():

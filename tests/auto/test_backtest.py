@@ -101,3 +101,34 @@ def test_bad_metrics_and_splits():
     with pytest.raises(lw.InputError, match="empty"):
         lw.split(AIRLINE, 1.0)
     assert lw.metrics.mae([1, np.nan], [3, np.nan]) == 2
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+@pytest.mark.parametrize("n", [2, 7, 8, 101])
+def test_metrics_match_numpy_in_any_units(isa, n, unit):
+    actual, point, width, train = np.random.default_rng(n).normal(size=(4, n + 3))
+    actual[0] = train[0] = np.nan
+    actual[1] = point[1] = 0
+    lower, upper, error = point - abs(width), point + abs(width), abs(actual - point)
+    scale = np.nanmean(abs(train[2:] - train[:-2]))
+    score = upper - lower + 10 * ((lower - actual).clip(0) + (actual - upper).clip(0))
+    expected = {
+        "rmse": np.sqrt(np.nanmean(error**2)),
+        "mae": np.nanmean(error),
+        "smape": np.nanmean(200 * error / (abs(actual) + abs(point) + 1e-300)),
+        "mase": np.nanmean(error) / scale,
+        "coverage": np.mean((error <= abs(width))[1:]),
+        "msis": np.nanmean(score) / scale,
+    }
+    actual, point, lower, upper, train = unit * np.array([actual, point, lower, upper, train])
+    assert expected == approx(
+        {
+            "rmse": lw.metrics.rmse(actual, point) / unit,
+            "mae": lw.metrics.mae(actual, point) / unit,
+            "smape": lw.metrics.smape(actual, point),
+            "mase": lw.metrics.mase(actual, point, train, 2),
+            "coverage": lw.metrics.coverage(actual, lower, upper),
+            "msis": lw.metrics.msis(actual, lower, upper, train, 2, level=80),
+        },
+        rel=1e-12,
+    )

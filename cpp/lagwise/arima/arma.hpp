@@ -20,10 +20,11 @@ T extend(const Weights& terms, const T* now, T start = T(0.0)) {
 template <class T, class Weights>
 void integrate(const Weights& terms, T* x, size_t n) {
   for (size_t t = 1; t < n; ++t) {
+    T sum = x[t];
     for (const auto& term : terms) {
-      if (term.lag > t) continue;
-      x[t] = add_product(T(term.weight), x[t - term.lag], x[t]);
+      if (term.lag <= t) sum = add_product(T(term.weight), x[t - term.lag], sum);
     }
+    x[t] = sum;
   }
 }
 
@@ -123,6 +124,24 @@ class Arma {
     }
     integrate(terms, y.data(), n);
     return y;
+  }
+
+  // Changes the first unit shocks into those that take the AR part from rest to a draw from its
+  // stationary distribution: value k is its Levinson prediction of order k, plus that error.
+  void start_stationary(Output shocks) const {
+    std::vector<T> predictor = reflections_, x(std::min(predictor.size(), shocks.size()));
+    T variance = ar_gain;
+    for (size_t k = 0; k < x.size(); ++k) {
+      x[k] = T(std::sqrt(rounded(variance)) * shocks[k]);
+      for (size_t j = 0; j < k; ++j) x[k] = add_product(predictor[j], x[k - 1 - j], x[k]);
+      T shock = x[k];
+      for (const auto& [weight, lag] : ar) {
+        if (lag <= k) shock = subtract_product(weight, x[k - lag], shock);
+      }
+      shocks[k] = rounded(shock);
+      variance = variance * (T(1.0) - predictor[k]) * (T(1.0) + predictor[k]);
+      step_up(predictor.data(), k);
+    }
   }
 
  private:

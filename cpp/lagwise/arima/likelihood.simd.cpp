@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "lagwise/arima/whitening.hpp"
+#include "lagwise/lanes.hpp"
 
 namespace lagwise {
 namespace {
@@ -19,7 +20,7 @@ class Objective {
   // Neighbour 0 is the point; 1..k step up along each axis; k+1..2k step down.
   void place(const Order& order, Input point, size_t first, double step) {
     const size_t k = order.coefficients();
-    const Vec neighbour = Vec::load_unaligned(kLaneNumbers) + static_cast<double>(first);
+    const Vec neighbour = lane_numbers() + static_cast<double>(first);
     coefficients.resize(k);
     for (size_t i = 0; i < k; ++i) {
       const auto up = static_cast<double>(1 + i), down = static_cast<double>(1 + k + i);
@@ -72,7 +73,6 @@ class Objective {
 
  private:
   static constexpr double kForwardStep = 2e-7, kCentralStep = 1e-5;
-  static constexpr double kLaneNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
 
   static void to_stationary(Vec* phi, size_t p) {
     for (size_t k = 0; k < p; ++k) {

@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "lagwise/arima/columns.hpp"
+#include "lagwise/arima/process.hpp"
 
 namespace lagwise {
 namespace {
@@ -43,21 +44,12 @@ double moving_average(double rho) {
   return 2 * rho / (1 + std::sqrt(1 - (4 * rho * rho)));
 }
 
-// The Schur-Cohn test on 1 + Σ θ z.
+// Whether 1 + Σ θ z has a root within the radius.
 bool has_root_within(Input theta, double radius) {
-  std::vector<double> a(theta.begin(), theta.end());
-  double power = 1;
-  for (double& value : a) value *= power *= radius;
-  for (size_t k = a.size(); k-- > 0;) {
-    const double kappa = a[k], scale = 1 / (1 - (kappa * kappa));
-    if (std::abs(kappa) >= 1) return true;
-    for (size_t i = 0; 2 * i < k; ++i) {
-      const double front = a[i], back = a[k - 1 - i];
-      a[i] = (front - (kappa * back)) * scale;
-      a[k - 1 - i] = (back - (kappa * front)) * scale;
-    }
-  }
-  return false;
+  std::vector<double> phi(theta.begin(), theta.end());
+  double power = -1;
+  for (double& value : phi) value *= power *= radius;
+  return !dispatch([&]<Isa isa> { return is_stationary<isa>(phi); });
 }
 
 // The u of 1 + Σ θ z = ∏ (1 - u z), by the Aberth-Ehrlich iteration.

@@ -56,10 +56,6 @@ template <Isa>
 void simulate(const Tracker& tracker, Table<const double> shocks, Table<const double> x,
               Table<double> paths);
 
-// The series that these shocks give from rest, without the regression.
-template <Isa>
-void respond(const Parameters& model, Input shocks, Output y);
-
 // The filter's data-independent part, from a wholly diffuse start. At a gap both are zero.
 struct GainHistory {
   Terms<double> ar;
@@ -70,9 +66,5 @@ struct GainHistory {
 
 template <Isa>
 GainHistory gain_history(const Parameters& model, Input y);
-
-// Of the differenced process, for unit innovation variance.
-template <Isa>
-void autocovariances(const Parameters& model, Output gamma);
 
 }  // namespace lagwise

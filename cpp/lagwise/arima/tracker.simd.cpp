@@ -217,14 +217,6 @@ GainHistory gain_history(const Parameters& model, Input y) {
 }
 
 template <Isa>
-void respond(const Parameters& model, Input shocks, Output y) {
-  [[maybe_unused]] const FlushDenormals flush;
-  const Arma<double> arma = process_of<double>(model);
-  std::ranges::copy(arma.response(arma.ar, shocks, y.size()), y.begin());
-  integrate(differencing_terms(model.order), y.data(), y.size());
-}
-
-template <Isa>
 void track(Tracker& tracker, Input y, Table<const double> x, const Predictions& out) {
   const Split split(tracker.model, y, x, tracker.position);
   with_enough_precision(tracker.model, tracker.position + y.size(),
@@ -239,19 +231,10 @@ void interpolate(const Parameters& model, Input y, Table<const double> x, Output
                         [&](auto arma) { smooth(std::move(arma), model, split, mean, spread); });
 }
 
-template <Isa>
-void autocovariances(const Parameters& model, Output gamma) {
-  std::vector<DoubleDouble<double>> precise(gamma.size());
-  process_of<DoubleDouble<double>>(model).autocovariances(precise.data(), gamma.size() - 1);
-  std::ranges::transform(precise, gamma.begin(), [](const auto& value) { return rounded(value); });
-}
-
 template void track<kTarget>(Tracker&, Input, Table<const double>, const Predictions&);
 template void interpolate<kTarget>(const Parameters&, Input, Table<const double>, Output, Output);
 template void simulate<kTarget>(const Tracker&, Table<const double>, Table<const double>,
                                 Table<double>);
-template void respond<kTarget>(const Parameters&, Input, Output);
 template GainHistory gain_history<kTarget>(const Parameters&, Input);
-template void autocovariances<kTarget>(const Parameters&, Output);
 
 }  // namespace lagwise

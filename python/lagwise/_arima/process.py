@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -24,6 +25,7 @@ Seed: TypeAlias = "int | np.random.Generator | None"
 
 _MOST_VALUES = 200_000_000
 _MOST_LAGS = 100_000
+_IMPULSE = np.ones(1)
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,13 @@ class Process:
             "sigma2": real("sigma2", self.sigma2, 0),
         }
         for name in ("ar", "ma", "seasonal_ar", "seasonal_ma"):
-            checked[name] = tuple(_finite(name, getattr(self, name)).tolist())
+            checked[name] = _coefficients(name, getattr(self, name))
         for name, least in (("period", 1), ("d", 0), ("D", 0)):
             checked[name] = integer(name, getattr(self, name), least)
         vars(self).update(checked)
         if self.period == 1 and (self.seasonal_ar or self.seasonal_ma or self.D):
             raise InputError("period must be at least 2 for seasonal terms: give it, as period=12")
-        if not self._tracker().autocovariances(0)[0] > 0:
+        if not self._tracker.autocovariances(0)[0] > 0:
             raise InputError(
                 f"ar={list(self.ar)} with seasonal_ar={list(self.seasonal_ar)} is not stationary: "
                 "every root must lie outside the unit circle. For a unit root use d=1 or D=1"
@@ -101,10 +103,12 @@ class Process:
 
     def loglik(self, y: SeriesLike, *, gaps: Gaps = None) -> float:
         """The exact log-likelihood of the differences of `y`, which may have missing values."""
-        values, lost = observe(y, gaps=gaps).values, self._order.lost
-        if len(values) <= lost:
-            raise InputError(f"y has {len(values)} values, but differencing needs {lost + 1}")
-        return self._tracker().advance(values, self._trend(len(values)), False)[0].loglik
+        values, order = observe(y, gaps=gaps).values, self._order
+        if len(values) <= order.lost:
+            raise InputError(f"y needs {order.lost + 1:,} values to difference, not {len(values)}")
+        if self.mean:
+            values = values - self._tracker.respond(values[:0], self.mean, len(values))
+        return self._tracker.advance(values, np.empty((len(values), 0)), False)[0].loglik
 
     def simulate(self, n: int, *, seed: Seed = None, shocks: SeriesLike = None) -> Floats:
         """`n` values, summed from zero if there are differences.
@@ -112,23 +116,22 @@ class Process:
         Random values start in the stationary state. Given `shocks`, the process starts at rest,
         and any shocks beyond those given are zero.
         """
-        n, lost = integer("n", n, 1, _MOST_VALUES), self._order.lost
-        trend = self._trend(n)
+        n, order = integer("n", n, 1, _MOST_VALUES), self._order
         if shocks is None:
-            tracker, _ = self._tracker().advance(np.zeros(lost), np.zeros((lost, 1)), False)
-            return tracker.simulate(normal_shocks(1, n, seed), trend).ravel()
+            normal = generator(seed).standard_normal(n + order.q + order.s * order.Q)
+            return self._tracker.realise(normal, self.mean)
         given = _finite("shocks", shocks)
         if len(given) > n:
             raise InputError(f"shocks has {len(given):,} values, more than n={n:,}")
-        return self._tracker().respond(np.pad(given, (0, n - len(given)))) + self.mean * trend[:, 0]
+        return self._tracker.respond(given, self.mean, n)
 
     def impulse_response(self, steps: int) -> Floats:
         """The weights ψ₀ = 1, ψ₁, …: the effect on y of one unit shock, over `steps` values."""
-        return self._tracker().respond(np.eye(1, integer("steps", steps, 1, _MOST_VALUES))[0])
+        return self._tracker.respond(_IMPULSE, 0.0, integer("steps", steps, 1, _MOST_VALUES))
 
     def acovf(self, lags: int) -> Floats:
         """The autocovariances at lags 0 to `lags`."""
-        return self.sigma2 * self._tracker().autocovariances(integer("lags", lags, 0, _MOST_LAGS))
+        return self.sigma2 * self._tracker.autocovariances(integer("lags", lags, 0, _MOST_LAGS))
 
     def acf(self, lags: int) -> Correlogram:
         """The autocorrelations at lags 0 to `lags`."""
@@ -141,44 +144,49 @@ class Process:
 
     def spectrum(self, points: int = 513) -> Spectrum:
         """The one-sided spectral density at `points` frequencies from 0 to 1/2 cycle a step."""
-        frequency = np.linspace(0, 0.5, integer("points", points, 2, _MOST_LAGS))
+        points = integer("points", points, 2, _MOST_LAGS)
+        frequency = np.arange(points) / (2 * points - 2)
+        return Spectrum(frequency, 2 * self.sigma2 * self._tracker.spectrum(points))
 
-        def gain(coefficients: Any, lag: int) -> Any:
-            z = np.exp(2j * np.pi * lag * frequency)
-            return np.abs(np.polyval([*coefficients[::-1], 1.0], z)) ** 2
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
-        moving = gain(self.ma, 1) * gain(self.seasonal_ma, self.period)
-        feedback = gain(np.negative(self.ar), 1) * gain(np.negative(self.seasonal_ar), self.period)
-        return Spectrum(frequency, 2 * self.sigma2 * moving / feedback)
-
-    @property
+    @cached_property
     def _order(self) -> Order:
         seasonal = len(self.seasonal_ar), self.D, len(self.seasonal_ma), self.period
         return Order.checked((len(self.ar), self.d, len(self.ma)), seasonal, False)
 
+    @cached_property
     def _tracker(self) -> _core.Tracker:
-        """The filter, with the mean as the coefficient of `_trend`."""
-        coefficients = np.array([*self.ar, *self.ma, *self.seasonal_ar, *self.seasonal_ma])
-        beta = np.array([0.0, self.mean])
-        return _core.Tracker(np.array(self._order), math.nan, coefficients, beta, self.sigma2**0.5)
-
-    def _trend(self, n: int) -> Floats:
-        """The column whose differences are 1."""
-        order = self._order._replace(p=0, q=0, P=0, Q=0)
-        summing = _core.Tracker(np.array(order), math.nan, np.empty(0), np.zeros(1), 1.0)
-        return summing.respond(np.ones(n))[:, None]
+        """The filter of the process with mean zero."""
+        coefficients = np.array(self.ar + self.ma + self.seasonal_ar + self.seasonal_ma)
+        order, sigma = np.array(self._order), math.sqrt(self.sigma2)
+        return _core.Tracker(order, math.nan, coefficients, np.zeros(1), sigma)
 
     def _roots(self, plain: Any, seasonal: Any) -> NDArray[np.complex128]:
+        roots = np.roots([*plain[::-1], 1.0]).astype(complex)
+        if not len(seasonal):
+            return roots
         turns = np.exp(2j * np.pi * np.arange(self.period) / self.period)
-        outer = np.roots([*seasonal[::-1], 1.0]).astype(complex) ** (1 / self.period)
-        return np.concatenate([np.roots([*plain[::-1], 1.0]), np.outer(outer, turns).ravel()])
+        outer = self._roots(seasonal, ()) ** (1 / self.period)
+        return np.concatenate([roots, np.outer(outer, turns).ravel()])
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    if not isinstance(seed, np.random.Generator | None):
+        seed = integer("seed", seed)
+    return np.random.default_rng(seed)
 
 
 def normal_shocks(paths: int, steps: int, seed: Seed) -> Floats:
     paths = integer("paths", paths, 1, _MOST_VALUES // steps)
-    if not isinstance(seed, np.random.Generator | None):
-        seed = integer("seed", seed)
-    return np.random.default_rng(seed).standard_normal((paths, steps))
+    return generator(seed).standard_normal((paths, steps))
+
+
+def _coefficients(name: str, values: Any) -> tuple[float, ...]:
+    if type(values) in (list, tuple) and all(type(v) is float and v - v == 0 for v in values):
+        return tuple(values)
+    return tuple(_finite(name, values).tolist())
 
 
 def _finite(name: str, values: Any) -> Floats:

@@ -17,13 +17,13 @@ from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.search import Search
 from lagwise._auto.seasons import with_detected
 from lagwise._auto.vetting import fit_series, outgrown
+from lagwise._core import naive_scales
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, integer
 from lagwise._data.levels import Levels, checked_levels
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
 from lagwise._evaluate.baselines import baselines
-from lagwise._evaluate.losses import naive_scales
 
 #: Arrays of series × folds × steps, by name.
 Outcome: TypeAlias = dict[str, Floats]
@@ -142,7 +142,9 @@ def run_folds(
     else:
         outcome, failures = _predict(method, train, periods, future, folds, runner)
     seasons = np.maximum(periods[:, 0].round(), 1).astype(np.int64)
-    scales = naive_scales(train, np.where(train.lengths > seasons, seasons, 1))
+    scales = naive_scales(
+        train.values, train.offsets, np.where(train.lengths > seasons, seasons, 1)
+    )
     outcome |= baselines(train, seasons, folds.steps)
     outcome |= {"actual": data.values[ahead], "scale": scales.repeat(folds.steps)}
     reasons = {

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lagwise._core import Measure, mean_loss
 from lagwise._data.levels import bound_names
 from lagwise._data.series import Observed
-from lagwise._evaluate import losses
 from lagwise._evaluate.folds import Folds, Outcome
 
 if TYPE_CHECKING:
@@ -37,20 +37,16 @@ class Scored:
         """One row for the model and for each baseline; one column for each measure."""
         import pandas as pd
 
-        return pd.DataFrame(
-            [self._measures(column, None) for column in _METHODS.values()],
-            list(_METHODS),
-            dtype=float,
-        )
+        return pd.DataFrame([self._measures(method) for method in _METHODS], list(_METHODS))
 
     @property
     def by_horizon(self) -> pd.DataFrame:
         """As `scores`, with a row for each method and step ahead."""
         import pandas as pd
 
-        steps = np.arange(1, self._folds.steps + 1)
-        tables = {m: pd.DataFrame(self._measures(c, (0, 1)), steps) for m, c in _METHODS.items()}
-        return pd.concat(tables, names=["method", "step"])
+        steps = range(1, self._folds.steps + 1)
+        index = pd.MultiIndex.from_product([list(_METHODS), steps], names=["method", "step"])
+        return pd.DataFrame([self._measures(method, step - 1) for method, step in index], index)
 
     @property
     def verdict(self) -> str:
@@ -63,7 +59,7 @@ class Scored:
         rival = errors.iloc[1:].idxmin()
         ours, theirs = errors["model"], errors.iloc[1:].min()
         figures = f"mean {name} {_figure(ours)} against {_figure(theirs)}"
-        slack = 0 if several else 1e-9 * losses.average(np.abs(self._outcome["actual"]))
+        slack = 0 if several else 1e-9 * np.nanmean(np.abs(self._outcome["actual"]))
         if abs(ours - theirs) <= slack + 0.01 * theirs:
             return f"The model ties with the {rival} baseline: {figures}."
         if ours > theirs:
@@ -72,26 +68,20 @@ class Scored:
             f"The model beats every baseline: {figures} for {rival}, {1 - ours / theirs:.0%} less."
         )
 
-    def _measures(self, column: str, axis: Any) -> dict[str, Any]:
-        outcome = self._outcome
-        actual, scale, errors = (
-            outcome["actual"],
-            outcome["scale"],
-            np.abs(outcome["actual"] - outcome[column]),
-        )
-        unit = np.fmax.reduce(errors, None, initial=1e-300)
-        each = {
-            "rmse": (errors / unit) ** 2,
-            "mae": errors,
-            "smape": losses.symmetric_percentage(actual, outcome[column]),
-            "mase": errors / scale,
-        }
-        for level in self._folds.levels if column == "point" else ():
-            lower, upper = (outcome[name] for name in bound_names(level))
-            each[f"coverage_{level:g}"] = losses.inside(actual, lower, upper)
-            each[f"msis_{level:g}"] = losses.interval_score(actual, lower, upper, level) / scale
-        means = {name: losses.average(values, axis) for name, values in each.items()}
-        return means | {"rmse": unit * np.sqrt(means["rmse"])}
+    def _measures(self, method: str, steps: int | slice = slice(None)) -> dict[str, float]:
+        def mean(measure: Measure, *names: str, level: float = 0, scaled: bool = False) -> float:
+            unit = self._outcome["scale"][..., steps] if scaled else 1.0
+            arrays = [self._outcome[name][..., steps] / unit for name in ("actual", *names)]
+            return mean_loss(measure, arrays[0], arrays[1], arrays[-1], level)
+
+        point = _METHODS[method]
+        means = {name: mean(Measure[name], point) for name in ("rmse", "mae", "smape")}
+        means["mase"] = mean(Measure.mae, point, scaled=True)
+        for level in self._folds.levels if method == "model" else ():
+            bounds = bound_names(level)
+            means[f"coverage_{level:g}"] = mean(Measure.coverage, *bounds)
+            means[f"msis_{level:g}"] = mean(Measure.interval, *bounds, level=level, scaled=True)
+        return means
 
     def _positions(self, lengths: Any) -> Any:
         """The position of every forecast: series × folds × steps."""
@@ -99,14 +89,9 @@ class Scored:
 
     def _columns(self) -> dict[str, Any]:
         _, fold, step = np.indices(self._outcome["actual"].shape) + 1
-        names = [
-            "actual",
-            "point",
-            *(n for level in self._folds.levels for n in bound_names(level)),
-        ]
-        return {"fold": fold.ravel(), "step": step.ravel()} | {
-            n: self._outcome[n].ravel() for n in names
-        }
+        bounds = [name for level in self._folds.levels for name in bound_names(level)]
+        table = {name: self._outcome[name].ravel() for name in ("actual", "point", *bounds)}
+        return {"fold": fold.ravel(), "step": step.ravel()} | table
 
     def _report(self) -> str:
         title = f"Backtest: {self._folds.number} folds of {self._folds.steps} steps"
@@ -150,18 +135,11 @@ class Backtest(Scored):
         """Draw each fold's forecast over the series, and the errors by horizon."""
         from lagwise._draw.forecasts import draw_backtest
 
-        values = self._observed.values
-        labels, positions = (
-            self._observed.labels(0, len(values)),
-            self._positions(np.array([len(values)])),
-        )
-        folds = [
-            (labels[at], point)
-            for at, point in zip(positions[0], self._outcome["point"][0], strict=True)
-        ]
-        errors = {
-            method: self._measures(column, (0, 1))["mae"] for method, column in _METHODS.items()
-        }
+        values, by_horizon = self._observed.values, self.by_horizon["mae"]
+        labels = self._observed.labels(0, len(values))
+        times = [labels[fold] for fold in self._positions(np.array([len(values)]))[0]]
+        folds = list(zip(times, self._outcome["point"][0], strict=True))
+        errors = {method: np.asarray(by_horizon[method]) for method in _METHODS}
         return draw_backtest(labels, values, folds, errors, name=self._observed.name)
 
     def __repr__(self) -> str:

@@ -1,0 +1,39 @@
+#include "lagwise/losses.hpp"
+
+#include <pybind11/native_enum.h>
+
+#include "bindings/calls.hpp"
+
+namespace lagwise::bindings {
+namespace {
+
+double mean(Measure measure, const Floats& actual, const Floats& lower, const Floats& upper,
+            double level) {
+  const auto y = view(actual), low = view(lower), high = view(upper);
+  const py::gil_scoped_release release;
+  return dispatch([&]<Isa isa> { return mean_loss<isa>(measure, y, low, high, level); });
+}
+
+Floats scales(const Floats& values, const Integers& offsets, const Integers& periods) {
+  const Ragged batch = ragged(values, offsets);
+  const Settings lags(periods, batch.size());
+  return value_per_series<double>(batch, [&](size_t i) {
+    return dispatch([&]<Isa isa> { return naive_scale<isa>(batch[i], lags[i]); });
+  });
+}
+
+}  // namespace
+
+void bind_losses(py::module_& module) {
+  py::native_enum<Measure>(module, "Measure", "enum.IntEnum")
+      .value("rmse", Measure::rmse)
+      .value("mae", Measure::mae)
+      .value("smape", Measure::smape)
+      .value("coverage", Measure::coverage)
+      .value("interval", Measure::interval)
+      .finalize();
+  module.def("mean_loss", &mean);
+  module.def("naive_scales", &scales);
+}
+
+}  // namespace lagwise::bindings
