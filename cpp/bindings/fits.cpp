@@ -1,6 +1,7 @@
-#include "bindings/arrays.hpp"
+#include "bindings/calls.hpp"
 #include "lagwise/arima/anomalies.hpp"
 #include "lagwise/arima/forecasts.hpp"
+#include "lagwise/spikes.hpp"
 
 namespace lagwise::bindings {
 namespace {
@@ -28,22 +29,36 @@ py::tuple forecast_all(const Floats& values, const Integers& offsets, const Floa
 Floats search_all(const Floats& values, const Integers& offsets, const Floats& regressors,
                   const Integers& series, const Integers& orders, const Floats& lambdas,
                   const Floats& coefficients, const Floats& beta, const Floats& sigma,
-                  const Floats& thresholds) {
+                  const Floats& thresholds, const Floats& least_sigmas) {
   const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
                           view(lambdas));
   const Estimates estimates{table(coefficients), table(beta), view(sigma)};
   const auto least = table(thresholds);
-  require(least.rows == problems.size() && least.rows == problems.data.size(),
-          "one problem and row of thresholds per series");
+  const auto floors = view(least_sigmas);
+  require(least.rows == problems.size() && least.rows == problems.data.size() &&
+              least.rows == floors.size(),
+          "one problem, row of thresholds and least sigma per series");
   Floats findings = empty(4, problems.data.total());
   const auto out = writable_table(findings);
   const py::gil_scoped_release release;
   for (size_t i = 0; i < problems.size(); ++i) {
     const auto part = [&](size_t row) { return problems.data.part(out[row], problems.source(i)); };
-    find_anomalies(estimates.of(problems, i), problems.y(i), least[i],
+    find_anomalies(estimates.of(problems, i), problems.y(i), least[i], floors[i],
                    {part(0), part(1), part(2), part(3)});
   }
   return findings;
+}
+
+py::tuple spikes_of_all(const Floats& values, const Integers& offsets, const Integers& seasons,
+                     const Integers& second_seasons, double threshold) {
+  const Ragged batch = ragged(values, offsets);
+  const Settings first(seasons, batch.size()), second(second_seasons, batch.size());
+  Floats spikes = empty(batch.total());
+  const auto out = writable(spikes);
+  const Floats heights = value_per_series<double>(batch, [&](size_t i) {
+    return find_spikes(batch[i], first[i], second[i], threshold, batch.part(out, i));
+  });
+  return py::make_tuple(spikes, heights);
 }
 
 }  // namespace
@@ -51,6 +66,7 @@ Floats search_all(const Floats& values, const Integers& offsets, const Floats& r
 void bind_fits(py::module_& module) {
   module.def("forecast", &forecast_all);
   module.def("find_anomalies", &search_all);
+  module.def("find_spikes", &spikes_of_all);
 }
 
 }  // namespace lagwise::bindings

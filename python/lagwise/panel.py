@@ -29,7 +29,7 @@ from lagwise._arima.specification import Specification, Transform
 from lagwise._auto.anomalies import checked_threshold
 from lagwise._auto.blending import Blending
 from lagwise._auto.cohorts import Fixed
-from lagwise._auto.search import Search
+from lagwise._auto.search import DEFAULT, Search
 from lagwise._data.checks import InputError
 from lagwise._data.frames import ObservedPanel, observe_panel
 from lagwise._data.levels import Levels
@@ -108,12 +108,12 @@ def auto_arima(
     constant: bool | None = None,
     d: int | None = None,
     D: int | None = None,
-    max_d: int = 2,
-    max_p: int = 5,
-    max_q: int = 5,
-    max_P: int = 2,
-    max_Q: int = 2,
-    max_order: int = 5,
+    max_d: int = DEFAULT.max_d,
+    max_p: int = DEFAULT.max_p,
+    max_q: int = DEFAULT.max_q,
+    max_P: int = DEFAULT.max_P,
+    max_Q: int = DEFAULT.max_Q,
+    max_order: int = DEFAULT.max_order,
     **options: Unpack[_Options],
 ) -> PanelModel:
     """`lagwise.auto_arima` for each series. Only the winners are kept, not their candidates.

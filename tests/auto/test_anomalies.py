@@ -33,7 +33,8 @@ def test_sizes_and_scores_are_generalised_least_squares(isa, position):
     y[[1, 50]] = np.nan
     order, none = np.array([[1, 0, 0, 0, 1, 1, 4, 0]]), np.full((1, 1), np.nan)
     model = np.zeros(1, np.int64), order, none[0], np.array([[0.5, -0.9]]), none, np.ones(1)
-    _, size, score, _ = _core.find_anomalies(*Batch.single(y), *model, np.full((1, 3), 5.0))
+    limits = np.full((1, 3), 5.0), np.zeros(1)
+    _, size, score, _ = _core.find_anomalies(*Batch.single(y), *model, *limits)
     w, pulses, _ = dense.whitened(process, y)
     design = np.column_stack([*(dense.whitened(process, x)[0] for x in shapes), pulses])
     beta, (squares,), *_ = np.linalg.lstsq(design, w)

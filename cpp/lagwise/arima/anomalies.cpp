@@ -189,7 +189,7 @@ class Search {
 
 }  // namespace
 
-void find_anomalies(const Parameters& model, Input y, Input thresholds, const Findings& out) {
+void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma, const Findings& out) {
   require(thresholds.size() == kFading.size(), "one threshold per kind");
   const size_t n = y.size(), margin = 200 + (3 * model.order.level_rank());
   Column noise(n);
@@ -199,7 +199,7 @@ void find_anomalies(const Parameters& model, Input y, Input thresholds, const Fi
     noise[t] = model.scale(y[t]) - model.level(t, {});
     out.kind[t] = out.size[t] = out.score[t] = 0;
   }
-  const double unit = largest * Stepwise::kResolution;
+  const double unit = std::max(largest * Stepwise::kResolution, least_sigma);
   const size_t blocks = std::max<size_t>(n / std::max(kBlock, 2 * margin), 1);
   for (size_t block = 0; block < blocks; ++block) {
     const size_t begin = n * block / blocks, end = n * (block + 1) / blocks;

@@ -11,7 +11,8 @@ struct Findings {
   Output kind, size, score, cleaned;
 };
 
-// `thresholds` has the least score that counts for each kind.
-void find_anomalies(const Parameters& model, Input y, Input thresholds, const Findings& out);
+// `thresholds` has the least score that counts for each kind. Scores take the innovations' standard
+// deviation to be at least `least_sigma`.
+void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma, const Findings& out);
 
 }  // namespace lagwise

@@ -10,8 +10,8 @@ namespace lagwise {
 
 class Stepwise {
  public:
-  // The target comes in units of this share of the data's size, so that residuals below 1 are
-  // rounding errors, and the standard deviation is never taken to be smaller.
+  // The target's standard deviation is never taken to be below 1. So its unit is at least this
+  // share of the data's size, below which residuals are rounding errors.
   static constexpr double kResolution = 1e-13;
 
   struct Estimate {

@@ -85,12 +85,12 @@ class Forecast(Generic[Source]):
             return self._sample.observed.labels(n, n + self.steps)
         return calendar.labels(n, n + self.steps)
 
-    @cached_property
+    @property
     def point(self) -> Labelled:
         """The median: the value is as likely to fall above it as below."""
         return self._labelled(self._distribution.quantile(0.0))
 
-    @cached_property
+    @property
     def mean(self) -> Labelled:
         """The expected value, the one to add up. It differs from `point` under a transform."""
         return self._labelled(self._distribution.mean())

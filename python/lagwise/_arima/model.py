@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -221,10 +222,16 @@ class Model:
         return new.wrap(error / spread)
 
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Model:
-        """The same parameters, with further rows. Only those are filtered."""
+        """The same parameters, with further rows. Only those are filtered.
+
+        A model that fitted without any error has no variance to keep, and is estimated again.
+        """
         sample, new, regressors = self._extended(y_new, exog)
         notes = self._notes + new.notes
         model = Model(self._specification, self._fit, sample, notes, self._errors, self._rivals)
+        if self._fit.exact[0] and not np.isnan(new.values).all():
+            with suppress(InputError):  # there may still be too few values
+                return model.refit()
         vars(model)["_tracker"] = self._tracker.advance(new.values, regressors, False)[0]
         return model
 

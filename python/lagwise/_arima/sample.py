@@ -76,9 +76,9 @@ class Sample(NamedTuple):
         longer = Sample(tuple(pieces), self.length + len(new.values), new.calendar, *self[3:])
         return longer, new._replace(name=self.name), self._with(waves, regressors, self.length)
 
-    def since(self, start: int) -> Sample:
-        """The rows from this position on."""
-        piece, calendar = (self.values[start:], self._joined(1)[start:]), self.calendar
+    def since(self, start: int, values: Floats) -> Sample:
+        """The rows from this position on, with `values` in place of the series."""
+        piece, calendar = (values[start:], self._joined(1)[start:]), self.calendar
         if start and calendar is not None:
             calendar = calendar.cut(start, self.length)
         length, phase = self.length - start, self.phase + start

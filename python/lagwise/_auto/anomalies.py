@@ -8,14 +8,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagwise import _core
+from lagwise._arima.faults import unfit
 from lagwise._arima.fits import Fits
+from lagwise._auto.alarms import default_thresholds, least_sigmas, unevenness
 from lagwise._auto.search import LONGEST_SEASON, Search, recent
-from lagwise._auto.seasons import carried_season, periods_of, with_detected
+from lagwise._auto.seasons import carried_season, longer_season, periods_of, with_detected
 from lagwise._auto.shortcuts import filled, rough_estimate
+from lagwise._auto.spikes import calmed
 from lagwise._data.batch import Batch, ranges
 from lagwise._data.checks import real
 from lagwise._data.series import Observed, observe
+from lagwise._data.traits import intermittent, least, most
 from lagwise._data.types import Floats, Gaps, Ints, Labelled, SeriesLike
+from lagwise._explore.batched import seasonal_components
 from lagwise._explore.periods import Period
 
 if TYPE_CHECKING:
@@ -25,14 +30,13 @@ if TYPE_CHECKING:
 KINDS = np.array(["", "spike", "level shift", "temporary change"])
 #: A small search: a large model would bend to explain the anomalies.
 SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
-#: For each kind, the chance of any alarm in a clean series, were its model known. A lasting effect
-#: gets less, because a model chosen without it makes it look clearer than it is.
-_FALSE_ALARMS = (0.025, 0.003, 0.003)
 #: The first search, whose model the anomalies have distorted, takes this share of the threshold.
 #: Without a season to steady it, a model takes a level shift for a unit root, and so needs less.
 _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.93, 0.75
 #: The log scale is used where it raises the log-likelihood by this much.
 _LOG_EVIDENCE = 4.0
+#: Whole numbers below the first figure are counts, which the Box-Cox power makes symmetric.
+_SMALL_COUNT, _COUNT_POWER = 100, 2 / 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -161,41 +165,50 @@ def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
     Anomalies distort the model that finds them. So where there may be some, the model is chosen
     again on the cleaned series, and the search repeated.
     """
-    thresholds = _thresholds(data.seen) if threshold is None else np.full((data.size, 3), threshold)
-    seasonal = with_detected(data, periods)[:, 0] > 0
-    lowered = np.where(seasonal, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL)[:, None] * thresholds
-    findings = _search(data, data, periods, lowered)
-    again = np.flatnonzero(data.tally(findings[0] > 0))
-    if len(again):
+    thresholds = np.full((data.size, 3), threshold) if threshold else default_thresholds(data.seen)
+    calm, found, _, _ = calmed(data, periods)
+    share = np.where(found[:, 0] > 0, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL)
+    findings = _search(data, calm, found, share[:, None] * thresholds)
+    if len(again := np.flatnonzero(data.tally(findings[0] > 0))):
         cleaned = data._replace(values=findings[3]).take(again)
+        found = with_detected(cleaned, periods[again])
         rows = ranges(data.offsets[again], data.lengths[again])
-        findings[:, rows] = _search(data.take(again), cleaned, periods[again], thresholds[again])
+        findings[:, rows] = _search(data.take(again), cleaned, found, thresholds[again])
     return findings
 
 
-def _thresholds(seen: Ints) -> Floats:
-    """Bonferroni's bound for each series and kind, widened as Student's t is."""
-    counts, which = np.unique(seen, return_inverse=True)
-    z = -np.array(
-        [[_core.normal_quantile(a / (2 * n)) for a in _FALSE_ALARMS] for n in counts.tolist()]
-    )
-    thresholds: Floats = (z * (1 + (z * z + 1) / (4 * np.maximum(0.8 * counts[:, None] - 3, 1))))[
-        which
-    ]
-    return thresholds
-
-
 def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) -> Floats:
-    """Look for anomalies in `data` with models of `cleaned`."""
-    periods = with_detected(cleaned, periods)
+    """Look for anomalies in `data` with models of `cleaned`.
+
+    The model carries one season. A longer one with a pattern of its own is taken out beforehand.
+    """
+    week = seasonal_components(cleaned, longer_season(cleaned, periods))
+    rest, cleaned = (batch._replace(values=batch.values - week) for batch in (data, cleaned))
     seasons = carried_season(periods[:, 0], cleaned, LONGEST_SEASON)
-    cleaned, _ = filled(recent(cleaned, seasons), seasons, 2 * seasons)
-    cohorts = SEARCH.fit(cleaned, periods)
-    plain = Fits.join([c.fits._replace(series=c.series) for c in cohorts])
-    logs = plain.problems._replace(lambdas=np.zeros(data.size))
-    logged = rough_estimate(cleaned, logs, SEARCH.max_order)
-    better = (logged.loglik > plain.loglik + _LOG_EVIDENCE) & ~plain.exact
-    better &= (data.tally(data.values <= 0) == 0)[plain.series]
-    fits = Fits.join([plain.take(~better), logged.take(better)])
+    fits = _models(rest, cleaned, seasons)
     estimates = fits.coefficients, fits.beta, fits.sigma
-    return _core.find_anomalies(*data, *fits.problems, *estimates, thresholds[fits.series])
+    uneven = unevenness(cleaned, fits.lambdas, seasons)
+    limits = thresholds * uneven[:, None], least_sigmas(rest) / uneven
+    findings = _core.find_anomalies(*rest, *fits.problems, *estimates, *limits)
+    findings[3] = np.where(findings[3] == rest.values, data.values, findings[3] + week)
+    return findings
+
+
+def _models(data: Batch, cleaned: Batch, seasons: Ints) -> Fits:
+    """One for each series.
+
+    Small counts, and amounts that reach zero, are skewed and get a root. Other positive series get
+    the log where it fits clearly better.
+    """
+    cleaned, _ = filled(recent(cleaned, seasons), seasons, 2 * seasons)
+    cohorts = SEARCH.fit(cleaned, np.outer(seasons, [1.0, 0.0]))
+    plain = Fits.join([c.fits._replace(series=c.series) for c in cohorts])
+    plain = plain.take(np.argsort(plain.series))
+    counts = (data.tally(data.values % 1 > 0) == 0) & (most(cleaned) < _SMALL_COUNT)
+    root = (np.minimum(least(data), least(cleaned)) >= 0) & (counts | (least(cleaned) == 0))
+    powers = np.where(intermittent(data), 0.5, _COUNT_POWER)
+    problems = plain.problems._replace(lambdas=np.where(root, powers, 0.0))
+    curved = rough_estimate(cleaned, problems, SEARCH.max_order)
+    clearly = (curved.loglik > plain.loglik + _LOG_EVIDENCE) & (least(data) > 0)
+    better = (clearly | root) & ~plain.exact & ~unfit(curved)
+    return Fits.join([plain, curved]).take(np.arange(data.size) + data.size * better)

@@ -13,8 +13,8 @@ from lagwise._arima.model import Model
 from lagwise._arima.sample import Sample
 from lagwise._arima.specification import Transform, powers
 from lagwise._auto.blending import Blending
-from lagwise._auto.ensemble import Ensemble
-from lagwise._auto.search import Search
+from lagwise._auto.ensemble import Ensemble, ensemble_of
+from lagwise._auto.search import DEFAULT, Search
 from lagwise._auto.seasons import periods_of
 from lagwise._data.levels import Levels, checked_levels
 from lagwise._data.series import observe
@@ -32,12 +32,12 @@ def auto_arima(
     constant: bool | None = None,
     d: int | None = None,
     D: int | None = None,
-    max_d: int = 2,
-    max_p: int = 5,
-    max_q: int = 5,
-    max_P: int = 2,
-    max_Q: int = 2,
-    max_order: int = 5,
+    max_d: int = DEFAULT.max_d,
+    max_p: int = DEFAULT.max_p,
+    max_q: int = DEFAULT.max_q,
+    max_P: int = DEFAULT.max_P,
+    max_Q: int = DEFAULT.max_Q,
+    max_order: int = DEFAULT.max_order,
     gaps: Gaps = None,
 ) -> Model:
     """Choose one seasonal ARIMA model: the differences by tests, then the orders by AICc.
@@ -126,6 +126,5 @@ def forecast(
     sample = Sample.of(observed, exog)
     check_columns(sample.regressor_names)
     sample.future(steps, future_exog)  # fail before the work
-    (cohort,) = method.fit(sample.batch(), periods_of(observed, period))
-    ensemble = Ensemble(cohort, sample, observed.notes)
+    ensemble = ensemble_of(sample, method, period, observed.notes)
     return ensemble.forecast(steps, level=levels, future_exog=future_exog)

@@ -10,8 +10,9 @@ from lagwise._arima.fits import COUNTS, Fits, Problems
 from lagwise._auto.cohorts import Cohort, alike, last_resort, waved
 from lagwise._auto.mixture import Blend
 from lagwise._auto.recipes import Plan, Recipe, plans, recipe
-from lagwise._auto.seasons import dropped_season, with_detected
+from lagwise._auto.seasons import dropped_season
 from lagwise._auto.shortcuts import filled, on_real_data, rough_estimate
+from lagwise._auto.spikes import Calmed, calmed
 from lagwise._auto.weighing import weigh
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError
@@ -41,32 +42,36 @@ class Blending(NamedTuple):
         return 120.0
 
     def fit(self, data: Batch, periods: Floats) -> list[Cohort]:
-        cohorts = []
-        for key, series in alike(plans(data, with_detected(data, periods), self.nonnegative)):
-            cohorts += self._fit_alike(data, series, Plan.of(key))
+        calm, cohorts = calmed(data, periods), []
+        for key, series in alike(plans(calm.data, calm.periods, self.nonnegative)):
+            cohorts += self._fit_alike(calm, series, Plan.of(key))
         return cohorts
 
-    def _fit_alike(self, whole: Batch, series: Ints, plan: Plan) -> list[Cohort]:
+    def _fit_alike(self, calm: Calmed, series: Ints, plan: Plan) -> list[Cohort]:
+        whole, _, spikes, doubt = calm
         data, candidates, given = whole.take(series), recipe(plan), whole.regressors.shape[1]
         start, seasons = data.observed_from_end(plan.window), np.full(data.size, plan.season)
         recent = waved(data, plan.waves, start)
         complete, patched = filled(data.since(start), seasons, seasons + plan.second_season + 2)
         complete = recent._replace(values=complete.values)
         fits = _estimate(complete, candidates, given)
-        weights, inflation = weigh(complete, fits, candidates, plan)
+        weights, inflation = weigh(complete, fits, candidates, plan, given > 0)
+        # A spike at the end may yet prove to be a new level, so the intervals reach it.
+        inflation = np.hypot(inflation, doubt[series])
         rows = np.flatnonzero(weights)
         members = on_real_data(recent, fits.take(rows), patched)
         solved, places = np.unique(members.series, return_inverse=True)
         members = members._replace(series=places)
         notes = (dropped_season(plan.dropped),) if plan.dropped else ()
-        blend = Blend(weights.ravel()[rows], inflation[solved], start[solved], self.nonnegative)
-        cohorts = [Cohort(series[solved], members, plan.waves, None, notes, blend)]
+        blend = Blend(weights.ravel(), inflation, start, self.nonnegative, spikes.take(series))
+        cohorts = [
+            Cohort(series[solved], members, plan.waves, None, notes, blend.take(rows, solved))
+        ]
         if len(solved) < len(series):
             rest = last_resort(whole, np.delete(series, solved), ())
-            ones = np.ones(len(rest.series))
-            cohorts.append(
-                rest._replace(blend=Blend(ones, ones, 0 * rest.series, self.nonnegative))
-            )
+            ones, starts = np.ones(len(rest.series)), np.zeros_like(rest.series)
+            blend = Blend(ones, ones, starts, self.nonnegative, spikes.take(rest.series))
+            cohorts.append(rest._replace(blend=blend))
         return [cohort for cohort in cohorts if len(cohort.series)]
 
 

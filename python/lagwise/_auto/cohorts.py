@@ -16,7 +16,9 @@ from lagwise._arima.sample import Sample
 from lagwise._arima.specification import Order, Specification, Transform, Waves, with_waves
 from lagwise._auto.mixture import Blend, Mixture
 from lagwise._data.batch import Batch, ranges
-from lagwise._data.types import Floats, Ints
+from lagwise._data.types import Bools, Floats, Ints
+
+_HANDFUL = 12
 
 
 class Cohort(NamedTuple):
@@ -39,6 +41,7 @@ class Cohort(NamedTuple):
             )
         if self.blend is None:
             return self.fits.forecast(waved(data, self.waves), future)
+        data = self.blend.spikes.removed(data)
         predictive = self.fits.forecast(waved(data, self.waves, self.blend.starts), future)
         return Mixture.of(predictive, self.fits.series, self.blend, data)
 
@@ -52,12 +55,26 @@ class Cohort(NamedTuple):
             rivals=self.rivals and _of_series(self.rivals, which)[1],
         )
 
+    def provisional(self, data: Batch) -> Bools:
+        """Which of its series have grown past a fit that is not worth keeping: one without any
+        error, or an ensemble that had a handful of values or took the last for an outlier."""
+        fits, blend = self.fits, self.blend
+        firsts = np.searchsorted(fits.series, np.arange(len(self.series)))
+        fitted, weak = fits.length[firsts], np.logical_or.reduceat(fits.exact, firsts)
+        if blend is not None:
+            fitted = fitted + blend.starts
+            last = blend.spikes.positions == fitted[:, None] - 1
+            weak |= last.any(axis=1) | (np.maximum.reduceat(fits.nobs, firsts) < _HANDFUL)
+        grown: Bools = data.observed_from_end(1)[self.series] >= fitted
+        return weak & grown
+
     def model(self, row: int, sample: Sample, notes: tuple[str, ...]) -> Model:
         """One row of a cohort of one series."""
         fit, waves, transform = self.fits.take([row]), self.waves, self.transform
         if self.blend is not None:
             transform = None if np.isnan(fit.lambdas[0]) else float(fit.lambdas[0])
-            sample = sample.since(int(self.blend.starts[0]))
+            values = self.blend.spikes.removed(sample.batch()).values
+            sample = sample.since(int(self.blend.starts[0]), values)
             given = 1 + len(sample.regressor_names)
             harmonics = (int(np.count_nonzero(~np.isnan(fit.beta[0, given:]))) + 1) // 2
             waves = ((waves[0][0], harmonics),) if harmonics else ()

@@ -8,7 +8,8 @@ from lagwise import _core
 from lagwise._arima.fits import Problems
 from lagwise._arima.specification import Order
 from lagwise._auto.shortcuts import rough_estimate, unexplained
-from lagwise._data.batch import Batch, offsets_of
+from lagwise._data.batch import Batch
+from lagwise._data.traits import by_place
 from lagwise._data.types import Bools, Floats, Ints
 from lagwise._explore.batched import autocorrelations, differences, seasonal_differences
 
@@ -27,7 +28,7 @@ def choose_differences(
     """
     orders = np.zeros((data.size, 8), dtype=np.int64)
     orders[:, 6] = seasons
-    series = data._replace(values=_unexplained(data, lambdas))
+    series = data._replace(values=without_regressors(data, lambdas))
     if D is None:
         orders[:, 4] = seasonal_differences(series, seasons) * _whole_seasons(series, seasons)
     else:
@@ -51,15 +52,14 @@ def choose_differences(
 
 def _whole_seasons(data: Batch, seasons: Ints) -> Bools:
     """Whether every place in the season has been observed, as a seasonal difference needs."""
-    observed = ~np.isnan(data.values)
-    if observed.all():
+    if not np.isnan(data.values).any():
         return np.ones(data.size, dtype=bool)
-    firsts = offsets_of(seasons)
-    places = firsts[:-1].repeat(data.lengths) + data.positions % seasons.repeat(data.lengths)
-    return np.minimum.reduceat(np.bincount(places[observed], minlength=firsts[-1]), firsts[:-1]) > 0
+    _, counts, firsts = by_place(data, seasons)
+    return np.minimum.reduceat(counts, firsts) > 0
 
 
-def _unexplained(data: Batch, lambdas: Floats) -> Floats:
+def without_regressors(data: Batch, lambdas: Floats) -> Floats:
+    """Each series on its scale, less what its regressors explain."""
     if not data.regressors.shape[1]:
         return _core.transform(data.values, data.offsets, lambdas)
     # The slopes come from a regression with AR(1) errors, which a trend does not mislead.

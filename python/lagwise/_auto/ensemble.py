@@ -12,10 +12,13 @@ from lagwise._arima.forecast import Forecast
 from lagwise._arima.model import Model
 from lagwise._arima.remarks import EXACT, missing_values
 from lagwise._arima.sample import Sample
+from lagwise._auto.blending import Blending
 from lagwise._auto.cohorts import Cohort
 from lagwise._auto.mixture import Blend
+from lagwise._auto.seasons import periods_of
 from lagwise._data.levels import Levels, checked_levels
-from lagwise._data.types import Floats, SeriesLike
+from lagwise._data.types import Floats, Ints, SeriesLike
+from lagwise._explore.periods import Period
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +48,8 @@ class Ensemble:
 
     _cohort: Cohort  # of one series
     _sample: Sample
-    _notes: tuple[str, ...] = ()
+    _notes: tuple[str, ...]
+    _period: Period
 
     @cached_property
     def members(self) -> tuple[Member, ...]:
@@ -63,6 +67,8 @@ class Ensemble:
         notes = [*self._notes, *self._cohort.notes, *missing_values(values)]
         if fits.exact[weights.argmax()]:
             notes.append(EXACT)
+        if (spikes := self._blend.spikes.positions[0]).max(initial=-1) >= 0:
+            notes.append(_outliers(self._sample, spikes[spikes >= 0]))
         if start := self._blend.starts[0]:
             notes.append(f"The models leave out the first {start:,} rows, as too old to matter.")
         names = self._sample.regressor_names
@@ -83,9 +89,20 @@ class Ensemble:
         return Forecast(self, len(future), levels, mixture, self._sample)
 
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Ensemble:
-        """The same members and weights, with further rows."""
+        """The same members and weights, with further rows.
+
+        They are chosen anew only if they came from under twelve values, from a pattern without any
+        error, or from a series whose last value was taken for an outlier.
+        """
         sample, new, _ = self._sample.extended(y_new, exog)
-        return Ensemble(self._cohort, sample, self._notes + new.notes)
+        longer = Ensemble(self._cohort, sample, self._notes + new.notes, self._period)
+        return longer.refit() if self._cohort.provisional(sample.batch())[0] else longer
+
+    def refit(self) -> Ensemble:
+        """Choose and estimate the members again, on all the rows that the ensemble now has."""
+        return ensemble_of(
+            self._sample, Blending(self._blend.nonnegative), self._period, self._notes
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the ensemble and its data as versioned JSON, for `lagwise.load`."""
@@ -111,7 +128,7 @@ class Ensemble:
         return "\n".join([f"A{str(self)[1:]}", *lines, *more, *self.notes])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Ensemble, (self._cohort, self._sample, self._notes)
+        return Ensemble, (self._cohort, self._sample, self._notes, self._period)
 
     @property
     def _blend(self) -> Blend:
@@ -119,5 +136,22 @@ class Ensemble:
 
     @cached_property
     def _weights(self) -> Floats:
-        fits = self._cohort.fits
-        return self._blend.usable_weights(fits.series, fits.lambdas, self._sample.batch())
+        fits, data = self._cohort.fits, self._blend.spikes.removed(self._sample.batch())
+        return self._blend.usable_weights(fits.series, fits.lambdas, data)
+
+
+def ensemble_of(
+    sample: Sample, method: Blending, period: Period, notes: tuple[str, ...]
+) -> Ensemble:
+    """The ensemble of a series that has been checked."""
+    (cohort,) = method.fit(sample.batch(), periods_of(sample.observed, period))
+    return Ensemble(cohort, sample, notes, period)
+
+
+def _outliers(sample: Sample, positions: Ints) -> str:
+    labels = sample.observed.labels(0, sample.length)[positions[-5:]].astype(str)
+    earlier = f" and {len(positions) - 5} earlier" * (len(positions) > 5)
+    return (
+        f"Outliers were replaced by values in line with their neighbours: at {', '.join(labels)}"
+        f"{earlier}. If they are events that will come again, give them a regressor."
+    )

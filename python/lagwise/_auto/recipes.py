@@ -15,7 +15,8 @@ import numpy as np
 from lagwise._arima.specification import Order, Waves
 from lagwise._auto.seasons import WINDOW, affordable, carried_season
 from lagwise._data.batch import Batch
-from lagwise._data.types import Floats, Ints
+from lagwise._data.traits import intermittent, least
+from lagwise._data.types import Bools, Floats, Ints
 
 _PLAIN, _ROOT, _LOG = math.nan, 0.5, 0.0
 #: What the signs of a series allow.
@@ -41,7 +42,9 @@ _LEAN_PAIRS, _COSTLY_SEASON = ((0, 1), (1, 1), (2, 1)), 24
 _VERY_COSTLY_SEASON = 60
 #: Harmonics of a wave, and the (p, q) tried with them.
 _WAVES = ((3, ((1, 0), (0, 1), (1, 1))), (10, ((1, 1),)))
-_LONGEST_SEASON, _LONGEST_SECOND_SEASON = 400, 700
+_LONGEST_SEASON, _LONGEST_SECOND_SEASON = 400, 2100
+#: Beyond this lag a second season is reached only by differencing at it, which is cheaper.
+_LONGEST_AUTOREGRESSION = 700
 #: The multiplications that a pass with the second season may take.
 _SECOND_SEASON_COST = 5e7
 
@@ -84,6 +87,23 @@ class Recipe(NamedTuple):
     groups: Ints
     priors: Floats
 
+    @property
+    def firsts(self) -> Ints:
+        """Each group's first row."""
+        return np.searchsorted(self.groups, np.arange(len(self.priors)))
+
+    @property
+    def differencing(self) -> Ints:
+        """Each group's d, and its seasonal difference as the lag that it spans."""
+        orders = self.orders[self.firsts]
+        return np.column_stack([orders[:, 1], orders[:, 4] * orders[:, 6]])
+
+    @property
+    def peers(self) -> Bools:
+        """Groups × groups: whether two have the same differences."""
+        same: Bools = (self.differencing[:, None] == self.differencing).all(axis=2)
+        return same
+
 
 def plans(data: Batch, periods: Floats, nonnegative: bool | None) -> Floats:
     """One row a series, for `Plan.of`."""
@@ -104,9 +124,8 @@ def plans(data: Batch, periods: Floats, nonnegative: bool | None) -> Floats:
         (season == 1) & (wave == 0), short, np.where(nested | (wave == long), 0, long)
     )
     # Where zeros are common, a root's median would lie far below the mean that users add up.
-    zeros = data.tally(data.values == 0)
-    signed = (data.tally(data.values < 0) > 0) | (4 * zeros > seen) | (nonnegative is False)
-    signs = np.where(signed, SIGNED, np.where(zeros > 0, NONNEGATIVE, POSITIVE))
+    signed = (least(data) < 0) | intermittent(data) | (nonnegative is False)
+    signs = np.where(signed, SIGNED, np.where(least(data) == 0, NONNEGATIVE, POSITIVE))
     return np.column_stack([season, long * nested, wave, signs, seen >= _RICH, dropped])
 
 
@@ -154,4 +173,5 @@ def _two_seasons(plan: Plan) -> list[list[tuple[Order, int]]]:
     s, long = plan.season, plan.second_season
     outward = [Order(p, 0, q, long // s, 1, 1, s) for p, q in ((1, 0), (1, 1), (2, 0))]
     inward = [Order(p, 0, q, 0, 1, 1, long) for p, q in [(3, 1)] + [(s + 2, 0)] * (s <= 24)]
-    return [[(order, 0) for order in group] for group in (outward, inward)]
+    groups = [inward] if long > _LONGEST_AUTOREGRESSION else [outward, inward]
+    return [[(order, 0) for order in group] for group in groups]

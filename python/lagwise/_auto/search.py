@@ -23,7 +23,7 @@ from lagwise._arima.specification import (
 from lagwise._arima.starts import Starts
 from lagwise._auto.cohorts import Cohort, alike, last_resort, waved
 from lagwise._auto.differences import choose_differences
-from lagwise._auto.seasons import carried_season, dropped_season, with_detected
+from lagwise._auto.seasons import carried_season, dropped_season, main_period, with_detected
 from lagwise._auto.shortcuts import filled, rough_estimate
 from lagwise._data.batch import Batch
 from lagwise._data.checks import integer
@@ -91,12 +91,15 @@ class Search(NamedTuple):
         return 60.0
 
     def fit(self, data: Batch, periods: Floats) -> list[Cohort]:
-        period = with_detected(data, periods)[:, 0]
+        period = main_period(data, with_detected(data, periods))
         seasons = carried_season(period, data, LONGEST_SEASON)
         whole = waved(data, self.waves)
         window = recent(whole, seasons)
         lambdas = powers(self.transform, data, seasons)
         base = choose_differences(window, lambdas, seasons, self.d, self.D, self.max_d)
+        if self.constant:  # It allows one difference in all. One that was asked for comes first.
+            base[:, 4] *= not self.d
+            base[:, 1] = np.minimum(base[:, 1], 1 - base[:, 4])
         window, _ = filled(window, seasons, 2 * seasons)
         tried = self._explore(window, Problems(np.arange(data.size), base, lambdas))
         self._reconsider(window, tried)
@@ -163,8 +166,11 @@ class Search(NamedTuple):
         if self.constant is None:
             within &= (differences == 1) | (choices[:, 4] == (differences == 0))
         else:
-            within &= choices[:, 4] == (self.constant & (differences < 2))
+            within &= choices[:, 4] == self.constant
         return within
+
+
+DEFAULT = Search()
 
 
 def recent(data: Batch, seasons: Ints) -> Batch:

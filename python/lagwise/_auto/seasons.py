@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from lagwise import _core
 from lagwise._arima.faults import gap_cost
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError
@@ -15,6 +16,10 @@ from lagwise._explore.periods import Period, seasonal_periods
 #: An ensemble is estimated on this many last observations, or more if its seasons need it.
 WINDOW = 2500
 _SEASON_COST = 2e7
+#: A longer season has a pattern of its own if there are so many cycles of it, and the series is so
+#: many times steadier across it than across the short one.
+_CYCLES, _CLEARER, _MOST_STEADY = 3, 1.25, 10
+_LONGEST_MAIN = 700
 
 
 def given_periods(period: Period, calendars: Floats) -> Floats:
@@ -41,11 +46,35 @@ def with_detected(data: Batch, periods: Floats) -> Floats:
         return periods
     periods = periods.copy()
     found = np.nan_to_num(detect_periods(data.take(unknown))[:, :2])
-    # A day of hours, half hours or quarter hours comes with a week, which is seldom long enough
+    # A day of 60, 30, 15 or 5 minutes a step comes with a week, which is seldom long enough
     # to show in the spectrum.
-    day = np.where(np.isin(found, (24, 48, 96)), found, 0).max(axis=1, keepdims=True)
+    day = np.where(np.isin(found, (24, 48, 96, 288)), found, 0).max(axis=1, keepdims=True)
     periods[unknown] = np.where(day > 0, day * [1, 7], found)
     return periods
+
+
+def longer_season(data: Batch, periods: Floats) -> Ints:
+    """The second period where it is a multiple of the first, with a pattern of its own; else 0."""
+    short, long = periods.min(axis=1), periods.max(axis=1)
+    nested = (short > 1) & (long > short) & (data.seen >= _CYCLES * long)
+    if not nested.any():
+        return np.zeros(data.size, dtype=np.int64)
+    short, long = (np.where(nested, lags, 1).astype(np.int64) for lags in (short, long))
+    clearer = steadiness(data, long, short) > _CLEARER
+    return np.where(nested & (periods.max(axis=1) % short == 0) & clearer, long, 0)
+
+
+def steadiness(data: Batch, long: Ints, short: Ints) -> Floats:
+    """How many times more values differ one short season apart than one long season apart."""
+    far, near = (_core.naive_scales(data.values, data.offsets, lags) for lags in (long, short))
+    ratios: Floats = np.nan_to_num(near / np.fmax(far, near / _MOST_STEADY))
+    return ratios
+
+
+def main_period(data: Batch, periods: Floats) -> Floats:
+    """The one period that serves a single model best."""
+    long = longer_season(data, periods)
+    return np.where(carried_season(long * 1.0, data, _LONGEST_MAIN) > 1, long, periods[:, 0])
 
 
 def carried_season(period: Floats, data: Batch, longest: int) -> Ints:

@@ -19,9 +19,12 @@ from lagwise._auto.blending import Blending
 from lagwise._auto.cohorts import Cohort
 from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.mixture import Blend
+from lagwise._auto.seasons import periods_of
+from lagwise._auto.spikes import Spikes
 from lagwise._data.batch import Batch
 from lagwise._data.files import array_from_json, array_to_json
 from lagwise._data.stored import require
+from lagwise._data.types import Ints
 
 
 def cohort_to_json(cohort: Cohort) -> dict[str, Any]:
@@ -33,6 +36,11 @@ def cohort_to_json(cohort: Cohort) -> dict[str, Any]:
         "transform": cohort.transform,
         "notes": cohort.notes,
         "blend": blend and [*map(array_to_json, blend[:3]), blend.nonnegative],
+        **(
+            {"spikes": [*map(array_to_json, blend.spikes)]}
+            if blend and blend.spikes.positions.size
+            else {}
+        ),
     }
 
 
@@ -43,14 +51,8 @@ def cohort_from_json(saved: Any, data: Batch) -> Cohort:
     fits = fits_from_json(saved["fits"], len(series), columns)
     blend, lengths = None, data.lengths[series]
     if saved["blend"] is not None:
-        weights, inflation, starts = map(array_from_json, saved["blend"], ("f8", "f8", "i8"))
-        blend = Blend(weights, inflation, starts, Blending.checked(saved["blend"][3]).nonnegative)
-        require(
-            weights.shape == fits.series.shape and inflation.shape == starts.shape == series.shape,
-            "blend",
-        )
-        require(np.concatenate([weights, inflation, starts + 1]) > 0, "blend")
-        lengths = lengths - starts
+        blend = _blend_from_json(saved, len(fits.series), lengths)
+        lengths = lengths - blend.starts
     check_lengths(fits, lengths)
     require(np.isin(np.diff(fits.series, prepend=-1), (0, 1) if blend else (1,)), "members")
     require(fits.series[0] == 0 and fits.series[-1] == len(series) - 1, "members")
@@ -58,10 +60,28 @@ def cohort_from_json(saved: Any, data: Batch) -> Cohort:
     return Cohort(series, fits, waves, checked_transform(saved["transform"]), notes, blend)
 
 
+def _blend_from_json(saved: Any, members: int, lengths: Ints) -> Blend:
+    weights, inflation, starts = map(array_from_json, saved["blend"], ("f8", "f8", "i8"))
+    require(
+        weights.shape == (members,) and inflation.shape == starts.shape == lengths.shape, "blend"
+    )
+    require(np.concatenate([weights, inflation, starts + 1]) > 0, "blend")
+    spikes = Spikes.none(len(lengths))
+    if "spikes" in saved:
+        spikes = Spikes(*map(array_from_json, saved["spikes"], ("i8", "f8")))
+        positions, values = spikes
+        require(positions.shape == values.shape == (len(lengths), values.shape[1]), "spikes")
+        require((positions < lengths[:, None]) & np.isfinite(values), "spikes")
+    return Blend(
+        weights, inflation, starts, Blending.checked(saved["blend"][3]).nonnegative, spikes
+    )
+
+
 def ensemble_to_json(ensemble: Ensemble) -> dict[str, Any]:
     return {
         "description": str(ensemble),
         "notes": ensemble._notes,
+        "period": np.asarray(ensemble._period).tolist(),
         "cohort": cohort_to_json(ensemble._cohort),
         "sample": sample_to_json(ensemble._sample),
     }
@@ -71,4 +91,6 @@ def ensemble_from_json(saved: Any) -> Ensemble:
     sample = sample_from_json(saved["sample"])
     cohort = cohort_from_json(saved["cohort"], sample.batch())
     require(cohort.blend is not None and len(cohort.series) == 1, "ensemble")
-    return Ensemble(cohort, sample, tuple(map(str, saved["notes"])))
+    period = saved.get("period", "auto")
+    periods_of(sample.observed, period)
+    return Ensemble(cohort, sample, tuple(map(str, saved["notes"])), period)

@@ -11,7 +11,9 @@ from lagwise._arima.faults import unfit
 from lagwise._arima.fits import Fits
 from lagwise._auto.differences import choose_differences
 from lagwise._auto.recipes import Plan, Recipe
+from lagwise._auto.seasons import steadiness
 from lagwise._data.batch import Batch
+from lagwise._data.traits import least, most
 from lagwise._data.types import Bools, Floats, Ints
 from lagwise._explore.batched import box_cox_lambdas
 
@@ -22,16 +24,29 @@ _RUNNER_UP = 0.3
 #: Factors on the prior of no differences, where the tests ask for none; and on that of a seasonal
 #: difference, where they do not ask for one.
 _STATIONARY, _WEAK_SEASON = 4.0, 0.4
+#: The evidence for a scale is the number of values times the squared range of their logs, over the
+#: first figure, and at most the second.
+_EVIDENCE_UNIT, _MOST_EVIDENCE = 50, 8
 #: Groups are tested by forecasting from this many past origins.
 _ORIGINS = 12
+#: A group whose errors there are b times the best one's loses a log b + c log² b of its log weight.
+#: a is the number of values over the first figure, and at most the second; c is the third.
+_TRUSTED_LENGTH, _MOST_TRUST, _CLEARLY_WORSE = 200, 6, 3
+#: Variances are multiplied by this factor; by 1 + so many values over the length, for the estimated
+#: parameters; and by the trials' ratio of squared error to variance, with this weight and limit.
+_CALIBRATION, _ESTIMATION, _TRIALS_WEIGHT, _MOST_RATIO = 0.85, 12, 0.6, 25
 #: Members with less than this share of the leader's weight are dropped.
 _NEGLIGIBLE = 0.05
 
 
-def weigh(data: Batch, fits: Fits, candidates: Recipe, plan: Plan) -> tuple[Floats, Floats]:
-    """Weights as series × candidates, all zero where none will do; and each series' inflation."""
-    shape, groups, seen = (data.size, -1), candidates.groups, data.seen
-    firsts = np.searchsorted(groups, np.arange(len(candidates.priors)))
+def weigh(
+    data: Batch, fits: Fits, candidates: Recipe, plan: Plan, regressors: bool
+) -> tuple[Floats, Floats]:
+    """Weights as series × candidates, all zero where none will do; and each series' inflation.
+
+    `regressors` says whether the user gave any.
+    """
+    shape, groups, firsts, seen = (data.size, -1), candidates.groups, candidates.firsts, data.seen
     sound = ~unfit(fits) & (fits.nobs == seen[fits.series] - fits.lost)
     aicc = np.where(sound, fits.aicc, np.inf).reshape(shape)
     best = np.minimum.reduceat(aicc, firsts, axis=1)
@@ -40,12 +55,13 @@ def weigh(data: Batch, fits: Fits, candidates: Recipe, plan: Plan) -> tuple[Floa
     weights[weights < _RUNNER_UP] = 0
     weights /= np.maximum(np.add.reduceat(weights, firsts, axis=1), 1)[:, groups]
 
-    rows = np.arange(aicc.size).reshape(shape)
-    leaders = np.minimum.reduceat(
-        np.where(aicc == best[:, groups], rows, aicc.size), firsts, axis=1
+    rows = np.where(aicc == best[:, groups], np.arange(aicc.size).reshape(shape), aicc.size)
+    leaders = fits.take(np.minimum.reduceat(rows, firsts, axis=1).ravel())
+    errors, spreads = _trials(data, leaders, plan, int(fits.lost.max()))
+    scales = (
+        _likely_scales(best, candidates) if regressors else _even_scales(data, candidates, plan)
     )
-    errors, spreads = _trials(data, fits.take(leaders.ravel()), plan, int(fits.lost.max()))
-    shares = np.where(usable, _priors(data, candidates, firsts, plan.season), 0)
+    shares = np.where(usable, _priors(data, candidates, scales, plan), 0)
     shares *= _merit(np.where(usable, np.abs(errors).sum(axis=2), np.inf), seen)
     weights *= shares[:, groups]
 
@@ -75,61 +91,71 @@ def _trials(data: Batch, leaders: Fits, plan: Plan, lost: int) -> tuple[Floats, 
     repeated = leaders.take(np.arange(len(leaders.series)).repeat(_ORIGINS))
     future = data.regressors[ahead.reshape(-1, steps)]
     predictive = repeated._replace(series=past_of).forecast(pasts, future)
-    unit = np.maximum(np.fmax.reduceat(np.abs(data.values), data.offsets[:-1]), 1e-290)
+    unit = np.maximum(most(data), -least(data)).clip(1e-290)
+    shape, unit = (count, -1, actual.shape[2]), unit[:, None, None]
     with np.errstate(invalid="ignore", over="ignore"):
-        low, point, high = (
-            predictive.quantile(z).reshape(count, -1, actual.shape[2]) for z in (-1, 0, 1)
-        )
-        errors, spreads = ((a / unit[:, None, None]) for a in (point - actual, (high - low) / 2))
-    known = (np.isfinite(errors) & np.isfinite(spreads) | np.isnan(spreads)).all(
-        axis=1, keepdims=True
-    )
-    known = known & ~np.isnan(errors)
+        low, point, high = (predictive.quantile(z).reshape(shape) for z in (-1, 0, 1))
+        errors, spreads = (point - actual) / unit, (high - low) / 2 / unit
+    # Groups are compared where all that were solved have a finite forecast.
+    comparable = (np.isfinite(errors) & np.isfinite(spreads)) | np.isnan(spreads)
+    known = comparable.all(axis=1, keepdims=True) & ~np.isnan(errors)
     return np.where(known, errors, 0).clip(-1e6, 1e6), np.where(known, spreads, 0).clip(0, 1e6)
 
 
-def _priors(data: Batch, candidates: Recipe, firsts: Ints, season: int) -> Floats:
-    """The priors, moved towards the differences that tests suggest and, within each differencing,
-    towards the scale that evens the variance.
+def _even_scales(data: Batch, candidates: Recipe, plan: Plan) -> Floats:
+    """Each group's prior, moved towards the scale that evens the variance."""
+    power = box_cox_lambdas(data, np.full(data.size, plan.season)).clip(0, 1)
+    logs = data._replace(values=_core.transform(data.values, data.offsets, np.zeros(data.size)))
+    span = most(logs) - least(logs)
+    evidence = np.minimum(data.seen * span**2 / _EVIDENCE_UNIT, _MOST_EVIDENCE)
+    distance = np.nan_to_num(candidates.lambdas[candidates.firsts], nan=1.0) - power[:, None]
+    moved: Floats = candidates.priors * np.exp(-np.nan_to_num(evidence[:, None] * distance**2))
+    return moved
 
-    The evidence for that scale grows with the number of values and with the range of their logs.
+
+def _likely_scales(aicc: Floats, candidates: Recipe) -> Floats:
+    """With regressors, the scale that matters is the one on which their effect is straight.
+
+    The likelihood shows it, among groups with the same differences: it is in the data's units.
     """
-    seasons = np.full(data.size, season)
-    power = box_cox_lambdas(data, seasons).clip(0, 1)
-    logs, starts = (
-        _core.transform(data.values, data.offsets, np.zeros(data.size)),
-        data.offsets[:-1],
-    )
-    span = np.fmax.reduceat(logs, starts) - np.fmin.reduceat(logs, starts)
-    evidence = np.minimum(data.seen * span**2 / 50, 8)
-    distance = np.nan_to_num(candidates.lambdas[firsts], nan=1.0) - power[:, None]
-    moved = candidates.priors * np.exp(-np.nan_to_num(evidence[:, None] * distance**2))
-    differencing = candidates.orders[firsts][:, [1, 4]]
-    peers = (differencing[:, None] == differencing).all(axis=2)
-    priors: Floats = moved * (peers @ candidates.priors) / (moved[:, None] * peers).sum(axis=2)
+    aicc = np.minimum(aicc, 1e300)
+    lowest = np.where(candidates.peers, aicc[:, None], np.inf).min(axis=2)
+    likely: Floats = np.exp(-np.minimum(aicc - lowest, 100) / 2)
+    return likely
+
+
+def _priors(data: Batch, candidates: Recipe, scales: Floats, plan: Plan) -> Floats:
+    """Each differencing's prior, moved towards what tests suggest, and split as `scales` are."""
+    peers = candidates.peers
+    priors: Floats = scales * (peers @ candidates.priors) / (scales[:, None] * peers).sum(axis=2)
+    seasons, differencing = np.full(data.size, plan.season), candidates.differencing
     tested = choose_differences(data, np.full(data.size, np.nan), seasons, None, None, 1)
     d, D = tested[:, 1:2], tested[:, 4:5]
     priors *= np.where((d + D == 0) & ~differencing.any(axis=1), _STATIONARY, 1)
-    priors *= np.where(differencing[:, 1] > D, _WEAK_SEASON, 1)
+    priors *= np.where((differencing[:, 1] > 0) & (D == 0), _WEAK_SEASON, 1)
+    if plan.second_season:
+        steadier = steadiness(data, np.full(data.size, plan.second_season), seasons).clip(1)
+        priors[:, differencing[:, 1] == plan.second_season] *= steadier[:, None] ** 2
     return priors
 
 
 def _merit(errors: Floats, seen: Ints) -> Floats:
     """A factor on each group's prior. Trials count for more in a long series, or when clear."""
-    errors = errors + 1e-30
-    behind = np.log(np.minimum(errors, 1e30) / np.minimum(errors.min(axis=1, keepdims=True), 1e30))
-    behind = np.minimum(behind, 5)
-    merit: Floats = np.exp(-np.minimum(seen / 200, 6)[:, None] * behind - 3 * behind**2)
+    errors = (errors + 1e-30).clip(max=1e30)
+    behind = np.log(errors / errors.min(axis=1, keepdims=True)).clip(max=5)
+    trust = np.minimum(seen / _TRUSTED_LENGTH, _MOST_TRUST)[:, None]
+    merit: Floats = np.exp(-trust * behind - _CLEARLY_WORSE * behind**2)
     return merit
 
 
 def _inflation(errors: Floats, spreads: Floats, shares: Floats, seen: Ints) -> Floats:
-    """Allows for estimation in short series, and moves towards the size of the trials' errors."""
+    """The factor on each series' standard deviations."""
     error, spread = ((a * shares[..., None]).sum(axis=1) for a in (errors, spreads))
     tried = spread > 0
     squares = (np.divide(error, spread, where=tried, out=np.zeros_like(error)) ** 2).sum(axis=1)
     ratio = np.where(tried.any(axis=1), squares / np.maximum(tried.sum(axis=1), 1), 1.0)
-    inflation: Floats = np.sqrt(0.85 * (1 + 12 / seen) * (0.4 + 0.6 * np.minimum(ratio, 25)))
+    trials = 1 + _TRIALS_WEIGHT * (np.minimum(ratio, _MOST_RATIO) - 1)
+    inflation: Floats = np.sqrt(_CALIBRATION * (1 + _ESTIMATION / seen) * trials)
     return inflation
 
 

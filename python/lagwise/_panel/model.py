@@ -107,11 +107,13 @@ class PanelModel(PanelResult["Model | Ensemble"]):
     ) -> PanelModel:
         """The same parameters, with further rows. Absent series are kept, and new ones fitted.
 
-        So is one that had failed, or whose transform cannot take its new values.
+        So is one that had failed, one whose transform cannot take its new values, and one that
+        its own `append` would estimate again.
         """
         panel, kept = self._panel.extended(data), []
         for cohort in self._cohorts:
             good = without(len(panel.keys), outgrown(cohort, panel.batch))[cohort.series]
+            good &= ~cohort.provisional(panel.batch)
             if good.any():
                 kept.append(cohort if good.all() else cohort.take(np.flatnonzero(good)))
         runner = Runner.checked(threads, executor)
@@ -153,4 +155,4 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         sample, notes = sample_of(self._panel, position), self._panel.observed(position).notes
         if cohort.blend is None:
             return cohort.model(0, sample, notes + cohort.notes)
-        return Ensemble(cohort, sample, notes)
+        return Ensemble(cohort, sample, notes, self._period)
