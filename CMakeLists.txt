@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(lagwise LANGUAGES CXX)
 
 option(LAGWISE_WERROR "Treat compiler warnings as errors" OFF)
@@ -61,14 +61,14 @@ endif()
 pybind11_add_module(_core ${sources})
 target_link_libraries(_core PRIVATE settings)
 
-# Every *.simd.cpp is compiled once per instruction set. They are linked narrowest first, so that
-# of several copies of one inline function the linker keeps the one that runs everywhere.
+# Every *.simd.cpp is compiled once per instruction set. They are linked last and narrowest first,
+# so that of several copies of one inline function the linker keeps the one that runs everywhere.
 function(add_instruction_set name)
   add_library(${name} OBJECT ${simd_sources})
   target_link_libraries(${name} PRIVATE settings)
   target_compile_definitions(${name} PRIVATE LAGWISE_TARGET=${name})
   target_compile_options(${name} PRIVATE ${ARGN})
-  target_link_libraries(_core PRIVATE ${name})
+  target_link_libraries(_core PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
 add_instruction_set(baseline)

@@ -1,4 +1,4 @@
-"""The automatic calls beside statsforecast's AutoARIMA, and the cost of starting up."""
+"""The automatic calls beside the peers' searches, and the cost of starting up."""
 
 import subprocess
 import sys
@@ -6,11 +6,13 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pmdarima_rs
+import rustima
 from statsforecast import StatsForecast
 from statsforecast.models import AutoARIMA
 
 import lagwise as lw
-from competitions import monthly
+from competitions import load, monthly
 from timing import Table, best_time, duration, one_core
 
 
@@ -18,41 +20,58 @@ def no_worse(series):
     """Automatic methods choose different models, so answers are compared by their mean error."""
 
     def error(points):
-        return np.mean(
-            [lw.metrics.mase(s.test, p, s.train, 12) for s, p in zip(series, points, strict=True)]
-        )
+        pairs = zip(series, points, strict=True)
+        return np.mean([lw.metrics.mase(s.test, p, s.train, s.period) for s, p in pairs])
 
     return lambda ours, theirs: error(ours) < 1.1 * error(theirs)
 
 
+def with_statsforecast(y, steps, period):
+    return AutoARIMA(season_length=period).forecast(y, steps, level=[95])["mean"]
+
+
+def with_rustima(y, steps, period):
+    return rustima.auto_arima(y, s=period * (period > 1)).result.forecast(steps).predicted_mean
+
+
+def with_pmdarima_rs(y, steps, period):
+    return pmdarima_rs.auto_arima(y, m=period).predict(steps, return_conf_int=True)[0]
+
+
+def with_auto_arima(y, steps, period):
+    forecast = lw.auto_arima(y, period=period).forecast(steps)
+    return (forecast.point, forecast.interval(95))[0]
+
+
+def with_forecast(y, steps, period):
+    forecast = lw.forecast(y, steps, period=period)
+    return (forecast.point, forecast.interval(95))[0]
+
+
+def each(call, sample):
+    return [call(s.train, len(s.test), s.period) for s in sample]
+
+
 def per_series():
-    sample = monthly()[::48]
-    AutoARIMA(season_length=12).forecast(sample[0].train, 18)
-    with one_core():
-        peer = best_time(
-            lambda: [
-                AutoARIMA(season_length=12).forecast(s.train, 18, level=[95])["mean"]
-                for s in sample
-            ]
-        )
-    table = Table(f"{len(sample)} monthly M3 series, one call a series")
-    calls = {
-        "`auto_arima`": (30, lambda y: lw.auto_arima(y, period=12).forecast(18)),
-        "`forecast`": (20, lambda y: lw.forecast(y, 18, period=12)),
+    table = Table("M3 series, one call a series")
+    searches = {
+        "statsforecast": with_statsforecast,
+        "rustima": with_rustima,
+        "pmdarima-rs": with_pmdarima_rs,
     }
-
-    def points(call):
-        forecasts = [call(s.train) for s in sample]
-        return [(forecast.point, *forecast.interval(95))[0] for forecast in forecasts]
-
-    for name, (target, call) in calls.items():
-        table.add(
-            name,
-            partial(points, call),
-            {"statsforecast": peer},
-            target=target,
-            agree=no_worse(sample),
-        )
+    yearly = [s for s in load("M3") if s.period == 1 and len(s.test) == 6]
+    for kind, sample, targets in (
+        ("monthly", monthly()[::48], (30, 20)),
+        ("yearly", yearly[::10], (2, 2)),
+    ):
+        with one_core():
+            peers = {
+                name: best_time(partial(each, peer, sample)) for name, peer in searches.items()
+            }
+        calls = {"auto_arima": with_auto_arima, "forecast": with_forecast}
+        for (name, call), target in zip(calls.items(), targets, strict=True):
+            case, ours = f"`{name}`, {len(sample)} {kind}", partial(each, call, sample)
+            table.add(case, ours, peers, target=target, agree=no_worse(sample))
     table.print()
 
 

@@ -1,10 +1,11 @@
-"""Every exploratory call through each kind of input, beside the fastest peer given the same."""
+"""Every call through each kind of input, beside the fastest peer given the same."""
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from explore_peers import cases, series
+import explore_peers
+import model_peers
 from timing import best_time, one_core, print_table
 
 SIZES = {144: "MS", 10_000: "h"}
@@ -13,7 +14,7 @@ BUDGET = 0.06  # seconds for each call
 
 def ways_in(n):
     """The dates are as `read_csv` gives them: they declare no frequency."""
-    y, dates = series(n), pd.date_range("2000", periods=n, freq=SIZES[n])
+    y, dates = explore_peers.series(n), pd.date_range("2000", periods=n, freq=SIZES[n])
     return {"array": y, "pandas": pd.Series(y, np.array(dates)), "polars": pl.Series(y)}
 
 
@@ -28,7 +29,7 @@ def cell(case):
     return f"{fastest / ours.seconds:,.1f}{'' if agreed else ', differs'}"
 
 
-def main():
+def table(title, cases):
     header, rows = ["Call"], {}
     with one_core():
         for n in SIZES:
@@ -36,5 +37,9 @@ def main():
                 header.append(f"{kind}, {n:,}")
                 for case in cases(y):
                     rows.setdefault(case.name, [case.name]).append(cell(case))
-    title = "Times faster than the fastest peer, by input and length; or the time, without a peer"
-    print_table(title, header, list(rows.values()))
+    print_table(f"{title}: times faster; or our time, without a peer", header, list(rows.values()))
+
+
+def main():
+    table("Exploring", explore_peers.cases)
+    table("Modelling", model_peers.cases)

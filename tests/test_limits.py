@@ -89,3 +89,32 @@ def test_an_altered_file_gives_a_result_or_an_input_error(tmp_path, kind):
         except lw.InputError:
             refused += 1
     assert refused > 100
+
+
+@pytest.mark.parametrize(
+    ("call", "options"),
+    [
+        ("fit", {"order": (1, 1, 1)}),
+        ("auto_arima", {}),
+        ("forecast", {"steps": 3}),
+        ("backtest", {"steps": 3}),
+        ("find_anomalies", {}),
+    ],
+)
+@pytest.mark.parametrize("unit", [1e305, 1e-295])
+def test_extreme_units_are_refused(call, options, unit):
+    y = lw.datasets.load("airline").to_numpy()
+    with pytest.raises(lw.InputError, match="power of ten"):
+        getattr(lw, call)(y * unit, **options)
+    status = getattr(lw.panel, call)([y * unit, y], **options).status
+    assert status["ok"].tolist() == [False, True]
+    assert "power of ten" in status["reason"][0]
+
+
+@pytest.mark.parametrize("unit", [1e246, 1e-250])
+def test_units_within_the_limits_change_nothing(unit):
+    y = lw.datasets.load("airline")
+    expected = lw.forecast(y, 24).to_frame()
+    np.testing.assert_allclose(lw.forecast(y * unit, 24).to_frame() / unit, expected, 1e-4)
+    with pytest.raises(lw.InputError, match="y_new reaches"):
+        lw.forecast(y * unit, 1).model.append([1.7e308])

@@ -50,7 +50,7 @@ Floats search_all(const Floats& values, const Integers& offsets, const Floats& r
 }
 
 py::tuple spikes_of_all(const Floats& values, const Integers& offsets, const Integers& seasons,
-                     const Integers& second_seasons, double threshold) {
+                        const Integers& second_seasons, double threshold) {
   const Ragged batch = ragged(values, offsets);
   const Settings first(seasons, batch.size()), second(second_seasons, batch.size());
   Floats spikes = empty(batch.total());

@@ -15,7 +15,7 @@ Floats transform(const Floats& values, const Integers& offsets, const Floats& la
   const auto out = writable(result);
   const py::gil_scoped_release release;
   for (size_t i = 0; i < batch.size(); ++i) {
-    std::ranges::transform(batch[i], batch.part(out, i).begin(), Scale{powers[i]});
+    std::ranges::transform(batch[i], batch.part(out, i).begin(), BoxCox{powers[i]});
   }
   std::ranges::replace_if(out, [](double z) { return std::isinf(z); }, kMissing);
   return result;
@@ -29,7 +29,7 @@ Floats untransform(const Floats& values, const Floats& lambdas) {
   const auto y = writable_table(result);
   const py::gil_scoped_release release;
   for (size_t i = 0; i < z.rows; ++i) {
-    const Scale scale{powers[i]};
+    const BoxCox scale{powers[i]};
     std::ranges::transform(z[i], y[i].begin(), [scale](double v) { return scale.inverse(v); });
   }
   return result;
@@ -40,7 +40,7 @@ Floats untransform(const Floats& values, const Floats& lambdas) {
 void bind_scale(py::module_& module) {
   module.def("transform", &transform);
   module.def("untransform", &untransform);
-  module.def("transform_origin", [](double lambda) { return Scale{lambda}.origin(); });
+  module.def("transform_origin", [](double lambda) { return BoxCox{lambda}.origin(); });
   module.def("normal_quantile", &normal_quantile);
 }
 

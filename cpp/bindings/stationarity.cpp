@@ -61,6 +61,9 @@ void bind_stationarity(py::module_& module) {
   module.def("kpss_tail", &kpss_tail);
   module.def("differences_needed", &needed);
   module.def("find_shifts", &shifts);
+  module.def("all_finite", [](const Floats& y) {
+    return without_gil([values = view(y)] { return all_finite(values); });
+  });
   module.def("summarise", [](const Floats& y) {
     const Summary summary = without_gil([values = view(y)] { return summarise(values); });
     return py::make_tuple(summary.count, summary.scale.mean(),

@@ -109,7 +109,7 @@ class Regression {
 }  // namespace
 
 // Alternates between the regression and φ (Cochrane and Orcutt).
-StepFit fit_in_autoregression(Samples samples, Terms terms, double phi) {
+StepFit fit_in_autoregression(Samples samples, Background terms, double phi) {
   StepFit best;
   for (int round = 0; round < 5; ++round) {
     Regression regression(samples, terms.line, phi);

@@ -21,7 +21,7 @@ struct Samples {
   }
 };
 
-struct Terms {
+struct Background {
   bool line = false;
   bool step = false;
 };
@@ -34,6 +34,6 @@ struct StepFit {
 };
 
 // The fit with the step at its best place. The search starts from `phi`.
-StepFit fit_in_autoregression(Samples samples, Terms terms, double phi = 0);
+StepFit fit_in_autoregression(Samples samples, Background terms, double phi = 0);
 
 }  // namespace lagwise

@@ -50,6 +50,7 @@ struct Line {
 namespace kernel {
 template <Isa>
 struct Sums {
+  static bool all_finite(Input y);
   static Summary summarise(Input y);
   static void standardise(Input y, Scale scale, Output out);
   static double dot(Input a, Input b);
@@ -61,6 +62,10 @@ struct Sums {
   static void lagged_products(Input a, Scale scale_a, Input b, Scale scale_b, Output out);
 };
 }  // namespace kernel
+
+inline bool all_finite(Input y) {
+  return dispatch([&]<Isa isa> { return kernel::Sums<isa>::all_finite(y); });
+}
 
 inline Summary summarise(Input y) {
   return dispatch([&]<Isa isa> { return kernel::Sums<isa>::summarise(y); });

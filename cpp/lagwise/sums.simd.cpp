@@ -69,6 +69,17 @@ void add_tile(const double* a, const double* b, size_t count, Output out) {
 
 }  // namespace
 
+// Zero times a value is zero, or NaN. Two sums, so that neither waits for its last addition.
+template <Isa isa>
+bool Sums<isa>::all_finite(Input y) {
+  Vec even(0.0), odd(0.0);
+  for (size_t t = 0; t < y.size(); t += 2 * kLanes) {
+    even += load(y, t, 0) * 0.0;
+    odd += load(y, t + kLanes, 0) * 0.0;
+  }
+  return xsimd::all(even + odd == 0.0);
+}
+
 template <Isa isa>
 Summary Sums<isa>::summarise(Input y) {
   const auto first = std::ranges::find_if(y, [](double value) { return !std::isnan(value); });

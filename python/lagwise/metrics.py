@@ -1,4 +1,7 @@
-"""Measures of forecast error. Values are paired by position; a missing actual value is skipped."""
+"""Measures of forecast error. A missing actual value is skipped.
+
+Values are paired by position, or by label for pandas Series that have the same labels.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from lagwise._core import Measure, mean_loss, naive_scales
 from lagwise._data.checks import InputError, integer, percentage
 from lagwise._data.series import observe
 from lagwise._data.types import SeriesLike
-from lagwise._data.values import floats
+from lagwise._data.values import floats, is_a
 
 __all__ = ["coverage", "mae", "mase", "msis", "rmse", "smape"]
 
@@ -96,7 +99,7 @@ def _mean(
     """`forecasts` is a point or two bounds, by the names of their arguments."""
     truth, arrays = floats(actual, "actual").squeeze(), []
     for name, forecast in forecasts.items():
-        arrays.append(values := floats(forecast, name).squeeze())
+        arrays.append(values := floats(_aligned(forecast, actual), name).squeeze())
         if values.shape != truth.shape:
             ours, theirs = (" × ".join(map(str, a.shape)) or "1" for a in (values, truth))
             raise InputError(f"{name} has {ours} values, but actual has {theirs}")
@@ -107,6 +110,18 @@ def _mean(
         if (np.isnan(values) & ~np.isnan(truth)).any():
             raise InputError(f"{name} is missing where actual is not: drop those rows from both")
     raise InputError("actual must have at least one value, and none infinite")
+
+
+def _aligned(forecast: SeriesLike, actual: SeriesLike) -> SeriesLike:
+    if type(actual) is np.ndarray or not all(
+        is_a(y, "pandas", "Series") for y in (forecast, actual)
+    ):
+        return forecast
+    ours, theirs = forecast.index, actual.index
+    if ours.equals(theirs) or (ours.name is None and ours.dtype.kind == "i" and ours.min() == 0):
+        return forecast  # labels from 0 on are row numbers, which sorting leaves in any order
+    same = len(ours) == len(theirs) and theirs.is_unique and theirs.isin(ours).all()
+    return forecast.loc[theirs] if same else forecast
 
 
 def _scale(train: SeriesLike, period: int) -> float:

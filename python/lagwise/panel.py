@@ -123,9 +123,8 @@ def auto_arima(
     >>> lw.panel.auto_arima({"nile": lw.datasets.load("nile")})["nile"].order
     (1, 1, 1)
     """
-    search = Search(max_p, max_q, max_P, max_Q, max_order, d, D, max_d, constant).checked(
-        transform, fourier
-    )
+    search = Search(max_p, max_q, max_P, max_Q, max_order, d, D, max_d, constant)
+    search = search.checked(transform, fourier)
     return _study(
         data, exog, options, lambda panel, runner, _: PanelModel._fit(panel, search, period, runner)
     )
@@ -155,7 +154,7 @@ def forecast(
 
     def work(panel: ObservedPanel, runner: Runner, future: Any) -> PanelForecast:
         request = Request.checked(panel, steps, level, future, origin)
-        return request.answer(PanelModel._fit(panel, method, period, runner), runner)
+        return request.answer(PanelModel._fit(request.panel, method, period, runner), runner)
 
     return _study(data, exog, options, work, future_exog)
 

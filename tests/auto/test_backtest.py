@@ -93,6 +93,12 @@ def test_bad_backtests(options, message):
         lw.backtest(AIRLINE, **options)
 
 
+def test_metrics_pair_the_same_labels():
+    assert lw.metrics.mae(AIRLINE[:12], AIRLINE[:12][::-1]) == 0
+    assert lw.metrics.mae(AIRLINE[12:14], AIRLINE[:2]) == (3 + 8) / 2
+    assert lw.metrics.mae(pd.Series([1, 2], [1, 0]), pd.Series([1, 2])) == 0
+
+
 def test_bad_metrics_and_splits():
     with pytest.raises(lw.InputError, match="2 values, but actual has 3"):
         lw.metrics.mae([1, 2, 3], [1, 2])

@@ -2,7 +2,7 @@ import _thread
 import pickle
 import signal
 import threading
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -294,3 +294,21 @@ def test_an_interrupt_leaves_most_chunks_undone(request):
     with pytest.raises(KeyboardInterrupt):
         list(running.Runner(2).map(lambda _: work, np.ones(500), "Waiting"))
     assert len(done) < 20
+
+
+def test_zeros_up_to_the_origin_are_fitted():
+    result = lw.panel.forecast(long(STOPPED), 2, gaps="zero", origin=SALES.index[-1])
+    same(result, "stopped", lw.forecast(SALES[:100].reindex(SALES.index, fill_value=0), 2))
+
+
+def test_a_chunk_that_an_executor_loses_is_run_again():
+    class Losing(ThreadPoolExecutor):
+        lost = False
+
+        def submit(self, task):
+            first, self.lost = not self.lost, True
+            return super().submit(int, "lost") if first else super().submit(task)
+
+    with Losing() as executor:
+        found = lw.panel.fit([[1, 3, 2]], (0, 1, 0), executor=executor)
+    assert found.forecast(1).point.tolist() == [[2]]

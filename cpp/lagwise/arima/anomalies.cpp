@@ -189,7 +189,8 @@ class Search {
 
 }  // namespace
 
-void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma, const Findings& out) {
+void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma,
+                    const Findings& out) {
   require(thresholds.size() == kFading.size(), "one threshold per kind");
   const size_t n = y.size(), margin = 200 + (3 * model.order.level_rank());
   Column noise(n);

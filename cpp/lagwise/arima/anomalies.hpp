@@ -13,6 +13,7 @@ struct Findings {
 
 // `thresholds` has the least score that counts for each kind. Scores take the innovations' standard
 // deviation to be at least `least_sigma`.
-void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma, const Findings& out);
+void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma,
+                    const Findings& out);
 
 }  // namespace lagwise

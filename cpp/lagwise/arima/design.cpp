@@ -4,6 +4,7 @@
 
 #include "lagwise/arima/columns.hpp"
 #include "lagwise/arima/diffuse.hpp"
+#include "lagwise/differences.hpp"
 
 namespace lagwise {
 namespace {
@@ -57,7 +58,7 @@ Input trimmed(Input y) {
   return y;
 }
 
-Design::Design(Input y, Table<const double> x, const Order& order, Scale scale, Route gaps_route,
+Design::Design(Input y, Table<const double> x, const Order& order, BoxCox scale, Route gaps_route,
                const std::vector<bool>& skip)
     : route(gaps_route) {
   const auto first = static_cast<size_t>(trimmed(y).data() - y.data());
@@ -108,7 +109,7 @@ Design::Design(Input y, Table<const double> x, const Order& order, Scale scale, 
 }
 
 // Counts the observations that carry information, and returns the gaps that they determine.
-std::vector<size_t> Design::account_for_gaps(Input y, const Order& order, Scale scale) {
+std::vector<size_t> Design::account_for_gaps(Input y, const Order& order, BoxCox scale) {
   Diffuse diffuse(order, y.first(order.lost()));
   std::vector<size_t> gaps;
   for (size_t t = 0; t < y.size(); ++t) {
@@ -132,12 +133,7 @@ std::vector<size_t> Design::account_for_gaps(Input y, const Order& order, Scale 
 
 Column Design::differences(Column column, const Order& order) const {
   if (gaps_ > 0) fill_gaps(column, levels, order);
-  for (size_t pass = 0; pass < order.d + order.D; ++pass) {
-    const size_t lag = pass < order.d ? 1 : order.s;
-    for (size_t t = 0; t + lag < column.size(); ++t) column[t] = column[t + lag] - column[t];
-    column.resize(column.size() - lag);
-  }
-  return column;
+  return difference(column, {order.d, order.D, order.s});
 }
 
 void Design::add_pulses(const std::vector<size_t>& gaps, const Order& order) {

@@ -24,7 +24,7 @@ Input trimmed(Input y);
 
 struct Design {
   // `skip` marks regressors (the constant first) to leave out even if they look independent.
-  Design(Input y, Table<const double> x, const Order& order, Scale scale, Route gaps_route,
+  Design(Input y, Table<const double> x, const Order& order, BoxCox scale, Route gaps_route,
          const std::vector<bool>& skip);
 
   Route route;
@@ -52,7 +52,7 @@ struct Design {
   std::vector<double> least_squares;
 
  private:
-  std::vector<size_t> account_for_gaps(Input y, const Order& order, Scale scale);
+  std::vector<size_t> account_for_gaps(Input y, const Order& order, BoxCox scale);
   std::vector<double> differences(std::vector<double> column, const Order& order) const;
   void add_pulses(const std::vector<size_t>& gaps, const Order& order);
 

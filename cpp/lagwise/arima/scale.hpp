@@ -7,7 +7,7 @@
 
 namespace lagwise {
 
-struct Scale {
+struct BoxCox {
   double lambda;  // NaN for no transform
 
   // Away from λ = 0 we work with y^λ / λ, which is Box-Cox plus `origin()`: subtracting 1 would

@@ -19,7 +19,7 @@ struct Parameters {
   double level(size_t t, Input regressors) const;
 
   Order order;
-  Scale scale;
+  BoxCox scale;
   std::vector<double> coefficients, beta;
   double sigma;
 };

@@ -10,8 +10,7 @@ import numpy as np
 from lagwise._app.numerals import Numeral, is_missing, numeral, text_of
 from lagwise._app.spellings import folded, role_of
 from lagwise._app.table import NUMBER, Table, counts_rows, listed
-from lagwise._data.checks import InputError
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, plural
 from lagwise._data.types import Floats
 
 _NOTHING = Numeral(np.nan, np.nan)

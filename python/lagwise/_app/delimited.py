@@ -15,8 +15,7 @@ import numpy as np
 from lagwise._app.limits import within
 from lagwise._app.numerals import text_of
 from lagwise._app.table import NO_DATA, NUMBER, SAMPLE, WORDS, Table, find_head, kind_of, tabulate
-from lagwise._data.checks import InputError
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, plural
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 #: In files of more bytes than this, pandas converts the columns that leave no doubt.

@@ -13,7 +13,7 @@ from lagwise._app.pages import MOST_ROWS, Grid, Page, Section
 from lagwise._app.report import forecast_chart, outlook
 from lagwise._app.sections import backtest_section
 from lagwise._app.subjects import Subject
-from lagwise._data.placing import plural
+from lagwise._data.checks import plural
 
 _MOST_CHARTS = 8
 

@@ -14,9 +14,9 @@ from lagwise._app.pages import Chart, Page, Section, cells, time_cells
 from lagwise._app.streams import check_outputs
 from lagwise._app.subjects import Subject
 from lagwise._app.table import listed
+from lagwise._data.checks import plural
 from lagwise._data.files import PathLike, checked_path, write_atomically
 from lagwise._data.levels import Levels
-from lagwise._data.placing import plural
 from lagwise._data.types import Gaps, SeriesLike
 from lagwise._explore.periods import Period
 

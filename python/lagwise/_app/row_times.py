@@ -13,8 +13,7 @@ from lagwise._app.spellings import STEPS, SUMMARY, date_of, part_of_year, role_o
 from lagwise._app.table import NUMBER, TIME, Table, kind_of, listed
 from lagwise._app.time_columns import code_of, holds_dates, time_parts
 from lagwise._data.axis import NO_TIME
-from lagwise._data.checks import InputError
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, plural
 
 
 def row_times(

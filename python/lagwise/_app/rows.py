@@ -18,8 +18,7 @@ from lagwise._app.row_times import row_times, timed_rows
 from lagwise._app.table import Table, listed
 from lagwise._app.time_columns import time_columns
 from lagwise._data.axis import Axis
-from lagwise._data.checks import InputError, choice
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, choice, plural
 from lagwise._data.types import Floats, Ints
 
 _COMBINATIONS = ("first", "last", "mean", "sum")

@@ -12,7 +12,7 @@ import pandas as pd
 
 import lagwise as lw
 from lagwise._app.pages import Chart, Grid, Section, cells, sentence, time_cells
-from lagwise._data.placing import plural
+from lagwise._data.checks import plural
 from lagwise._data.regressors import past_regressors
 from lagwise._data.series import Observed
 from lagwise._data.types import Gaps

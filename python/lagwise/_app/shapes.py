@@ -12,8 +12,7 @@ import numpy as np
 from lagwise._app.numerals import text_of
 from lagwise._app.spellings import SUMMARY, folded, part_of_year
 from lagwise._app.table import NUMBER, WORDS, Table, kind_of, listed
-from lagwise._data.checks import InputError
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, plural
 from lagwise._data.types import Ints
 
 _ID_WORD = re.compile(r"(\b|_)(id|sku|store|shop|item|product|series|station|code|key)(\b|_)")

@@ -11,8 +11,7 @@ import numpy as np
 
 from lagwise._app.numerals import is_missing, numeral, text_of
 from lagwise._app.spellings import date_of, folded, is_time, role_of
-from lagwise._data.checks import InputError
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, plural
 from lagwise._data.steps import are_years
 
 #: Rows that are looked at to judge a file or a column.

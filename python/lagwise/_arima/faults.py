@@ -12,7 +12,7 @@ from lagwise import _core
 from lagwise._arima.fits import Fits
 from lagwise._arima.specification import MOST_REGRESSORS, Order
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, plural
 from lagwise._data.series import Observed
 from lagwise._data.types import Bools, Floats, Ints
 
@@ -94,7 +94,7 @@ def unfit_reason(values: Floats, fit: Fits) -> str | None:
     if seen >= order.lost + size:
         return "has values too large to compute with on this scale: divide them by a constant"
     return (
-        f"has {seen:,} observed value{'s' * (seen != 1)}, but {order} needs at least "
+        f"has {plural(seen, 'observed value')}, but {order} needs at least "
         f"{order.lost + size:,}: {order.lost:,} for differencing and {size:,} for its parameters "
         "and variance. Use a smaller order"
     )

@@ -19,7 +19,7 @@ from lagwise._arima.forecast import Forecast
 from lagwise._arima.predictive import Predictive
 from lagwise._arima.sample import Sample
 from lagwise._arima.specification import Specification
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, plural
 from lagwise._data.levels import Levels, checked_levels
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
@@ -239,9 +239,9 @@ class Model:
         """The same parameters, on another series."""
         observed = observe(y, gaps=gaps)
         check_domain(observed, self._fit.lambdas[0])
-        seen, order = np.count_nonzero(~np.isnan(observed.values)), self._specification.order
-        if seen <= order.lost:
-            raise InputError(f"y has {seen} observed values, but {order} needs {order.lost + 1}")
+        seen, order = int(np.sum(~np.isnan(observed.values))), self._specification.order
+        if seen < (needed := order.lost + 1):
+            raise InputError(f"y has {plural(seen, 'observed value')}, but {order} needs {needed}")
         sample = Sample.of(observed, exog, self._sample.regressor_names)
         if self._specification.waves:
             sample = sample.in_step_with(self._sample)
@@ -269,7 +269,7 @@ class Model:
     def __repr__(self) -> str:
         params = [f"{name} = {value:.4g}" for name, value in self.params.items()]
         facts = [*params[:8], *["..."] * (len(params) > 8), f"log-likelihood {self.loglik:.2f}"]
-        return f"<Model {self}: {', '.join(facts)}, {self.nobs:,} observations>"
+        return f"<Model {self}: {', '.join(facts)}, {plural(self.nobs, 'observation')}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, tuple(getattr(self, field.name) for field in fields(self))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,9 +67,9 @@ def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerance: 
             if stopped == len(rows):
                 break
             keep = (~stop).nonzero()[0]
+            state: list[Any] = [rows, active, x, f, g, inverse, radius, step, length, promise]
             rows, active, x, f, g, inverse, radius, step, length, promise = [
-                a.take(keep, 0)
-                for a in (rows, active, x, f, g, inverse, radius, step, length, promise)
+                a.take(keep, 0) for a in state
             ]
         trial = x + step
         f_trial, g_trial, _ = likelihood.evaluate(active, trial, False)

@@ -10,20 +10,22 @@ from lagwise._arima.specification import Waves, wave_names, with_waves
 from lagwise._data.batch import Batch
 from lagwise._data.calendar import Calendar
 from lagwise._data.checks import InputError, integer
+from lagwise._data.pieces import appended, joined
 from lagwise._data.regressors import future_regressors, past_regressors
 from lagwise._data.series import Observed, continuation
 from lagwise._data.types import Floats, SeriesLike
+from lagwise._explore.common import within_range
 
 MOST_STEPS = 100_000
-#: New rows are copied onto the last piece until it is this long.
-_PIECE = 1024
+#: Values up to this size, that vary by its reciprocal or more, leave room for forecasts and bounds.
+LARGEST = 1e250
 
 
 class Sample(NamedTuple):
     """A series with its regressors and labels. Adding rows copies little, however long it is."""
 
-    #: (values, regressors) in time order.
-    pieces: tuple[tuple[Floats, Floats], ...]
+    value_pieces: tuple[Floats, ...]
+    regressor_pieces: tuple[Floats, ...]
     length: int
     calendar: Calendar | None = None
     name: Any = None
@@ -35,12 +37,13 @@ class Sample(NamedTuple):
     def of(cls, observed: Observed, exog: Any, names: tuple[str, ...] | None = None) -> Sample:
         """A private copy of the series, with `exog` matched to it."""
         regressors, names = past_regressors(exog, observed, names=names)
-        piece = observed.values.copy(), regressors.copy()
-        return cls((piece,), len(observed.values), observed.calendar, observed.name, names)
+        pieces = (within_range(observed.values, LARGEST).copy(),), (regressors.copy(),)
+        return cls(*pieces, len(observed.values), observed.calendar, observed.name, names)
 
     @property
     def values(self) -> Floats:
-        return self._joined(0)
+        values: Floats = joined(self.value_pieces)
+        return values
 
     @property
     def observed(self) -> Observed:
@@ -48,7 +51,7 @@ class Sample(NamedTuple):
 
     def batch(self, waves: Waves = ()) -> Batch:
         """A batch of one, with these Fourier terms after the regressors."""
-        return Batch.single(self.values, self._with(waves, self._joined(1), 0))
+        return Batch.single(self.values, self._with(waves, joined(self.regressor_pieces), 0))
 
     def columns(self, waves: Waves) -> list[str]:
         """The names of the batch's regressors."""
@@ -67,22 +70,23 @@ class Sample(NamedTuple):
     ) -> tuple[Sample, Observed, Floats]:
         """The longer sample, and the new values and their regressors."""
         new = continuation(self.calendar, self.length, y_new)
+        within_range(new.values, LARGEST, "y_new")
         regressors, _ = past_regressors(exog, new, names=self.regressor_names)
-        *pieces, (values, rows) = self.pieces
-        if len(values) >= _PIECE:
-            pieces.append((values, rows))
-            values, rows = values[:0], rows[:0]
-        pieces.append((np.concatenate([values, new.values]), np.concatenate([rows, regressors])))
-        longer = Sample(tuple(pieces), self.length + len(new.values), new.calendar, *self[3:])
+        values = appended(self.value_pieces, new.values)
+        rows = appended(self.regressor_pieces, regressors)
+        longer = Sample(values, rows, self.length + len(new.values), new.calendar, *self[4:])
         return longer, new._replace(name=self.name), self._with(waves, regressors, self.length)
 
     def since(self, start: int, values: Floats) -> Sample:
         """The rows from this position on, with `values` in place of the series."""
-        piece, calendar = (values[start:], self._joined(1)[start:]), self.calendar
+        pieces, calendar = (
+            ((values[start:],), (joined(self.regressor_pieces)[start:],)),
+            self.calendar,
+        )
         if start and calendar is not None:
             calendar = calendar.cut(start, self.length)
         length, phase = self.length - start, self.phase + start
-        return Sample((piece,), length, calendar, self.name, self.regressor_names, phase)
+        return Sample(*pieces, length, calendar, self.name, self.regressor_names, phase)
 
     def in_step_with(self, other: Sample) -> Sample:
         """This sample, with the phase that puts each date where `other` has it."""
@@ -98,11 +102,6 @@ class Sample(NamedTuple):
                 return self._replace(phase=other.phase + int(np.searchsorted(times, start[0])))
         steps = int(theirs.grid.steps(theirs.axis, start)[0])
         return self._replace(phase=other.phase + other.length - 1 + steps)
-
-    def _joined(self, part: int) -> Floats:
-        if len(self.pieces) == 1:
-            return self.pieces[0][part]
-        return np.concatenate([piece[part] for piece in self.pieces])
 
     def _with(self, waves: Waves, regressors: Floats, start: int) -> Floats:
         if not waves:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lagwise._arima.fits import Problems
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer, real
+from lagwise._data.checks import InputError, integer, real, shown
 from lagwise._data.types import Floats, Ints
 
 Transform: TypeAlias = Literal["log", "auto"] | float | None
@@ -44,7 +44,7 @@ class Order(NamedTuple):
         if P + D + Q and s < 2:
             raise InputError(f"seasonal_order's period s must be at least 2, not {s}")
         if not isinstance(constant, bool | np.bool_ | None):
-            raise InputError(f"constant must be True, False or None, not {constant!r}")
+            raise InputError(f"constant must be True, False or None, not {shown(constant)}")
         if constant and d + D > 1:
             raise InputError(
                 f"constant=True with d + D = {d + D} would make the trend a polynomial of degree "
@@ -111,7 +111,7 @@ def checked_transform(transform: Any) -> Transform:
         return transform  # type: ignore[return-value]
     if isinstance(transform, str | bool):
         raise InputError(
-            f"transform must be 'log', 'auto', a Box-Cox power or None, not {transform!r}"
+            f"transform must be 'log', 'auto', a Box-Cox power or None, not {shown(transform)}"
         )
     return real("transform", transform, -5.001, 5.001)
 
@@ -167,7 +167,7 @@ def with_waves(regressors: Floats, waves: Waves, positions: Ints) -> Floats:
 def _whole_numbers(name: str, values: Any, letters: str) -> list[int]:
     listed = isinstance(values, tuple | list | Sequence) or np.ndim(values) == 1
     if not listed or isinstance(values, str) or len(values) != len(letters):
-        raise InputError(f"{name} must be ({', '.join(letters)}), not {values!r}")
+        raise InputError(f"{name} must be ({', '.join(letters)}), not {shown(values)}")
     return [
         value
         if type(value) is int and 0 <= value <= _LIMITS[letter]

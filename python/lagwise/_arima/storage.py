@@ -88,7 +88,7 @@ def sample_from_json(saved: Any) -> Sample:
     require(values.shape == (n,) and regressors.shape == (n, len(names)), "data")
     calendar = None if saved["calendar"] is None else Calendar.from_json(saved["calendar"], n)
     return Sample(
-        ((values, regressors),), n, calendar, plain(saved["name"]), names, int(saved["phase"])
+        (values,), (regressors,), n, calendar, plain(saved["name"]), names, int(saved["phase"])
     )
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lagwise._arima.fits import Fits
 from lagwise._arima.specification import Order
+from lagwise._data.checks import plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +69,7 @@ class Summary:
     def _title(self) -> str:
         name = self._model._sample.name
         of = "" if name is None else f" for {name}"
-        return f"{self._model}{of}, {self._model.nobs:,} observations"
+        return f"{self._model}{of}, {plural(self._model.nobs, 'observation')}"
 
     def _footer(self) -> list[str]:
         model = self._model

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.faults import unfit
-from lagwise._arima.fits import Fits
+from lagwise._arima.fits import Fits, Problems
+from lagwise._arima.sample import LARGEST
+from lagwise._arima.specification import Order
 from lagwise._auto.alarms import default_thresholds, least_sigmas, unevenness
 from lagwise._auto.search import LONGEST_SEASON, Search, recent
 from lagwise._auto.seasons import carried_season, longer_season, periods_of, with_detected
@@ -20,7 +21,7 @@ from lagwise._data.checks import real
 from lagwise._data.series import Observed, observe
 from lagwise._data.traits import intermittent, least, most
 from lagwise._data.types import Floats, Gaps, Ints, Labelled, SeriesLike
-from lagwise._explore.batched import seasonal_components
+from lagwise._explore.common import within_range
 from lagwise._explore.periods import Period
 
 if TYPE_CHECKING:
@@ -141,7 +142,7 @@ def find_anomalies(
     array([5., 5., 5., 5., 5., 5., 5., 5., 5., 5.])
     """
     observed = observe(y, gaps=gaps)
-    observed = observed._replace(values=observed.values.copy())
+    observed = observed._replace(values=within_range(observed.values, LARGEST).copy())
     periods = periods_of(observed, period)
     return Anomalies(
         observed, detect(Batch.single(observed.values), periods, checked_threshold(threshold))
@@ -182,7 +183,9 @@ def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) ->
 
     The model carries one season. A longer one with a pattern of its own is taken out beforehand.
     """
-    week = seasonal_components(cleaned, longer_season(cleaned, periods))
+    week, weeks = np.zeros(len(data.values)), longer_season(cleaned, periods)
+    for i in np.flatnonzero(weeks).tolist():
+        week[slice(*data.offsets[i : i + 2])] = _core.stiff_season(cleaned.series(i), weeks[i])[0]
     rest, cleaned = (batch._replace(values=batch.values - week) for batch in (data, cleaned))
     seasons = carried_season(periods[:, 0], cleaned, LONGEST_SEASON)
     fits = _models(rest, cleaned, seasons)
@@ -195,20 +198,27 @@ def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) ->
 
 
 def _models(data: Batch, cleaned: Batch, seasons: Ints) -> Fits:
-    """One for each series.
-
-    Small counts, and amounts that reach zero, are skewed and get a root. Other positive series get
-    the log where it fits clearly better.
-    """
+    """One for each series, on a scale that both `data` and `cleaned` allow."""
     cleaned, _ = filled(recent(cleaned, seasons), seasons, 2 * seasons)
-    cohorts = SEARCH.fit(cleaned, np.outer(seasons, [1.0, 0.0]))
-    plain = Fits.join([c.fits._replace(series=c.series) for c in cohorts])
-    plain = plain.take(np.argsort(plain.series))
-    counts = (data.tally(data.values % 1 > 0) == 0) & (most(cleaned) < _SMALL_COUNT)
-    root = (np.minimum(least(data), least(cleaned)) >= 0) & (counts | (least(cleaned) == 0))
-    powers = np.where(intermittent(data), 0.5, _COUNT_POWER)
-    problems = plain.problems._replace(lambdas=np.where(root, powers, 0.0))
-    curved = rough_estimate(cleaned, problems, SEARCH.max_order)
-    clearly = (curved.loglik > plain.loglik + _LOG_EVIDENCE) & (least(data) > 0)
-    better = (clearly | root) & ~plain.exact & ~unfit(curved)
-    return Fits.join([plain, curved]).take(np.arange(data.size) + data.size * better)
+    lambdas = _scales(cleaned, np.minimum(least(data), least(cleaned)), seasons)
+    scaled = cleaned._replace(values=_core.transform(cleaned.values, cleaned.offsets, lambdas))
+    cohorts = SEARCH.fit(scaled, np.outer(seasons, [1.0, 0.0]))
+    fits = Fits.join([c.fits._replace(series=c.series) for c in cohorts])
+    return fits.take(np.argsort(fits.series))._replace(lambdas=lambdas)
+
+
+def _scales(data: Batch, lowest: Floats, seasons: Ints) -> Floats:
+    """Small counts, and amounts that reach zero, are skewed and get a root. Other positive series
+    get the log where the airline model fits clearly better on it."""
+    orders = np.tile(Order(d=1, q=1), (data.size, 1))
+    orders[:, 4] = orders[:, 5] = seasons > 1
+    orders[:, 6] = seasons
+    plain, logged = (
+        rough_estimate(data, Problems(np.arange(data.size), orders, np.full(data.size, power)), 2)
+        for power in (np.nan, 0.0)
+    )
+    clearly = (logged.loglik > plain.loglik + _LOG_EVIDENCE) & (lowest > 0)
+    counts = (data.tally(data.values % 1 > 0) == 0) & (most(data) < _SMALL_COUNT)
+    skewed = (lowest >= 0) & (counts | (least(data) == 0))
+    cases = [intermittent(data) & skewed, plain.exact, skewed, clearly]
+    return np.select(cases, [0.5, np.nan, _COUNT_POWER, 0.0], np.nan)

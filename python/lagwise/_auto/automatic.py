@@ -52,7 +52,8 @@ def auto_arima(
     exog, transform, fourier, gaps
         As for `fit`.
     constant : bool, optional
-        By default a mean without differences, and a drift with one if AICc prefers it.
+        By default a mean without differences, and a drift with one if AICc prefers it. True
+        allows one difference in all.
     d, D : int, optional
         The numbers of differences, if they are not to be tested for.
     max_d, max_p, max_q, max_P, max_Q : int
@@ -94,6 +95,8 @@ def forecast(
     gaps: Gaps = None,
 ) -> Forecast[Ensemble]:
     """Forecast a series with an ensemble of ARIMA models. One finite value is enough.
+
+    Gross outliers are replaced first, and named in the notes.
 
     Parameters
     ----------

@@ -15,7 +15,7 @@ from lagwise._auto.shortcuts import filled, on_real_data, rough_estimate
 from lagwise._auto.spikes import Calmed, calmed
 from lagwise._auto.weighing import weigh
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, shown
 from lagwise._data.types import Floats, Ints
 
 #: Candidates with more coefficients than this are estimated apart, so the others are not padded.
@@ -29,9 +29,9 @@ class Blending(NamedTuple):
 
     @classmethod
     def checked(cls, nonnegative: bool | None) -> Blending:
-        if not isinstance(nonnegative, bool | None):
-            raise InputError(f"nonnegative must be True, False or None, not {nonnegative!r}")
-        return cls(nonnegative)
+        if not isinstance(nonnegative, bool | np.bool_ | None):
+            raise InputError(f"nonnegative must be True, False or None, not {shown(nonnegative)}")
+        return cls(None if nonnegative is None else bool(nonnegative))
 
     @property
     def transform(self) -> None:

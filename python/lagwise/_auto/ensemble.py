@@ -16,6 +16,7 @@ from lagwise._auto.blending import Blending
 from lagwise._auto.cohorts import Cohort
 from lagwise._auto.mixture import Blend
 from lagwise._auto.seasons import periods_of
+from lagwise._data.checks import plural
 from lagwise._data.levels import Levels, checked_levels
 from lagwise._data.types import Floats, Ints, SeriesLike
 from lagwise._explore.periods import Period
@@ -120,7 +121,7 @@ class Ensemble:
 
     def __str__(self) -> str:
         count = int(np.count_nonzero(self._weights))
-        return f"an ensemble of {count} ARIMA model{'s' * (count != 1)}"
+        return f"an ensemble of {plural(count, 'ARIMA model')}"
 
     def __repr__(self) -> str:
         lines = [f"{weight:6.1%}  {model}" for model, weight in self.members[:8]]

@@ -7,7 +7,7 @@ import numpy as np
 from lagwise import _core
 from lagwise._arima.faults import gap_cost
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, shown
 from lagwise._data.series import Observed
 from lagwise._data.types import Bools, Floats, Ints
 from lagwise._explore.batched import detect_periods
@@ -28,7 +28,7 @@ def given_periods(period: Period, calendars: Floats) -> Floats:
         return calendars
     periods = seasonal_periods(Observed(np.empty(0)), period)
     if len(periods) > 2:
-        raise InputError(f"period may hold two periods here, not {period!r}: use fit with fourier=")
+        raise InputError(f"period may hold two periods, not {shown(period)}: use fit's fourier=")
     return np.tile(np.array([*periods, 0.0, 0.0][:2]), (len(calendars), 1))
 
 
@@ -74,7 +74,9 @@ def steadiness(data: Batch, long: Ints, short: Ints) -> Floats:
 def main_period(data: Batch, periods: Floats) -> Floats:
     """The one period that serves a single model best."""
     long = longer_season(data, periods)
-    return np.where(carried_season(long * 1.0, data, _LONGEST_MAIN) > 1, long, periods[:, 0])
+    return np.where(
+        carried_season(long.astype(np.float64), data, _LONGEST_MAIN) > 1, long, periods[:, 0]
+    )
 
 
 def carried_season(period: Floats, data: Batch, longest: int) -> Ints:

@@ -68,8 +68,9 @@ def calmed(data: Batch, periods: Floats) -> Calmed:
 def _find(data: Batch, periods: Floats) -> tuple[Spikes, Floats]:
     """A series that is never negative is judged by its square roots, as its noise grows with it."""
     lambdas = np.where((least(data) < 0) | bool(data.regressors.shape[1]), np.nan, 0.5)
-    seasons, values = periods.round().astype(np.int64).T, without_regressors(data, lambdas)
-    excess, last_height = _core.find_spikes(values, data.offsets, *seasons, _HEIGHT)
+    values = without_regressors(data, lambdas)
+    first, second = periods.round().astype(np.int64).T
+    excess, last_height = _core.find_spikes(values, data.offsets, first, second, _HEIGHT)
     if not excess.any():
         return Spikes.none(data.size), last_height
     counts, seen = data.tally(excess != 0), data.seen

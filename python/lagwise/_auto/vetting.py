@@ -8,12 +8,15 @@ from functools import partial
 import numpy as np
 
 from lagwise._arima.faults import domain_reason, outside_domain, too_costly, unfit, unfit_reason
+from lagwise._arima.sample import LARGEST
 from lagwise._arima.specification import powers
 from lagwise._auto.cohorts import Cohort, Fixed, Method
 from lagwise._data.batch import Batch
+from lagwise._data.checks import InputError
 from lagwise._data.running import Runner
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Ints
+from lagwise._explore.common import within_range
 
 #: Rough seconds for one value and one state of one model.
 UNIT_COST = 1.2e-8
@@ -47,6 +50,7 @@ def _fit_chunk(method: Method, data: Batch, periods: Floats) -> tuple[list[Cohor
     """The cohorts of the series that could be fitted, and the others' reasons by position."""
     usable = np.arange(data.size)
     failures = too_costly(data, method.specification.order) if isinstance(method, Fixed) else {}
+    failures |= out_of_range(data)
     if method.transform not in (None, "auto"):
         failures |= _outside(data, usable, powers(method.transform, data, usable))
     usable = np.delete(usable, list(failures))
@@ -64,6 +68,18 @@ def _fit_chunk(method: Method, data: Batch, periods: Floats) -> tuple[list[Cohor
         if len(cohort.series):
             cohorts.append(cohort)
     return cohorts, failures
+
+
+def out_of_range(data: Batch) -> dict[int, str]:
+    """The series whose values are too large or too small to model."""
+    sizes, reasons = np.abs(data.values), {}
+    extreme = (sizes > LARGEST) | ((sizes > 0) & (sizes < LARGEST**-0.9))
+    for i in np.flatnonzero(data.tally(extreme)).tolist():
+        try:
+            within_range(data.series(i), LARGEST, "")
+        except InputError as error:
+            reasons[i] = str(error).lstrip()
+    return reasons
 
 
 def outgrown(cohort: Cohort, data: Batch) -> dict[int, str]:

@@ -23,6 +23,10 @@ def shown(value: Any) -> str:
         return repr(value)
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def integer(name: str, value: Any, minimum: int = 0, maximum: int | None = None) -> int:
     """Return `value` as a whole number within the limits."""
     if isinstance(value, float | np.floating) and float(value).is_integer():

@@ -10,6 +10,7 @@ import numpy as np
 from lagwise._data import grid as g
 from lagwise._data.axis import NO_TIME, Axis
 from lagwise._data.batch import offsets_of
+from lagwise._data.checks import plural
 from lagwise._data.grid import Grid
 from lagwise._data.steps import follow, infer
 from lagwise._data.timeline import Timeline
@@ -225,7 +226,3 @@ def notes_of(axis: Axis, grid: Grid, tally: Sequence[int]) -> tuple[str, ...]:
     if tally[GUESSED] and axis.dated:
         notes.append(f"One row shows no step; taken as one row every {g.step_in_words(grid)}.")
     return tuple(notes)
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -10,10 +10,9 @@ import numpy as np
 
 from lagwise._data.axis import read_labels
 from lagwise._data.calendar import Calendar
-from lagwise._data.checks import InputError
+from lagwise._data.checks import InputError, plural
 from lagwise._data.grid import YEARS
 from lagwise._data.order import spelt_dates
-from lagwise._data.placing import plural
 from lagwise._data.series import Observed, is_default, matched_times
 from lagwise._data.types import Floats, Ints
 from lagwise._data.values import collected, columns_of, floats, is_a, vector

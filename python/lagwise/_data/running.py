@@ -73,16 +73,24 @@ class Runner(NamedTuple):
             yield from (task() for task in tasks)
             return
         executor = self.executor or ThreadPoolExecutor(self.threads, "lagwise")
-        pending: deque[Future[T]] = deque()
+        pending: deque[tuple[Callable[[], T], Future[T]]] = deque()
+
+        def oldest() -> T:
+            task, future = pending.popleft()
+            # Dask reports an error for a finished task whose worker stops just then.
+            if self.executor is not None and future.exception() is not None:
+                future = executor.submit(task)
+            return future.result()
+
         try:
             for task in tasks:
-                pending.append(executor.submit(task))
+                pending.append((task, executor.submit(task)))
                 if len(pending) > 2 * self.threads:
-                    yield pending.popleft().result()
+                    yield oldest()
             while pending:
-                yield pending.popleft().result()
+                yield oldest()
         finally:
-            for future in pending:
+            for _, future in pending:
                 future.cancel()
             if self.executor is None:
                 executor.shutdown(wait=False)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lagwise import _core
 from lagwise._data import grid as g
 from lagwise._data import regular
 from lagwise._data.axis import DAY, LIMIT, Axis, read_labels, times_on
@@ -191,7 +192,7 @@ def _parts(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
 
 def _all_finite(values: Floats, index: Any, name: str) -> bool:
     """Whether nothing is missing. Infinity is refused."""
-    if np.count_nonzero(np.isfinite(values)) == len(values):
+    if _core.all_finite(values):
         return True
     infinite = np.flatnonzero(np.isinf(values))
     if len(infinite):

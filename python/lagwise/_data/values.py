@@ -11,6 +11,7 @@ import numpy as np
 from lagwise._data.checks import InputError, shown
 from lagwise._data.types import Floats
 
+_FLOAT = np.dtype(np.float64)
 _NOT_NUMBERS = {
     "c": "complex numbers: take the real part or the magnitude",
     "M": "dates, not numbers: dates belong in the index of a pandas Series",
@@ -66,6 +67,8 @@ def floats(data: Any, name: str) -> Floats:
 
 def vector(data: Any, name: str) -> Floats:
     """The numbers in `data`, which must be one series with at least one row."""
+    if type(data) is np.ndarray and data.dtype is _FLOAT and data.ndim == 1 and len(data):
+        return np.ascontiguousarray(data)
     values = floats(data, name)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values[:, 0]

@@ -19,7 +19,7 @@ from lagwise._auto.seasons import with_detected
 from lagwise._auto.vetting import fit_series, outgrown
 from lagwise._core import naive_scales
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer
+from lagwise._data.checks import InputError, integer, plural, shown
 from lagwise._data.levels import Levels, checked_levels
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
@@ -58,7 +58,7 @@ class Folds(NamedTuple):
     ) -> Folds:
         steps = integer("steps", steps, 1, MOST_STEPS)
         if not isinstance(refit, bool | np.bool_):
-            raise InputError(f"refit must be True or False, not {refit!r}")
+            raise InputError(f"refit must be True or False, not {shown(refit)}")
         return cls(
             steps,
             integer("folds", folds, 1, _MOST_FOLDS),
@@ -67,6 +67,9 @@ class Folds(NamedTuple):
             bool(refit),
             checked_levels(level),
         )
+
+    def __str__(self) -> str:
+        return f"{plural(self.number, 'fold')} of {plural(self.steps, 'step')}"
 
     @property
     def span(self) -> int:
@@ -89,17 +92,16 @@ class Folds(NamedTuple):
         seen = np.concatenate([[0], np.cumsum(~np.isnan(data.values))])
         first = data.offsets[:-1, None]
         empty = (seen[first + origins] == seen[first + self.starts(origins)]).any(axis=1)
-        cells = (origins - self.starts(origins) + self.steps).sum(axis=1) * (
-            1 + data.regressors.shape[1]
-        )
+        rows = (origins - self.starts(origins) + self.steps).sum(axis=1)
+        cells = rows * (1 + data.regressors.shape[1])
         return {
             i: f"needs {cells[i]:,} values for its folds; the limit is {_MOST_CELLS:,}. Use "
             "fewer folds, or a window"
             for i in np.flatnonzero(cells > _MOST_CELLS).tolist()
         } | {
-            i: f"has {data.lengths[i]:,} rows, which leaves a fold nothing to train on: "
-            f"{self.number} folds of {self.steps} steps, {self.stride} apart, test on the last "
-            f"{self.span:,}. Use fewer folds or steps, or a smaller stride"
+            i: f"has {plural(int(data.lengths[i]), 'row')}, which leaves a fold nothing to train "
+            f"on: {self}, {self.stride} apart, would test on the last {self.span:,}. Use fewer "
+            "folds or steps, or a smaller stride"
             for i in np.flatnonzero(empty).tolist()
         }
 

@@ -94,7 +94,7 @@ class Scored:
         return {"fold": fold.ravel(), "step": step.ravel()} | table
 
     def _report(self) -> str:
-        title = f"Backtest: {self._folds.number} folds of {self._folds.steps} steps"
+        title = f"Backtest: {self._folds}"
         table = self.scores.to_string(float_format=_figure, na_rep="")
         return f"{title}\n{table}\n{self.verdict}"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 
-from lagwise._data.checks import InputError, real
+from lagwise._data.checks import InputError, real, shown
 from lagwise._data.series import observe
 from lagwise._data.types import Gaps, Labelled, SeriesLike
 
@@ -34,7 +34,7 @@ def split(y: SeriesLike, train: float = 0.8, *, gaps: Gaps = None) -> tuple[Labe
     cut = int(share) if isinstance(train, numbers.Integral) else int(share * len(values))
     if not 0 < cut < len(values):
         raise InputError(
-            f"train={train!r} leaves one part of {len(values):,} values empty: give a share "
+            f"train={shown(train)} leaves one part of {len(values):,} values empty: give a share "
             "between 0 and 1, or a whole number of values"
         )
     return observed.wrap(values[:cut]), observed.wrap(values[cut:], cut)

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.checks import InputError, choice, integer
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, choice, integer, plural
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
 from lagwise._explore.common import count_observed, in_words, observe_copy

@@ -8,9 +8,8 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer, percentage
+from lagwise._data.checks import InputError, integer, percentage, plural
 from lagwise._data.levels import normal_bound
-from lagwise._data.placing import plural
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, SeriesLike
 from lagwise._explore.batched import autocorrelations
@@ -92,7 +91,7 @@ def _common_stretch(first: Observed, second: Observed) -> tuple[Floats, Floats]:
 
     in_y = pd.Index(second.labels(0, len(y))).get_indexer(pd.Index(first.labels(0, len(x))))
     in_x = np.flatnonzero(in_y >= 0)
-    if len(in_x) < 2 or first.periods != second.periods:
+    if len(in_x) < 2 or (first.periods or ())[:1] != (second.periods or ())[:1]:
         raise InputError(
             f"x and y must have the same step and overlap, but share "
             f"{plural(len(in_x), 'date')}; put them on one calendar, or pass arrays to match them "

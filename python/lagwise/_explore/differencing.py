@@ -8,8 +8,7 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, integer, plural
 from lagwise._data.series import Observed, observe
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
 from lagwise._data.values import is_a

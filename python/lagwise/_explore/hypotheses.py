@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from lagwise import _core
-from lagwise._data.checks import InputError, integer
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, integer, plural
 from lagwise._data.series import observe
 from lagwise._data.types import Gaps, SeriesLike
 from lagwise._explore.common import checked_lags, require_variation

@@ -6,8 +6,7 @@ import math
 from typing import Literal
 
 from lagwise import _core
-from lagwise._data.checks import InputError, choice, integer
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, choice, integer, plural
 from lagwise._data.series import observe
 from lagwise._data.types import Gaps, SeriesLike
 from lagwise._explore.common import checked_lags, require_variation

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lagwise._data.checks import InputError, real
-from lagwise._data.placing import plural
+from lagwise._data.checks import InputError, plural, real
 from lagwise._data.series import observe
 from lagwise._data.types import Floats, SeriesLike
 from lagwise._explore.common import SQUARABLE, count_observed, require_variation, within_range

@@ -12,11 +12,10 @@ from lagwise._arima.forecast import Forecast, bounds, columns, quantile
 from lagwise._arima.sample import MOST_STEPS
 from lagwise._auto.cohorts import Cohort
 from lagwise._data.batch import Batch, ranges
-from lagwise._data.checks import InputError, integer
+from lagwise._data.checks import InputError, integer, plural
 from lagwise._data.frames import ObservedPanel
 from lagwise._data.future import joined_future
 from lagwise._data.levels import Levels, checked_levels, normal_bound
-from lagwise._data.placing import plural
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
 from lagwise._panel.jobs import over_cohorts

@@ -14,14 +14,14 @@ from lagwise._arima.model import Model
 from lagwise._auto.cohorts import Cohort, Method, waved
 from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.seasons import given_periods
-from lagwise._auto.vetting import fit_series, outgrown
+from lagwise._auto.vetting import fit_series, out_of_range, outgrown
 from lagwise._data.frames import ObservedPanel
 from lagwise._data.levels import Levels
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats, Ints
 from lagwise._explore.periods import Period
 from lagwise._panel.jobs import over_cohorts
-from lagwise._panel.result import PanelResult, about, sample_of, unreadable, without
+from lagwise._panel.result import PanelResult, about, read_only, sample_of, unreadable, without
 
 if TYPE_CHECKING:
     from lagwise._data.files import PathLike
@@ -81,7 +81,7 @@ class PanelModel(PanelResult["Model | Ensemble"]):
 
         for cohort, values in zip(stale, over_cohorts(Runner(1), stale, job, 0), strict=True):
             loglik[cohort.series] = values
-        return loglik
+        return read_only(loglik)
 
     def forecast(
         self,
@@ -111,9 +111,10 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         its own `append` would estimate again.
         """
         panel, kept = self._panel.extended(data), []
+        usable = without(len(panel.keys), out_of_range(panel.batch))
         for cohort in self._cohorts:
             good = without(len(panel.keys), outgrown(cohort, panel.batch))[cohort.series]
-            good &= ~cohort.provisional(panel.batch)
+            good &= usable[cohort.series] & ~cohort.provisional(panel.batch)
             if good.any():
                 kept.append(cohort if good.all() else cohort.take(np.flatnonzero(good)))
         runner = Runner.checked(threads, executor)

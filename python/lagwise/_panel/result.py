@@ -87,8 +87,8 @@ class PanelResult(ABC, Generic[Single]):
 
 def sample_of(panel: ObservedPanel, position: int) -> Sample:
     observed, data = panel.observed(position), panel.batch.take(np.array([position]))
-    piece, n = (data.values, data.regressors), len(data.values)
-    return Sample((piece,), n, observed.calendar, observed.name, panel.regressor_names)
+    pieces, n = ((data.values,), (data.regressors,)), len(data.values)
+    return Sample(*pieces, n, observed.calendar, observed.name, panel.regressor_names)
 
 
 def read_only(values: Floats) -> Floats:

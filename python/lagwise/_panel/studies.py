@@ -12,11 +12,11 @@ import numpy as np
 from lagwise._arima.sample import Sample
 from lagwise._auto import anomalies
 from lagwise._auto.seasons import given_periods
-from lagwise._auto.vetting import costs
-from lagwise._data.checks import InputError, integer
+from lagwise._auto.vetting import costs, out_of_range
+from lagwise._data.batch import ranges
+from lagwise._data.checks import InputError, integer, plural
 from lagwise._data.frames import ObservedPanel
 from lagwise._data.levels import bound_names
-from lagwise._data.placing import plural
 from lagwise._data.running import Runner
 from lagwise._data.types import Floats
 from lagwise._evaluate.backtesting import calling
@@ -121,15 +121,20 @@ class PanelAnomalies(PanelResult[anomalies.Anomalies]):
         cls, panel: ObservedPanel, period: Period, threshold: float | None, runner: Runner
     ) -> PanelAnomalies:
         data, periods = panel.batch, given_periods(period, panel.periods)
-        series = np.flatnonzero(data.lengths)
+        failures = unreadable(panel) | about(panel, out_of_range(data))
+        series = np.flatnonzero(without(data.size, failures))
 
         def task(chunk: slice) -> Callable[[], Floats]:
             return partial(
                 anomalies.detect, data.take(series[chunk]), periods[series[chunk]], threshold
             )
 
-        found = runner.map(task, costs(data, periods, anomalies.SEARCH.work)[series], "Searching")
-        return cls(panel, unreadable(panel), np.hstack([np.empty((4, 0)), *(f for _, f in found)]))
+        findings = np.zeros((4, len(data.values)))
+        findings[3] = data.values
+        estimates = costs(data, periods, anomalies.SEARCH.work)[series]
+        for chunk, found in runner.map(task, estimates, "Searching"):
+            findings[:, ranges(data.offsets[series[chunk]], data.lengths[series[chunk]])] = found
+        return cls(panel, failures, findings)
 
     @property
     def cleaned(self) -> Any:
