@@ -19,14 +19,15 @@ def ways_in(n):
 
 
 def cell(case):
-    """Times faster than the fastest peer; or our time, if there is none."""
+    """Times faster than the fastest peer, with our time where that is under two or there is none."""
     ours = best_time(case.ours, BUDGET)
     peers = [best_time(call, BUDGET) for call in case.peers.values()]
     if not peers:
         return str(ours)
     fastest = min(peer.seconds for peer in peers)
     agreed = all(case.agree(ours.answer, peer.answer) for peer in peers)
-    return f"{fastest / ours.seconds:,.1f}{'' if agreed else ', differs'}"
+    ratio = fastest / ours.seconds
+    return f"{ratio:,.1f}{f' ({ours})' * (ratio < 2)}{', differs' * (not agreed)}"
 
 
 def table(title, cases):
@@ -37,7 +38,7 @@ def table(title, cases):
                 header.append(f"{kind}, {n:,}")
                 for case in cases(y):
                     rows.setdefault(case.name, [case.name]).append(cell(case))
-    print_table(f"{title}: times faster; or our time, without a peer", header, list(rows.values()))
+    print_table(f"{title}: times faster, and our time", header, list(rows.values()))
 
 
 def main():

@@ -7,8 +7,11 @@
 namespace lagwise::bindings {
 namespace {
 
-double mean(Measure measure, const Floats& actual, const Floats& lower, const Floats& upper,
+// Takes the measure as a number, because converting the enum would double the time of a short call.
+double mean(std::uint8_t number, const Floats& actual, const Floats& lower, const Floats& upper,
             double level) {
+  require(number <= static_cast<std::uint8_t>(Measure::interval), "no such measure");
+  const auto measure = static_cast<Measure>(number);
   const auto y = view(actual), low = view(lower), high = view(upper);
   const py::gil_scoped_release release;
   return dispatch([&]<Isa isa> { return mean_loss<isa>(measure, y, low, high, level); });
