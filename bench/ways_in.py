@@ -19,7 +19,7 @@ def ways_in(n):
 
 
 def cell(case):
-    """Times faster than the fastest peer, with our time where that is under two or there is none."""
+    """Times faster than the fastest peer; and our time, if that is under two or there is none."""
     ours = best_time(case.ours, BUDGET)
     peers = [best_time(call, BUDGET) for call in case.peers.values()]
     if not peers:

@@ -48,6 +48,12 @@ def test_nist_autocorrelations(isa, shared):
         assert lw.acf(case["values"], 1)[1] == pytest.approx(float(case["r1"]), abs=1e-9), name
 
 
+def test_ccf_matches_markets_with_different_holidays():
+    days = pd.bdate_range("2020", periods=600)
+    y = pd.Series(np.random.default_rng(0).normal(size=600), days)
+    assert lw.ccf(y.drop(days[5::30]), y.drop(days[9::50]), 0).values == pytest.approx(1)
+
+
 def test_amtrak_figures(shared):
     y = (
         pd.read_excel(shared / "course/Amtrak.xlsx", engine="calamine")
