@@ -163,7 +163,7 @@ def test_a_series_with_too_few_rows_takes_the_usual_step():
 
 
 DAYS = pd.date_range("2024-01-01", periods=130)
-WEEKDAYS = DAYS[DAYS.weekday < 5]
+WEEKDAYS = DAYS[DAYS.day_of_week < 5]
 OPEN_HOURS = pd.date_range("2024-01-01 09:00", periods=130, freq="bh")
 
 
@@ -174,7 +174,7 @@ OPEN_HOURS = pd.date_range("2024-01-01 09:00", periods=130, freq="bh")
         (DAYS, [80, 82], None),
         (DAYS, [70, 73, 75, 80, 82], None),
         (DAYS, [70, 71, 72, 73, 74, 77], None),
-        (DAYS, np.flatnonzero(DAYS.weekday < 5)[45:58], "zero"),
+        (DAYS, np.flatnonzero(DAYS.day_of_week < 5)[45:58], "zero"),
         (WEEKDAYS, [77, 78, 79], None),
         (WEEKDAYS, [75, 76, 77, 78, 79], None),
         (WEEKDAYS, [74, 75], None),

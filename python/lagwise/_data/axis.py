@@ -275,7 +275,7 @@ def _read_digits(numbers: Ints, name: Any) -> tuple[Axis, Ints] | None:
         return None
     month, day = stamps // 100 % 100 - 1, stamps % 100 - 1
     months = ((stamps // 10_000 - 1970) * 12 + month).view("M8[M]")
-    dates = months.astype("M8[D]") + day
+    dates = months.astype("M8[D]") + day.astype("m8[D]")
     if month.min() < 0 or month.max() > 11 or (dates.astype("M8[M]") != months).any():
         return None
     return Axis("digits", name, "D" if daily else "M"), microseconds(dates)
