@@ -9,12 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from lagwise._data.axis import read_labels
+from lagwise._data.axis import DAY, HOUR, read_labels
 from lagwise._data.checks import InputError, shown
 from lagwise._data.steps import are_years
 
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|2[01])\d\d(?!\d)")
 _SHORT_YEAR = re.compile(r"(\d\d?([-/.])\w{1,3}\2|[A-Z]\w\w-)\d\d\b")
+_CALENDAR_WORD = re.compile(
+    r"(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
+    r"|(fy|q|week|day) ?\d"
+)
 #: pandas parses free-form dates one at a time, so only about this many are looked at.
 _SAMPLE = 200
 
@@ -29,7 +33,7 @@ def check_order(index: Any, name: str) -> None:
         )
 
 
-def spelt_dates(index: Any, dayfirst: bool = False) -> Any:
+def spelt_dates(index: Any, **order: Any) -> Any:
     """pandas' reading of some of the labels, if they are dates in text; else None."""
     import pandas as pd
 
@@ -38,9 +42,7 @@ def spelt_dates(index: Any, dayfirst: bool = False) -> Any:
         return None
     spelling = "%b-%y" if len(first) == 6 and first[3] == "-" else "mixed"  # Jan-24 is no day
     with warnings.catch_warnings(action="ignore"):  # of time zones that pandas does not know
-        dates = pd.to_datetime(
-            _sample(index), errors="coerce", dayfirst=dayfirst, utc=True, format=spelling
-        )
+        dates = pd.to_datetime(_sample(index), errors="coerce", utc=True, format=spelling, **order)
     return None if dates.hasnans else dates
 
 
@@ -54,39 +56,60 @@ def _rises(index: Any) -> bool:
 
     axis, times = read_labels(index)
     if axis.kind != "other":
-        return not _is_time(index) or bool((times[1:] >= times[:-1]).all())
+        timed = axis.kind == "timedelta" or _is_time(index)
+        return not timed or bool((times[1:] >= times[:-1]).all())
     if pd.api.types.infer_dtype(times) in ("floating", "decimal", "period"):
         # Rows that were appended without labels have their positions.
         return bool(index[times != np.arange(len(times))].dropna().is_monotonic_increasing)
     if spelt_dates(index) is not None:
-        readings = (spelt_dates(index, dayfirst) for dayfirst in (False, True))
-        return any(dates is not None and dates.is_monotonic_increasing for dates in readings)
+        orders = ((False, False), (True, False), (False, True))
+        readings = (spelt_dates(index, dayfirst=day, yearfirst=year) for day, year in orders)
+        return any(dates is not None and _dates_rise(dates) for dates in readings)
     years = [found[0] if (found := _YEAR.search(label)) else "" for label in _sample(index)]
     return not all(years) or years == sorted(years)
+
+
+def _dates_rise(dates: Any) -> bool:
+    """Text may go back once: by an hour with the clocks, or by a century that it leaves out."""
+    moves = np.diff(read_labels(dates)[1])
+    back = -moves[moves < 0]
+    return len(back) <= 1 and bool(((back < HOUR) | (back > 90 * 365 * DAY)).all())
 
 
 def _is_time(level: Any) -> bool:
     axis, times = read_labels(level)
     if axis.kind == "integer":
         return bool(are_years(times.min(), times.max()))
-    return axis.dated or axis.kind == "timedelta" or spelt_dates(level) is not None
+    return axis.dated or spelt_dates(level) is not None
 
 
 def _levels_rise(index: Any, name: str) -> bool:
-    """One series has a level of distinct times, or counts within times, as (year, month) does."""
-    import pandas as pd
-
+    """Times may start again only within other times, and numbers must mostly rise."""
     levels = [x for x in map(index.get_level_values, range(index.nlevels)) if x.nunique() > 1]
-    timed = [_is_time(level) for level in levels]
-    for level, is_time in zip(levels, timed, strict=True):
-        if len(levels) == 1 or (is_time and level.is_unique):
-            return _rises(level)
-    counts = [*takewhile(lambda level: level.dtype.kind in "iuf", levels[1:])]
-    if levels and levels[0].dtype.kind in "iuf" and not any(timed[1:]):
-        return bool(pd.MultiIndex.from_arrays([levels[0], *counts]).is_monotonic_increasing)
-    if levels and (any(timed[1:]) or not timed[0] or len(counts) < len(levels) - 1):
+    if len(levels) < 2:
+        return all(map(_rises, levels))
+    timed = [*map(_is_time, levels)]
+    outermost = [x for k, x in enumerate(levels) if timed[k] and not (k and timed[k - 1])]
+    back = [level for level in outermost if not _rises(level)]
+    repeated = any(level is not levels[0] and not _rises(level[::-1]) for level in back)
+    if repeated or (not timed[0] and _counts_again(*levels[:2])):
         raise InputError(
             f"{name} holds several series, with labels from {shown(index[0])} to "
             f"{shown(index[-1])}: choose one, or pass {name}.reset_index() to lagwise.panel"
         )
-    return not levels or _rises(levels[0])
+    numbers = [x.factorize(sort=True)[0] for x in takewhile(_is_number, levels)]
+    falling = bool(numbers) and (np.diff(np.lexsort(numbers[::-1])) < 0).mean() > 0.5
+    return not (back or falling)
+
+
+def _is_number(level: Any) -> bool:
+    return level.dtype.kind in "iufmM"
+
+
+def _counts_again(keys: Any, steps: Any) -> bool:
+    """Whether a count of steps starts again under each name, other than one such as "March"."""
+    if _is_number(keys) or not _is_number(steps) or steps.is_unique:
+        return False
+    named = all(_CALENDAR_WORD.match(key) or _YEAR.search(key) for key in _sample(keys))
+    moves = np.diff(steps.factorize(sort=True)[0])[np.diff(keys.factorize()[0]) != 0]
+    return not named and bool((moves < 0).all())
