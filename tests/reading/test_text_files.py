@@ -203,6 +203,47 @@ def test_files_without_dates(text, expected):
     assert read(text).to_dict() == expected
 
 
+def coded(header, codes):
+    return read("\n".join([f"{header},v", *(f"{x},{i}" for i, x in enumerate(codes.split()))]))
+
+
+@pytest.mark.parametrize(
+    ("header", "codes", "start", "freq"),
+    [
+        ("week", "2024.08 2024.09 2024.10", "2024-02-19", "7D"),
+        ("week", "2024.19 2024.2 2024.21", "2024-05-06", "7D"),
+        ("week", "2023.51 2023.52 2024.1 2024.2", "2023-12-18", "7D"),
+        ("Week No", "202401 202402 202403", "2024-01-01", "7D"),
+        ("year_week", "2024-01 2024-02 2024-03", "2024-01-01", "7D"),
+        ("month", " ".join(f"2018.{m}" for m in range(1, 10)), "2018-01", "MS"),
+        ("month", "2018.11 2018.12 2019.1", "2018-11", "MS"),
+        ("month", "2018.09 2018.1 2018.11", "2018-09", "MS"),
+        ("month", "20181 20182 20183", "2018-01", "MS"),
+        ("month", "2018.04 2018.13 2018.21", "2018-01", "MS"),
+        ("quarter", "202303 202304 202401", "2023-07", "QS"),
+        ("quarter", "202303 202306 202309", "2023-03", "3MS"),
+        ("date", "2000.1 2000.2 2001.1 2001.2 2002.1", "2000-01", "6MS"),
+        ("date", "2000.25 2000.5 2000.75", "2000-04", "QS"),
+    ],
+)
+def test_numbered_parts_of_a_year(header, codes, start, freq):
+    y = coded(header, codes)
+    assert y.to_dict() == {x: i for i, x in enumerate(pd.date_range(start, None, len(y), freq))}
+
+
+@pytest.mark.parametrize(
+    ("header", "codes"),
+    [
+        ("date", "2018.1 2018.2 2018.3"),
+        ("date", "2023.12 2024.01"),
+        ("month", "2018.8 2018.9 2018.1 2018.11"),
+    ],
+)
+def test_unclear_parts_of_a_year_are_refused(header, codes):
+    with pytest.raises(lw.InputError, match=r"may number.*2024Q1"):
+        coded(header, codes)
+
+
 def numbers(*cells, separator=";", **options):
     rows = (f'{2000 + i}{separator}"{cell}"' for i, cell in enumerate(cells))
     return read("\n".join([f"year{separator}v", *rows]), **options).to_numpy()

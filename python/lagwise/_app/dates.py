@@ -195,13 +195,7 @@ def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints 
 
     low, high = numbers.min(), numbers.max()
     if are_years(low, high) or (role == "year" and low >= 1000 and high <= 9999):
-        # 0.07 of a month allows for rounding, as of February to 0.08.
-        months = np.floor((numbers - 1970) * 12 + 0.07).astype(np.int64)
-        if (numbers % 1).any():
-            if len(np.unique(months)) < len(np.unique(numbers)):
-                return None
-            notes.append("Read fractions of a year as months.")
-        return g.first_day(months) * DAY
+        return _decimal_years(numbers, notes)
     axis, times = read_labels(pd.Index(numbers))
     if axis.dated:
         return np.asarray(times)
@@ -220,6 +214,24 @@ def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints 
         raise InputError(
             f"dates like {text_of(numbers[0])} are in no known form: give their date_format=..., "
             "or time=False to take the rows in the file's order"
+        )
+    return None
+
+
+def _decimal_years(years: Any, notes: list[str]) -> Ints | None:
+    """The months in which years with fractions fall; None if they do not stand for months."""
+    # 0.07 of a month allows for rounding, as of February to 0.08.
+    months, within = np.divmod((years - 1970) * 12 + 0.07, 1)
+    # A few fractions may be codes, as 2024.1 and 2024.2 are, unless they mark one point of a month.
+    fractions = np.ptp(within) < 0.17 or len(np.unique(months % 12)) > 9
+    if fractions and len(np.unique(months)) == len(np.unique(years)):
+        notes += ["Read fractions of a year as months."] * bool((years % 1).any())
+        return g.first_day(months.astype(np.int64)) * DAY
+    if (years % 1).all() and (years.round(2) == years).all():
+        raise InputError(
+            f"times like {text_of(years[0])} may number half years, quarters, months or weeks: "
+            "write them like 2024H1, 2024Q1, 2024-01 or 2024-W01, or give time=False to take the "
+            "rows in the file's order"
         )
     return None
 

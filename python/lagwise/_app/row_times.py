@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from lagwise._app.codes import code_of
 from lagwise._app.dates import Times, counted_times, formatted_times, native_times, written_times
 from lagwise._app.numerals import text_of
 from lagwise._app.spellings import STEPS, SUMMARY, date_of, part_of_year, role_of
 from lagwise._app.table import NUMBER, TIME, Table, kind_of, listed
-from lagwise._app.time_columns import code_of, holds_dates, time_parts
+from lagwise._app.time_columns import holds_dates, time_parts
 from lagwise._data.axis import NO_TIME
 from lagwise._data.checks import InputError, plural
 

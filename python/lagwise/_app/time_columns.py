@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from lagwise._app.codes import code_of
 from lagwise._app.dates import formatted_times
 from lagwise._app.numerals import text_of
 from lagwise._app.spellings import SUMMARY, date_of, folded, part_of_year, role_of, split_clock
@@ -14,29 +15,6 @@ from lagwise._app.table import NUMBER, TIME, WORDS, Table, kind_of, listed
 from lagwise._data.axis import NO_TIME
 from lagwise._data.checks import InputError
 from lagwise._data.steps import are_years
-
-
-class Code(NamedTuple):
-    """Digits that show what time they spell only as a whole column."""
-
-    #: What every cell matches, and a plain spelling in its place.
-    pattern: str
-    spelt: Any
-    #: What some cell has, in a column of at least so many distinct cells.
-    witness: str = ""
-    least: int = 1
-
-
-_YEAR = r"^((?:18|19|20)\d\d)"
-_CODES = (
-    Code(_YEAR + r"[-:./]?([1-4])$", r"\1 Q\2", "4$", 5),
-    Code(_YEAR + r"\.(0[1-9]|1[012]?)$", lambda x: f"{x[1]}-{x[2]:0<2}", r"\.0", 5),  # .1 is .10
-    Code(_YEAR + r"-?(0[1-9]|[1-4]\d|5[0-3])$", r"\1-W\2", "52$", 14),
-    Code(
-        _YEAR + r"(0[1-9]|1[0-2])([0-3]\d)T?([0-2]\d)([0-5]\d)?([0-5]\d)?(Z?)$",
-        lambda x: f"{x[1]}-{x[2]}-{x[3]} {x[4]}:{x[5] or '00'}:{x[6] or '00'}{x[7]}",
-    ),
-)
 
 
 def time_columns(table: Table, date_format: str | None) -> list[str]:
@@ -101,18 +79,6 @@ def _counting_column(table: Table, numeric: list[str]) -> str | None:
     steady = [x for x in numeric if (x == numeric[0] or role_of(x)) and _is_steady(table, x)]
     named.sort(key=lambda x: (x not in coded, order.index(str(role_of(x)))))
     return next(iter([*named, *years, *steady]), None)
-
-
-def code_of(table: Table, column: str) -> Code | None:
-    """The code, such as 2024.1 for a quarter, in which all of a column's times are written."""
-    sample = [text for text in table.sample(column) if text[0].isdigit()]
-    for code in _CODES:
-        if sample and all(re.match(code.pattern, text) for text in sample):
-            texts = [text for text in table.texts(column)[1] if text[:1].isdigit()]
-            shown = len(texts) >= code.least and any(re.search(code.witness, x) for x in texts)
-            if shown and all(re.match(code.pattern, text) for text in texts):
-                return code
-    return None
 
 
 def holds_dates(table: Table, column: str) -> bool:
