@@ -148,7 +148,9 @@ def test_labels_that_are_not_times_keep_their_order(labels):
     assert list(observed.labels(0, 6)) == list(reloaded(observed).labels(0, 6)) == [*labels, 4, 5]
 
 
-SPELLINGS = ["%Y/%m/%d", "%m/%d/%Y", "%d.%m.%y", "%b %Y", "%b-%y", "%YM%m"]
+SPELLINGS = ["%Y/%m/%d", "%m/%d/%Y", "%d.%m.%y", "%b %Y", "%b-%y", "%YM%m", "%y/%m/%d"]
+HOURS = pd.date_range("2023-01-01 20:00", periods=60, freq="h")
+AUTUMN = pd.date_range("2023-10-29", periods=40, freq="15min", tz="Europe/Berlin")
 
 
 @pytest.mark.parametrize(
@@ -164,6 +166,17 @@ SPELLINGS = ["%Y/%m/%d", "%m/%d/%Y", "%d.%m.%y", "%b %Y", "%b-%y", "%YM%m"]
         pd.MultiIndex.from_arrays([MONTHS.year, MONTHS]),
         pd.MultiIndex.from_product([DAYS, range(24)]),
         pd.MultiIndex.from_product([["a"], MONTHS]),
+        pd.date_range("2023-12-20", periods=40).strftime("%y-%m-%d"),
+        pd.date_range("1960", "1999", freq="QS").strftime("%b-%y"),
+        AUTUMN.strftime("%d.%m.%Y %H:%M"),
+        pd.MultiIndex.from_arrays([HOURS.date, HOURS.time]),
+        pd.MultiIndex.from_arrays([HOURS.date, HOURS.strftime("%H:%M")]),
+        pd.MultiIndex.from_arrays([HOURS.normalize(), HOURS - HOURS.normalize()])[:9],
+        pd.MultiIndex.from_arrays([HOURS.day, HOURS.hour]),
+        pd.MultiIndex.from_product([DAYS, ["am", "pm"]]),
+        pd.MultiIndex.from_arrays([MONTHS.month, MONTHS.year]),
+        pd.MultiIndex.from_arrays([MONTHS.year + (MONTHS.month > 6), MONTHS.month]),
+        pd.MultiIndex.from_arrays([np.where(MONTHS.year < 2020, "train", "test"), MONTHS]),
     ],
 )
 def test_labels_that_are_not_read_as_times_must_not_go_back(index):
@@ -185,9 +198,29 @@ def test_stacked_series_are_refused(ids, times):
         observe(pd.concat(dict.fromkeys(ids, series(times))))
 
 
-def test_series_stacked_within_dates_are_refused():
-    with pytest.raises(InputError, match="several series"):
-        observe(pd.DataFrame(1.0, MONTHS, ["a", "b"]).stack())
+@pytest.mark.parametrize(
+    "levels",
+    [(["train"] * 30 + ["test"] * 10, range(40)), (HOURS.day_name(), HOURS.hour)],
+)
+def test_levels_that_show_no_fault_are_consecutive_rows(levels):
+    y = series(pd.MultiIndex.from_arrays(levels))
+    assert observe(y).values.tolist() == y.tolist()
+
+
+@pytest.mark.parametrize("freq", ["ME", "W", "B", "h", "QS", "WOM-1FRI"])
+def test_later_rows_replace_a_step_guessed_from_one(freq):
+    y = series(pd.DatetimeIndex(pd.date_range("2020-01-01", periods=20, freq=freq), freq=None))
+    first = observe(y[:1]).calendar
+    new = continuation(first, 1, y[1:])
+    assert new.values.tolist() == y[1:].tolist()
+    assert new.calendar.labels(0, 23).equals(observe(y).labels(0, 23))
+    with pytest.raises(InputError, match="overlaps"):
+        continuation(first, 1, y)
+
+
+def test_a_step_declared_for_one_row_is_kept():
+    y = series(pd.date_range("2020-01-05", periods=3, freq="W"))
+    assert len(continuation(observe(y[:1]).calendar, 1, y[2:]).values) == 2
 
 
 def test_first_fridays_say_what_their_future_dates_mean():

@@ -210,6 +210,46 @@ def test_rows_that_settle_a_calendar_or_misfit_the_panels_keep_their_own(index, 
     assert_same_series(panel.observed(1), observe(y))
 
 
+@pytest.mark.parametrize("form", [long, dict])
+@pytest.mark.parametrize("gaps", [None, "zero", "skip"])
+@pytest.mark.parametrize("size", [1, 30])
+@pytest.mark.parametrize(
+    ("index", "own", "first"),
+    [
+        (DAYS, DAYS[::7], 2),
+        (DAYS, pd.date_range("2020-01-31", periods=20, freq="ME"), 1),
+        (DAYS, pd.date_range("2024-01-01", periods=30, freq="h"), 1),
+        (WEEKDAYS, DAYS[:25], 3),
+        (MONTHS, DAYS[:25], 1),
+    ],
+)
+def test_later_rows_settle_a_young_calendar(index, own, first, size, gaps, form):
+    y, old = counting(pd.DatetimeIndex(own, freq=None)) + 1, counting(index.rename(None))
+    panel = start = observe_panel(form({"old": old, "new": y[:first]}), gaps=gaps)
+    for k in range(first, len(y), size):
+        panel = reloaded(panel).extended(form({"new": y[k : k + size]}))
+        assert panel.failures == {}
+    assert_same_series(panel.observed(1), observe(y, gaps=gaps))
+    assert start.same_calendars(panel).tolist() == [True, False]
+    assert "overlaps" in start.extended(form({"new": y})).failures[1]
+
+
+def test_a_step_that_came_by_chance_gives_way_to_the_panels():
+    y = counting(DAYS[[0, 2, 4, 6, 8, 9]])
+    panel = observe_panel(long({"old": counting(DAYS), "new": y[:1]}))
+    for k in range(1, len(y)):
+        panel = panel.extended(long({"new": y[k : k + 1]}))
+    assert_array_equal(panel.observed(1).values, y.reindex(DAYS[:10]))
+
+
+def test_a_new_calendar_keeps_regressors_and_missing_values():
+    y = counting(DAYS[::7]).replace(1.0, np.nan)
+    frame = long({"old": counting(DAYS), "new": y}).assign(x=lambda x: x.index * 1.0)
+    panel = observe_panel(frame[:133], exog="x").extended(frame[133:])
+    assert_same_series(panel.observed(1), observe(y))
+    assert_array_equal(panel.batch.regressors[132:, 0], frame.x[132:])
+
+
 def test_a_panel_of_many_calendars_lends_none():
     y = counting(DAYS[[80, 82]])
     others = {k: counting(index) for k, index in enumerate([DAYS, WEEKDAYS, MONTHS])}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,12 @@ from lagwise._data import grid as g
 from lagwise._data.axis import NO_TIME, Axis, times_on
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, shown
-from lagwise._data.long import LIBRARIES, Layout, is_table, read_long
+from lagwise._data.growing import grown
+from lagwise._data.long import LIBRARIES, Layout, Long, is_table, read_long
 from lagwise._data.members import Members
 from lagwise._data.placing import Ends, notes_of
 from lagwise._data.series import Observed, continuation, gap_rule
-from lagwise._data.types import Floats, Gaps, Ints
+from lagwise._data.types import Bools, Floats, Gaps, Ints
 from lagwise._data.values import ALL_MISSING, collected
 
 
@@ -153,7 +154,7 @@ class ObservedPanel:
         # A series that failed stays failed, unless it was only waiting for its first value.
         waiting = [i for i, why in lasting.items() if why.endswith(ALL_MISSING)]
         read = self._new_rows if is_table(new_data) or self.regressor_names else self._new_series
-        keys, follow, start = read(new_data)
+        keys, follow, start, rows_of = read(new_data)
         positions = self.find(keys)
         unknown = positions < 0
         positions[unknown] = len(self.keys) + np.arange(unknown.sum())
@@ -161,7 +162,9 @@ class ObservedPanel:
         fresh = np.flatnonzero(unknown | np.isin(positions, waiting))
         members = self.members._replace(failures=lasting)
         if len(old):
-            members = members.continued(positions[old], follow(old, positions[old]))
+            known, names, rule = positions[old], self.regressor_names, gap_rule(self.gaps)
+            rows = partial(rows_of, old, known)
+            members = grown(members, known, follow(old, known), rows, names, rule)
         if len(fresh):
             members = members.replacing(positions[fresh], start(fresh))
         if not unknown.any():
@@ -174,8 +177,14 @@ class ObservedPanel:
             layout = layout._replace(id_type=None)
         return replace(self, members=members, keys=keys, layout=layout)
 
-    def _new_rows(self, data: Any) -> tuple[Any, Any, Any]:
-        """A table's keys, and functions that check chosen ones as continuations or as new."""
+    def same_calendars(self, longer: ObservedPanel) -> Bools:
+        """Which series still have their calendars in `longer`, which `extended` gave."""
+        old, new = (g.Grid(*x.members.grids[:, : len(self.keys)]) for x in (self, longer))
+        return np.asarray(np.equal(old._replace(last=new.last, fit=new.fit), new).all(axis=0))
+
+    def _new_rows(self, data: Any) -> tuple[Any, Any, Any, Any]:
+        """A table's keys, and functions that check chosen ones as continuations or as new, and
+        that give their rows to `grown`."""
         names, rule = self.regressor_names, gap_rule(self.gaps)
         axis = self.shared_axis("new_data")
         long = read_long(data, self.layout, [self.layout.value, *names], "new_data", axis)
@@ -183,9 +192,10 @@ class ObservedPanel:
             long.keys,
             lambda chosen, old: gathering.placed(long.take(chosen), names, rule, self._ends(old)),
             lambda chosen: gathering.from_long(long.take(chosen), names, rule, self.members),
+            lambda chosen, _, young: [(young, long.take(chosen[young]))],
         )
 
-    def _new_series(self, data: Any) -> tuple[Any, Any, Any]:
+    def _new_series(self, data: Any) -> tuple[Any, Any, Any, Any]:
         """As `_new_rows`, for a list, a dict or a matrix."""
         keys, series = gathering.separate_series(data, "new_data")
         lengths, name = self.batch.lengths, str(self.layout.value)
@@ -196,14 +206,25 @@ class ObservedPanel:
 
             def check(k: int) -> Observed:
                 calendar, n = self.members.calendar(old[k]), int(lengths[old[k]])
-                return continuation(calendar, n, series[chosen[k]], name=name)
+                return continuation(calendar, n, series[chosen[k]], name=name, settle=False)
 
             new = gathering.from_each(check, len(old))
             bare = np.array([axis.kind == "position" for axis in new.axes])[new.axis_of]
             g.Grid(*new.grids).last[bare] += lengths[old][bare]
             return new
 
-        return keys, follow, lambda chosen: _separate(series, chosen, self.gaps, name, self.members)
+        def start(chosen: Ints) -> Members:
+            return _separate(series, chosen, self.gaps, name, self.members)
+
+        def rows_of(chosen: Ints, old: Ints, young: Ints) -> list[tuple[Ints, Long]]:
+            longs = (
+                gathering.as_long({k: series[chosen[k]] for k in young[these]}, axis, name)
+                for axis, these in self.members.by_axis(old[young])
+                if axis.dated
+            )
+            return [(long.keys, long) for long in longs if long]
+
+        return keys, follow, start, rows_of
 
     def find(self, keys: Any) -> Ints:
         """The positions of these keys; -1 for an unknown one.

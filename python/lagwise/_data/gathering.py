@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lagwise._data.axis import NO_TIME, read_labels
+from lagwise._data.axis import NO_TIME, Axis, times_on
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, shown
 from lagwise._data.grid import Grid
@@ -92,23 +92,30 @@ def from_series(series: Sequence[Any], gaps: Gaps, name: str, peers: Members | N
         return members
 
     def place(young: Ints, usual: Grid) -> tuple[Ints, Members]:
-        times, values = {}, []
-        for i in young.tolist():
-            y = series[i]
-            if is_a(y, "pandas", "Series") and getattr(getattr(y.index, "freq", 0), "n", 0) != 1:
-                with contextlib.suppress(InputError):  # it has failed already
-                    if (labels := read_labels(y.index))[0] == axis:
-                        values.append(vector(y, name))
-                        times[i] = labels[1]
-        if not times:
+        indexes = {i: getattr(series[i], "index", None) for i in young.tolist()}
+        free = [i for i, x in indexes.items() if getattr(getattr(x, "freq", 0), "n", 0) != 1]
+        long = as_long({i: series[i] for i in free}, axis, name)
+        if long is None:
             return young[:0], members.take(young[:0])
-        batch, keys = Batch.of(values), np.array([*times])
-        stamps = np.concatenate([*times.values()])
-        long = Long(Layout("", "", name), keys, batch.offsets, axis, stamps, [batch.values])
-        return keys, _placed_on(usual, long, (), rule)
+        return long.keys, _placed_on(usual, long, (), rule)
 
     rows = np.array([len(y) if is_a(y, "pandas", "Series", "DataFrame") else 0 for y in series])
     return settled(members, rows, rule, peers, place)
+
+
+def as_long(series: dict[int, Any], axis: Axis, name: str) -> Long | None:
+    """Those of `series` that are pandas Series with times on `axis`, if any are."""
+    found = {}
+    for i, y in series.items():
+        with contextlib.suppress(InputError):  # it has failed already
+            if is_a(y, "pandas", "Series") and (times := times_on(axis, y.index, name)) is not None:
+                found[i] = times, vector(y, name)
+    if not found:
+        return None
+    stamps, values = zip(*found.values(), strict=True)
+    batch, layout = Batch.of(values), Layout("", "", name)
+    keys = np.array([*found])
+    return Long(layout, keys, batch.offsets, axis, np.concatenate(stamps), [batch.values])
 
 
 def _placed_on(usual: Grid, long: Long, names: Sequence[str], gaps: int | None) -> Members:

@@ -119,9 +119,17 @@ def _inferred(
 
 
 def continuation(
-    calendar: Calendar | None, n: int, y_new: SeriesLike, *, name: str = "y_new"
+    calendar: Calendar | None,
+    n: int,
+    y_new: SeriesLike,
+    *,
+    name: str = "y_new",
+    settle: bool = True,
 ) -> Observed:
-    """The values that follow a series of length `n`, with the calendar of the joined series."""
+    """The values that follow a series of length `n`, with the calendar of the joined series.
+
+    With `settle`, their times replace a step that was guessed from one row.
+    """
     single = isinstance(y_new, numbers.Number | None) or getattr(y_new, "ndim", 1) == 0
     values, index, title = _parts([y_new] if single else y_new, name)
     _all_finite(values, index, name)
@@ -135,10 +143,23 @@ def continuation(
             stamps = np.asarray(index, dtype=object)
         grid = grid._replace(last=grid.last + count * grid.stride)
         return Observed(values, calendar.continued(grid, count, stamps), title)
-    after = Ends(Grid(*np.array(grid)[:, None]), calendar.end)
+    if settle and calendar.length == 1 and axis.dated:
+        calendar = _settled(calendar, times)
+    after = Ends(Grid(*np.array(calendar.grid)[:, None]), calendar.end)
     placed = place(_timeline(axis, times), [values], None, after)
     grid, observed = _only_series(placed, axis, values, title, name)
     return observed._replace(calendar=calendar.continued(grid, len(observed.values), placed.stamps))
+
+
+def _settled(calendar: Calendar, later: Ints) -> Calendar:
+    """The calendar of one row, with the step that `later` times show if its own is a guess."""
+    axis, first, rule = calendar.axis, calendar.end, calendar.grid.gaps or None
+    guess, whole = (place(_timeline(axis, x), [], rule) for x in (first, np.append(first, later)))
+    if whole.failures or later.min() <= first[0] or (guess.grids[:, 0] != calendar.grid).any():
+        return calendar
+    grid = Grid(*whole.grids[:, 0].tolist())
+    stamps = (whole.stamps,) if grid.fit != g.EXACT else ()
+    return Calendar(axis, grid, int(whole.offsets[1]), stamps).cut(0, 1)
 
 
 def matched_times(calendar: Calendar | None, index: Any, name: str) -> Ints | None:

@@ -1,4 +1,4 @@
-"""A series whose own rows do not settle its calendar takes the panel's, if they fit that."""
+"""A series whose own rows do not settle its calendar takes the panel's, until they do."""
 
 from __future__ import annotations
 
@@ -32,16 +32,13 @@ def settled(
     Each series was given so many `rows`. `place` puts those that it can of some series on a grid.
     """
     own = Grid(*members.grids)
-    plain, doubtful = _ENOUGH_SALES if gaps == g.ZERO else _ENOUGH
-    doubted = _closes(own) | (own.fit >= g.LOOSE) | (members.batch.lengths == 0)
-    few = rows < np.where(doubted, doubtful, plain)
+    few = rows < _enough(own, gaps, members.batch.lengths == 0)
     if peers is None and not (few.any() or _closes(own).any()):
         return members
     usual, longest = _usual_grid(members, rows, peers)
     if usual is None:
         return members
-    # Any number of rows can fall between two closures, or in a week that shows only some of them.
-    unaware = _closes(usual) and rows < 3 * usual.slots * g.DAYS_A_WEEK[usual.days]
+    unaware = rows < _three_weeks(usual)
     series = np.flatnonzero((few | unaware) & (rows < longest))
     if not len(series):
         return members
@@ -52,6 +49,32 @@ def settled(
     borrowed.tally[GUESSED] = members.tally[GUESSED, series]
     fits = np.flatnonzero((borrowed.batch.lengths > 0) & (better | (rows[series] == 1)))
     return members.replacing(series[fits], borrowed.take(fits)) if len(fits) else members
+
+
+def given_rows(members: Members) -> Ints:
+    """How many positions of each series are not absent rows."""
+    filled = Grid(*members.grids).gaps != g.SKIP
+    rows: Ints = members.batch.lengths - members.tally[ABSENT] * filled
+    return rows
+
+
+def unsettled(members: Members, gaps: int | None) -> Bools:
+    """The series whose calendars may be borrowed, guessed or chance, and so open to later rows."""
+    grid, rows = Grid(*members.grids), given_rows(members)
+    usual, doubted = _usual_grid(members, rows, None)[0], members.tally[ABSENT] > 0
+    if usual is not None:
+        doubted |= (grid.scale != usual.scale) | (grid.stride != usual.stride)
+    return np.less(rows, np.maximum(_enough(grid, gaps, doubted), _three_weeks(grid)))
+
+
+def _enough(grid: Grid, gaps: int | None, doubted: Bools) -> Ints:
+    plain, doubtful = _ENOUGH_SALES if gaps == g.ZERO else _ENOUGH
+    return np.where(doubted | _closes(grid) | (grid.fit >= g.LOOSE), doubtful, plain)
+
+
+def _three_weeks(grid: Grid) -> Ints:
+    """Any number of rows can fall between two closures, or in a week that shows only some."""
+    return np.where(_closes(grid), 3 * grid.slots * g.DAYS_A_WEEK[grid.days], 0)
 
 
 def _closes(grid: Grid) -> Bools:
