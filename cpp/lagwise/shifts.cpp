@@ -18,6 +18,8 @@ constexpr size_t kMostShifts = 100;
 constexpr size_t kMostParts = 32;
 // A step must also beat a line, by this much deviance.
 constexpr double kMarginOverLine = 5;
+// A jump is a change of so many times the size of any other near it.
+constexpr double kJump = 6;
 
 struct Stretch {
   size_t begin = 0;
@@ -112,6 +114,22 @@ class Segmentation {
         if (cuts.lower_bound(part.begin) != cuts.lower_bound(part.end)) continue;
         if (const Shift shift = test(part).shift; shift.score > needed) cuts.insert(shift.position);
       }
+    }
+    return cuts.empty() && trend_ ? jumps(stretch) : cuts;
+  }
+
+  // Close steps pass for a random walk in any part that is long enough to test. Among equal values
+  // a change may be one tick of a rounded series, and does not count.
+  std::set<size_t> jumps(Stretch stretch) const {
+    const auto change = [&](size_t t) {
+      return std::abs(samples_.value[t] - samples_.value[t - 1]);
+    };
+    std::set<size_t> cuts;
+    for (size_t t = stretch.begin + kShortestLevel; t + kShortestLevel <= stretch.end; ++t) {
+      double near = 0;
+      for (size_t i = 1; i < kShortestLevel; ++i)
+        near = std::max({near, change(t - i), change(t + i)});
+      if (near > 0 && change(t) > kJump * near) cuts.insert(t);
     }
     return cuts;
   }

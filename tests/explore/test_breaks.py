@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import signal
 
@@ -104,3 +105,42 @@ def test_noise_that_starts_from_nothing_makes_one_break_there():
         found = lw.find_breaks(y * (T >= 120), period=1)
         near = np.abs(found.positions - 120) < 10
         assert np.count_nonzero(near & (np.array(found.kind) == "variance")) == 1
+
+
+def dated(values, freq):
+    return pd.Series(values, pd.date_range("2015-01-01", periods=len(values), freq=freq))
+
+
+@pytest.mark.parametrize(
+    ("freq", "n", "cycle"), [("B", 790, 261), ("B", 1000, 261), ("D", 1100, 365), ("h", 600, 168)]
+)
+def test_a_few_long_cycles_make_no_false_breaks(freq, n, cycle):
+    t, noise = np.arange(n), np.random.default_rng(6).normal(size=(40, n))
+    step, summer = t >= n // 2, 4 * (t % cycle < cycle / 3)
+    for series, count in [
+        (noise.cumsum(axis=1), 0),
+        (noise + summer, 0),
+        (noise + 3 * step, 1),
+        (noise + 3 * np.sin(2 * np.pi * t / cycle) + 6 * step, 1),
+        (noise + summer + 40 * step, 1),
+    ]:
+        assert np.mean([len(lw.find_breaks(dated(y, freq))) == count for y in series]) >= 0.9
+
+
+@pytest.mark.parametrize("steps", [5, 8, 30])
+@pytest.mark.parametrize("width", [6, 12, 50])
+@pytest.mark.parametrize("height", [100, -100])
+def test_a_staircase_is_neither_a_season_nor_a_trend(steps, width, height):
+    t = np.arange((steps + 1) * width)
+    y = np.random.default_rng(0).normal(size=len(t)) + height * (t // width)
+    for series in (y, dated(y, "MS")):
+        found = lw.find_breaks(series)
+        assert list(found.positions) == list(t[width::width])
+        assert found.size == pytest.approx(height, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "pattern", [5 * (T % 20), 20 * (T % 20 < 10) + T, 20 * (T // 20) + 8 * np.sin(T * np.pi / 10)]
+)
+def test_a_season_with_sharp_edges_is_no_staircase(pattern):
+    assert np.mean([len(lw.find_breaks(y + pattern)) > 0 for y in NOISE]) <= 0.05

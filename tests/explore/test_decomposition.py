@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -140,3 +141,24 @@ def test_stl_stays_near_the_data_across_a_long_gap(gap):
     parts = lw.decompose(y, 12)
     assert np.abs(parts.trend).max() < 1
     assert np.abs(parts.seasonal - season).max() < 1.5
+
+
+@pytest.mark.parametrize(
+    ("freq", "n", "short", "long"),
+    [("B", 530, 5, 261), ("B", 790, 5, 261), ("D", 1096, 7, 365), ("h", 400, 24, 168)],
+)
+def test_the_second_calendar_period_must_show_in_the_values(freq, n, short, long):
+    t, dates = np.arange(n), pd.date_range("2015-01-01", periods=n, freq=freq)
+    noise = np.random.default_rng(0).normal(size=(20, n))
+    quick, slow = (5 * np.sin(2 * np.pi * t / period) for period in (short, long))
+    for series, periods in [
+        (noise.cumsum(axis=1), (short,)),
+        (noise + 3 * (t > n / 2), (short,)),
+        (noise + quick, (short,)),
+        (noise + quick + slow, (short, long)),
+        (noise.cumsum(axis=1) + quick + 8 * (t % long % (long // 7 + 1) < 9), (short, long)),
+    ]:
+        assert (
+            np.mean([lw.decompose(pd.Series(y, dates)).periods == periods for y in series]) >= 0.9
+        )
+    assert lw.decompose(pd.Series(noise[0], dates), (short, long)).periods == (short, long)

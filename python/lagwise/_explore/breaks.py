@@ -13,13 +13,14 @@ from lagwise import _core
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
 from lagwise._explore.common import observe_copy
-from lagwise._explore.periods import Period, seasonal_periods
+from lagwise._explore.periods import LONGEST_SHORT_PERIOD, Period, evident_periods, without_seasons
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 _FEWEST_VALUES = 10
+_MOST_ROUNDS = 8
 _ROUNDING = 1e-13  # of the size of the values
 
 
@@ -115,7 +116,7 @@ def find_breaks(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) ->
     ----------
     y : series
     period : int, tuple of int, or "auto"
-        Seasons to take out first.
+        Seasons to take out first. ``"auto"`` takes those that the values bear out.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
 
@@ -128,20 +129,27 @@ def find_breaks(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) ->
     >>> lw.find_breaks(lw.datasets.load("nile")).index.tolist()
     [1899]
     """
-    observed = observe_copy(y, gaps)
-    return breaks_of(observed, seasonal_periods(observed, period))
+    return breaks_of(observe_copy(y, gaps), period)
 
 
-def breaks_of(observed: Observed, periods: tuple[float, ...]) -> Breaks:
+def breaks_of(observed: Observed, period: Period) -> Breaks:
     """As `find_breaks`, for a series that is already checked."""
-    adjusted = observed.values
-    for period in sorted(periods):
-        # A few evenly spaced shifts also make a pattern that repeats.
-        if len(adjusted) >= (3 if period <= 24 or observed.periods else 6) * period:
-            adjusted = adjusted - _core.stiff_season(adjusted, round(period))[0]
-    _, mean, spread = _core.summarise(observed.values)
-    off_line = _core.summarise(adjusted - _core.line_trend(adjusted)[0])[2]
-    found = sorted(_search(adjusted)) if off_line > _ROUNDING * (abs(mean) + spread) else []
+    # A step can hide a season, or leak into it and echo in the other cycles. So the largest steps
+    # are taken out and the seasons are judged again, until no step is left.
+    levels = _staircase(observed, period)
+    for _ in range(_MOST_ROUNDS):
+        rest = observed.values - levels
+        periods = _periods(observed._replace(values=rest), period)
+        rest = without_seasons(rest, periods)
+        adjusted = rest + levels
+        if not (_varies(rest, observed) and (shifts := _level_breaks(rest))):
+            break
+        # An echo can be nearly as large as its step.
+        least = (0.95 if periods else 0.5) * max(abs(each.size) for each in shifts)
+        levels += _levels([each for each in shifts if abs(each.size) >= least], len(rest))
+    found = _level_breaks(adjusted) if levels.any() else []
+    if _varies(rest, observed):
+        found = sorted(found + _variance_breaks(adjusted, found))
     return Breaks(
         np.array([each.position for each in found], dtype=np.int64),
         tuple(each.kind for each in found),
@@ -151,26 +159,65 @@ def breaks_of(observed: Observed, periods: tuple[float, ...]) -> Breaks:
     )
 
 
-def _search(values: Floats) -> list[_Break]:
+def _periods(observed: Observed, period: Period) -> list[float]:
+    """Those with enough cycles: a few evenly spaced shifts also make a pattern that repeats."""
+    longest = len(observed.values) / (3 if observed.periods else 6)
+    longest = max(longest, min(len(observed.values) / 3, LONGEST_SHORT_PERIOD))
+    return [each for each in evident_periods(observed, period) if each <= longest]
+
+
+def _staircase(observed: Observed, period: Period) -> Floats:
+    """The steps that pass for a line and a sawtooth season, if any do; else zeros.
+
+    A season's own steps cancel over a cycle. These make up most of a typical cycle's change, and
+    the season goes with them.
+    """
+    values = observed.values
+    if periods := _periods(observed, period):
+        levels = _levels(_level_breaks(values), len(values))
+        rest = values - levels
+        for lag in map(round, periods):
+            before, after = (np.abs(x[lag:] - x[:-lag]) for x in (values, rest))
+            if np.sum(2 * after < before) > np.sum(2 * after >= before) and lag not in map(
+                round, _periods(observed._replace(values=rest), period)
+            ):
+                return levels
+    return np.zeros(len(values))
+
+
+def _varies(rest: Floats, observed: Observed) -> bool:
+    """Whether more than a line and rounding error is left of the series."""
+    _, mean, spread = _core.summarise(observed.values)
+    return _core.summarise(rest - _core.line_trend(rest)[0])[2] > _ROUNDING * (abs(mean) + spread)
+
+
+def _levels(shifts: list[_Break], length: int) -> Floats:
+    jumps = np.zeros(length)
+    jumps[[each.position for each in shifts]] = [each.size for each in shifts]
+    return jumps.cumsum()
+
+
+def _level_breaks(values: Floats) -> list[_Break]:
     times = np.flatnonzero(~np.isnan(values))
     if len(times) < _FEWEST_VALUES:
         return []
-    x = values[times]
-    shifts = _core.find_shifts(x, times.astype(np.float64), True)
-    levels = [_Break(times[at], "level", size, score) for at, size, score in shifts]
-    return levels + _variance_breaks(x, times, [at for at, _, _ in shifts])
+    shifts = _core.find_shifts(values[times], times.astype(np.float64), True)
+    return [_Break(times[at], "level", size, score) for at, size, score in shifts]
 
 
-def _variance_breaks(x: Floats, times: Ints, steps: list[int]) -> list[_Break]:
+def _variance_breaks(values: Floats, steps: list[_Break]) -> list[_Break]:
     """A shift in variance is one in the level of the sizes of the changes between values.
 
     Changes are blind to any slow movement. Their ranks, squared as in Mood's test, make no demand
     on the distribution.
     """
-    x = _core.standardise(x)
+    times = np.flatnonzero(~np.isnan(values))
+    if len(times) < _FEWEST_VALUES:
+        return []
+    x = _core.standardise(values[times])
     changes = x[1:] - x[:-1]
     if steps:
-        across = np.array(steps) - 1
+        across = times.searchsorted([each.position for each in steps]) - 1
         changes, times = np.delete(changes, across), np.delete(times, across + 1)
     sizes = np.abs(changes - changes.sum() / len(changes))
     # In a series smoother than a random walk, the changes wander too.

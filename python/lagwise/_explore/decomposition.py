@@ -12,7 +12,7 @@ from lagwise._data.checks import InputError, choice, integer, plural
 from lagwise._data.series import Observed
 from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
 from lagwise._explore.common import count_observed, in_words, observe_copy
-from lagwise._explore.periods import Period, no_period_error, seasonal_periods
+from lagwise._explore.periods import Period, evident_periods, no_period_error, seasonal_periods
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -183,6 +183,7 @@ def decompose(
         At least two seasons. The trend and the season are filled in across gaps.
     period : int, tuple of int, or "auto"
         Several periods are for STL only. With ``method="regression"``, 1 fits the line alone.
+        ``"auto"`` takes the calendar's second period only if the values bear it out.
     method : {"stl", "classical", "regression"}
         STL lets the season change slowly. The others keep it fixed, about a moving average or
         about a straight line.
@@ -247,10 +248,12 @@ def _usable_periods(
             )
         if 2 * whole > length or whole in kept or (kept and method != "stl"):
             notes.append(f"Period {each:g} was left out.")
-            continue
-        kept.append(whole)
-        if whole != each:
-            notes.append(f"Period {each:g} was rounded to {whole}.")
+        elif kept and observed.periods and each not in evident_periods(observed, period):
+            notes.append(f"Period {each:g} was left out: the values do not show it.")
+        else:
+            kept.append(whole)
+            if whole != each:
+                notes.append(f"Period {each:g} was rounded to {whole}.")
     return tuple(sorted(kept)), tuple(notes)
 
 

@@ -161,7 +161,7 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
     transform, findings["transform"] = questions.transform(values, season)
     if transform is not None:
         values = np.log(values) if transform == "log" else np.sqrt(values)
-    breaks = breaks_of(observed._replace(values=values), periods)
+    breaks = breaks_of(observed._replace(values=values), period)
     findings["breaks"] = questions.breaks(breaks, transform)
     D = 0
     if season > 1:

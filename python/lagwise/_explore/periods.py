@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
 
+from lagwise import _core
 from lagwise._data.batch import Batch
 from lagwise._data.checks import InputError, real
 from lagwise._data.series import Observed, observe
-from lagwise._data.types import Gaps, SeriesLike
-from lagwise._explore.batched import detect_periods
+from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._explore.batched import detect_periods, seasonal_differences
 
 #: ``"auto"``, one period or several. 1 is not seasonal.
 Period: TypeAlias = Literal["auto"] | float | Sequence[float]
 
 _LONGEST_PERIOD = 10**9
 _MOST_PERIODS = 8
+_NORMAL_BOUND = 2.0
+#: A few cycles of a longer period are easily mimicked by a step or a wandering level.
+LONGEST_SHORT_PERIOD = 24
 
 
 def find_periods(y: SeriesLike, *, gaps: Gaps = None) -> tuple[float, ...]:
@@ -62,6 +67,28 @@ def seasonal_periods(observed: Observed, period: Period) -> tuple[float, ...]:
     return tuple(dict.fromkeys(each for each in given if each != 1))
 
 
+def evident_periods(observed: Observed, period: Period) -> tuple[float, ...]:
+    """As `seasonal_periods`, but the calendar's count only if the values bear them out."""
+    periods = seasonal_periods(observed, period)
+    if not isinstance(period, str) or not observed.periods:
+        return periods
+    values, found = observed.values, _detected(observed)
+    kept: list[float] = []
+    for each in periods:
+        if any(math.isclose(each, other, rel_tol=0.02) for other in found) or _shows(
+            without_seasons(values, kept), round(each)
+        ):
+            kept.append(each)
+    return tuple(kept)
+
+
+def without_seasons(values: Floats, periods: Sequence[float]) -> Floats:
+    """The values less a steady season of each period."""
+    for period in sorted(periods):
+        values = values - _core.stiff_season(values, round(period))[0]
+    return values
+
+
 def one_period(observed: Observed, period: Period) -> int:
     """The main period, to the nearest step. It is 1 only if the caller says so."""
     periods = seasonal_periods(observed, period)
@@ -81,6 +108,24 @@ def no_period_error(observed: Observed) -> InputError:
 def _detected(observed: Observed) -> tuple[float, ...]:
     found = detect_periods(Batch.single(observed.values))[0]
     return tuple(_tidy(period) for period in found[~np.isnan(found)].tolist())
+
+
+def _shows(values: Floats, season: int) -> bool:
+    """Whether a season that the spectrum missed is there all the same."""
+    batch = Batch.single(values)
+    if LONGEST_SHORT_PERIOD < season <= len(values) // 2:
+        # A sharp season shows in the changes, however the level wanders.
+        _, correlations, band = _core.autocorrelation(np.diff(values), season, _NORMAL_BOUND)
+        if correlations[-1] > band[-1]:
+            return True
+        # A smooth one comes back after a cycle, where a wandering level has only moved further.
+        cycle, part = (
+            _core.naive_scales(batch.values, batch.offsets, np.array([lag]))[0]
+            for lag in (season, season // 8)
+        )
+        if not cycle < part:
+            return False
+    return bool(seasonal_differences(batch, np.array([season]))[0])
 
 
 def _checked(period: object) -> float:

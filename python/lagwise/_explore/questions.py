@@ -15,7 +15,7 @@ from lagwise._data.types import Floats
 from lagwise._explore import batched
 from lagwise._explore.breaks import Breaks
 from lagwise._explore.common import in_words
-from lagwise._explore.periods import Period, find_periods, seasonal_periods
+from lagwise._explore.periods import Period, evident_periods, find_periods
 from lagwise._explore.stationarity import adf, kpss
 
 Transform: TypeAlias = Literal["log"] | float | None
@@ -35,8 +35,7 @@ class Finding(NamedTuple):
 
 def seasons(observed: Observed, period: Period) -> tuple[tuple[float, ...], Finding]:
     """The periods to model. The calendar's count only if the values bear them out."""
-    values, periods = observed.values, seasonal_periods(observed, period)
-    found = find_periods(values)
+    periods, found = evident_periods(observed, period), find_periods(observed.values)
     evidence = "No period stands out from the spectrum."
     if found:
         rounded = in_words(round(each, 1) for each in found)
@@ -44,13 +43,7 @@ def seasons(observed: Observed, period: Period) -> tuple[tuple[float, ...], Find
     if not isinstance(period, str):
         evidence = f"The period was given. {evidence}"
     elif observed.periods is not None:
-        evidence += f" The calendar suggests {in_words(periods) or 'no season'}."
-        periods = tuple(
-            each
-            for each in periods
-            if any(math.isclose(each, other, rel_tol=0.02) for other in found)
-            or seasonal_difference(values, round(each))[0]
-        )
+        evidence += f" The calendar suggests {in_words(observed.periods) or 'no season'}."
     answer = ("No", "One, of period", "Several, of periods")[min(len(periods), 2)]
     return periods, Finding("Is there a season?", f"{answer} {in_words(periods)}".strip(), evidence)
 
