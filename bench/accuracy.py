@@ -68,13 +68,18 @@ def anomalies(count=2000):
         "Trend, sine and AR(1)": (120, 1, lw.Process([0.5])),
         "Trend, sine and white noise": (144, 1, lw.Process()),
         "Trend, sine and white noise ": (60, 1, lw.Process()),
+        "White noise, no season": (150, 0, lw.Process()),
+        "Random walk, no season": (150, 0, lw.Process(d=1)),
     }
     rows, rng = [], np.random.default_rng(1)
     for name, (n, waves, process) in cases.items():
         clean = np.array([process.simulate(n, seed=rng) for _ in range(count)]) + waves * wave(n)
         at = rng.integers(n, size=count)
         spiked = clean + 6 * np.eye(n)[at] * rng.choice([-1, 1], (count, 1))
-        alarms, found = (lw.panel.find_anomalies(y, period=12).to_frame() for y in (clean, spiked))
+        period = 12 if waves else process.period
+        alarms, found = (
+            lw.panel.find_anomalies(y, period=period).to_frame() for y in (clean, spiked)
+        )
         hits = (found["ds"] == at[found["unique_id"]]).sum()
         rows.append(
             [
@@ -84,7 +89,7 @@ def anomalies(count=2000):
             ]
         )
     header = ["Series", "Spikes of 6σ found (target 95%)", "Clean series with an alarm (target 5%)"]
-    print_table(f"Anomalies, in {count:,} simulated monthly series each", header, rows)
+    print_table(f"Anomalies, in {count:,} simulated series each", header, rows)
 
 
 def main():

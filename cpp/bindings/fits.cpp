@@ -29,35 +29,35 @@ py::tuple forecast_all(const Floats& values, const Integers& offsets, const Floa
 Floats search_all(const Floats& values, const Integers& offsets, const Floats& regressors,
                   const Integers& series, const Integers& orders, const Floats& lambdas,
                   const Floats& coefficients, const Floats& beta, const Floats& sigma,
-                  const Floats& thresholds, const Floats& least_sigmas) {
+                  const Floats& thresholds, const Floats& least_sigmas, const Floats& noises) {
   const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
                           view(lambdas));
   const Estimates estimates{table(coefficients), table(beta), view(sigma)};
   const auto least = table(thresholds);
-  const auto floors = view(least_sigmas);
+  const auto floors = view(least_sigmas), noise = view(noises);
   require(least.rows == problems.size() && least.rows == problems.data.size() &&
-              least.rows == floors.size(),
-          "one problem, row of thresholds and least sigma per series");
+              least.rows == floors.size() && noise.size() == problems.data.total(),
+          "one problem, row of thresholds and least sigma per series, and one noise per value");
   Floats findings = empty(4, problems.data.total());
   const auto out = writable_table(findings);
   const py::gil_scoped_release release;
   for (size_t i = 0; i < problems.size(); ++i) {
     const auto part = [&](size_t row) { return problems.data.part(out[row], problems.source(i)); };
-    find_anomalies(estimates.of(problems, i), problems.y(i), least[i], floors[i],
+    find_anomalies(estimates.of(problems, i), problems.y(i),
+                   {least[i], floors[i],
+                    noise.subspan(problems.data.start(problems.source(i)), problems.y(i).size())},
                    {part(0), part(1), part(2), part(3)});
   }
   return findings;
 }
 
-py::tuple spikes_of_all(const Floats& values, const Integers& offsets, const Integers& seasons,
-                        const Integers& second_seasons, double threshold) {
+py::tuple spikes_of_all(const Floats& values, const Integers& offsets, const Integers& seasons) {
   const Ragged batch = ragged(values, offsets);
-  const Settings first(seasons, batch.size()), second(second_seasons, batch.size());
+  const Settings season(seasons, batch.size());
   Floats spikes = empty(batch.total());
   const auto out = writable(spikes);
-  const Floats heights = value_per_series<double>(batch, [&](size_t i) {
-    return find_spikes(batch[i], first[i], second[i], threshold, batch.part(out, i));
-  });
+  const Floats heights = value_per_series<double>(
+      batch, [&](size_t i) { return find_spikes(batch[i], season[i], batch.part(out, i)); });
   return py::make_tuple(spikes, heights);
 }
 

@@ -8,101 +8,156 @@ namespace lagwise {
 namespace {
 
 using Values = std::vector<double>;
-constexpr size_t kFewest = 16;
-// The unit is this quantile of the absolute changes.
-constexpr double kOrdinary = 0.9;
-// A value comes again if that much of it shows one season away.
-constexpr double kEcho = 0.25;
+// Older values than the last so many are in no model's window.
+constexpr size_t kFewest = 16, kMost = 20'000;
+// The seasons on each side that a value is compared with.
+constexpr size_t kReach = 3;
+// Heights: of a spike, which in white noise is about eight standard deviations; of a value that
+// may be one's like; and of one that nothing real reaches.
+constexpr double kSpike = 3, kPeak = 2, kGross = 100;
+// Peaks of one sign and of heights within this factor are alike. They are the nature of the series
+// if there are two, and at least one in so many values.
+constexpr double kAlike = 3;
+constexpr size_t kRare = 200;
 // Changes with a lower autocorrelation than this are mostly undone by the next one.
 constexpr double kReverting = -0.3;
 
-// Of the observed values at t + j · stride, for 0 < |j| ≤ reach; NaN with fewer than `least`.
-double median_around(Input x, size_t t, size_t stride, size_t reach, size_t least, Values& near) {
-  near.clear();
-  for (size_t away = stride; away <= reach * stride; away += stride) {
-    if (away <= t) near.push_back(x[t - away]);
-    if (t + away < x.size()) near.push_back(x[t + away]);
-  }
-  std::erase_if(near, [](double value) { return std::isnan(value); });
-  if (near.size() < least) return kMissing;
-  std::ranges::sort(near);
-  return (near[near.size() / 2] / 2) + (near[(near.size() - 1) / 2] / 2);
+// Leaves the values sorted around it.
+double quantile(Values& values, double share) {
+  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, at);
+  return *at;
 }
 
-// Each value less the median of its place in the nearest seasons.
+// Each value less the median of its place in the nearest seasons, which are moved by the drift.
 Values without_season(Input y, size_t season) {
   Values x(y.begin(), y.end()), near;
-  if (season < 2 || y.size() < 4 * season) return x;
-  for (size_t t = 0; t < y.size(); ++t) x[t] -= median_around(y, t, season, 3, 3, near);
+  if (season < 2 || y.size() < (kReach + 1) * season) return x;
+  const auto add = [&](double value) {
+    if (!std::isnan(value)) near.push_back(value);
+  };
+  for (size_t t = season; t < y.size(); ++t) add(y[t] - y[t - season]);
+  const double drift = near.empty() ? 0 : quantile(near, 0.5);
+  for (size_t t = 0; t < y.size(); ++t) {
+    near.clear();
+    for (size_t j = 1; j <= kReach; ++j) {
+      const double moved = static_cast<double>(j) * drift;
+      if (j * season <= t) add(y[t - (j * season)] + moved);
+      if (t + (j * season) < y.size()) add(y[t + (j * season)] - moved);
+    }
+    std::ranges::sort(near);
+    const size_t n = near.size();
+    x[t] -= n < kReach ? kMissing : (near[n / 2] + near[(n - 1) / 2]) / 2;
+  }
   return x;
 }
 
-// How far x[t] lies outside the middle two of its four nearest values. A step or a slope gives 0.
-double excess(Input x, size_t t) {
-  const size_t first = std::min(t - std::min<size_t>(t, 2), x.size() - 5);
+// How far x[i] lies outside the middle two of its four nearest values. A step or a slope gives 0.
+double excess(Input x, size_t i) {
+  const size_t first = std::min(i - std::min<size_t>(i, 2), x.size() - 5);
   double near[4];
-  for (size_t i = 0; i < 4; ++i) near[i] = x[first + i + (first + i >= t ? 1 : 0)];
+  for (size_t j = 0; j < 4; ++j) near[j] = x[first + j + (first + j >= i ? 1 : 0)];
   std::ranges::sort(near);
   // At an end, one neighbour that agrees is enough: the two may begin a new level.
-  const bool end = t < 2 || t + 2 >= x.size();
-  return x[t] - std::clamp(x[t], near[end ? 0 : 1], near[end ? 3 : 2]);
+  const bool end = i < 2 || i + 2 >= x.size();
+  return x[i] - std::clamp(x[i], near[end ? 0 : 1], near[end ? 3 : 2]);
 }
 
-// The lesser of the changes just before and after those of value i. The first value gets more
-// room, because the square root of a series that grows from zero is steepest there.
-double slope_beside(const Values& changes, size_t i) {
-  const double before = i >= 2 ? std::abs(changes[i - 2]) : kInfinity;
-  const double after = i + 1 < changes.size() ? std::abs(changes[i + 1]) : kInfinity;
-  return i == 0 ? 3 * after : std::min(before, after);
-}
-
-// The first autocorrelation of the changes, each held within the unit.
-double reversion(const Values& changes, double unit) {
-  double product = 0, square = 0, before = 0;
-  for (const double change : changes) {
-    const double held = std::clamp(change / unit, -1.0, 1.0);
-    product += held * before;
-    square += held * held;
-    before = held;
+// The changes between neighbours, and what is ordinary among them.
+class Changes {
+ public:
+  explicit Changes(Input x) {
+    for (size_t i = 1; i < x.size(); ++i) values_.push_back(x[i] - x[i - 1]);
+    Values sorted = values_;
+    drift_ = quantile(sorted, 0.5);
+    for (double& value : sorted) value = std::abs(value);
+    // Each spike makes two large changes, so a few could be the top tenth.
+    unit = std::min(quantile(sorted, 0.9), 5 * quantile(sorted, 0.7));
   }
-  return product / square;
+
+  double unit;
+
+  // The lesser of the changes just before and after those of value i. The first value gets more
+  // room, because the square root of a series that grows from zero is steepest there.
+  double beside(size_t i) const {
+    const double before = i >= 2 ? std::abs(values_[i - 2]) : kInfinity;
+    const double after = i + 1 < values_.size() ? std::abs(values_[i + 1]) : kInfinity;
+    return i == 0 ? 3 * after : std::min(before, after);
+  }
+
+  bool revert() const {
+    double product = 0, square = 0, before = 0;
+    for (const double change : values_) {
+      const double held = std::clamp((change - drift_) / unit, -1.0, 1.0);
+      product += held * before;
+      square += held * held;
+      before = held;
+    }
+    return product < kReverting * square;
+  }
+
+ private:
+  Values values_;
+  double drift_;
+};
+
+struct Peak {
+  size_t position;
+  double excess;
+  double height;  // infinite in a series without noise
+};
+
+// Whether the other peaks show that this one belongs to the series.
+bool is_explained(const Peak& peak, const std::vector<Peak>& peaks, Input y, size_t season) {
+  if (std::isinf(peak.height)) return peaks.size() > 1;
+  size_t likes = 0;
+  for (const Peak& other : peaks) {
+    const size_t apart =
+        std::max(peak.position, other.position) - std::min(peak.position, other.position);
+    const double ratio = other.excess / peak.excess;
+    // A higher peak at the same place in a near season has moved the median there.
+    if (season > 1 && apart % season == 0 && apart <= kReach * season && ratio < -1) return true;
+    // One gross number that comes again is a code for a missing value.
+    const bool code =
+        peak.height > kGross && y[peak.position] == y[other.position] && y[peak.position] != 0;
+    if (apart > 1 && ratio > 1 / kAlike && ratio < kAlike && !code) ++likes;
+  }
+  return likes > 0 && (likes + 1) * kRare >= y.size();
 }
 
 }  // namespace
 
-double find_spikes(Input y, size_t season, size_t second_season, double threshold, Output spikes) {
+double find_spikes(Input y, size_t season, Output spikes) {
   std::ranges::fill(spikes, 0.0);
-  const Values adjusted = without_season(y, season);
-  Values x, changes, sizes;
+  y = y.last(std::min(y.size(), kMost));
+  spikes = spikes.last(y.size());
+  Values x = without_season(y, season);
   std::vector<size_t> positions;
-  for (size_t t = 0; t < y.size(); ++t) {
-    if (std::isnan(adjusted[t])) continue;
-    if (!x.empty()) sizes.push_back(std::abs(changes.emplace_back(adjusted[t] - x.back())));
-    x.push_back(adjusted[t]);
-    positions.push_back(t);
+  for (size_t t = 0; t < x.size(); ++t) {
+    if (!std::isnan(x[t])) positions.push_back(t);
   }
-  if (x.size() < kFewest) return 0;
-  // One spike makes two large changes, which the quantile must stay below.
-  const auto rank = static_cast<size_t>(kOrdinary * static_cast<double>(sizes.size() - 2));
-  std::ranges::nth_element(sizes, sizes.begin() + static_cast<std::ptrdiff_t>(rank));
-  const double unit = sizes[rank];
-  Values excesses(y.size());
-  for (size_t i = 0; i < x.size(); ++i) excesses[positions[i]] = excess(x, i);
-  const auto comes_again = [&](size_t t, size_t lag) {
-    return lag > 1 && ((t >= lag && excesses[t - lag] / excesses[t] > kEcho) ||
-                       (t + lag < y.size() && excesses[t + lag] / excesses[t] > kEcho));
-  };
+  if (positions.size() < kFewest) return 0;
+  std::erase_if(x, [](double value) { return std::isnan(value); });
+  const Changes changes(x);
+  double size = 0;
+  std::vector<Peak> peaks;
+  for (const size_t t : positions) size = std::max(size, std::abs(y[t]));
   for (size_t i = 0; i < x.size(); ++i) {
-    const size_t t = positions[i];
-    if (!(std::abs(excesses[t]) > threshold * std::max(unit, slope_beside(changes, i)))) continue;
-    // Where values seldom change, or only by rounding, there is no noise to compare with.
-    if (unit <= 1e-9 * std::abs(y[t] - excesses[t])) continue;
-    if (comes_again(t, season) || comes_again(t, second_season)) continue;
-    // Nothing has followed the last value. It is a spike only in a series whose changes revert.
-    if (t == positions.back() && reversion(changes, unit) > kReverting) continue;
-    spikes[t] = excesses[t];
+    const double out = excess(x, i), unit = std::max(changes.unit, changes.beside(i));
+    const double rounding = 1e-13 * size,
+                 height = unit > rounding ? std::abs(out) / unit : kInfinity;
+    if (height > kPeak && std::abs(out) > rounding) peaks.push_back({positions[i], out, height});
   }
-  return spikes[positions.back()] == 0 ? 0 : std::abs(spikes[positions.back()]) / unit;
+  double last_height = 0;
+  for (const Peak& peak : peaks) {
+    if (peak.height < kSpike || is_explained(peak, peaks, y, season)) continue;
+    if (peak.position == positions.back()) {  // nothing has followed it, so it may be a new level
+      if (std::isinf(peak.height) || (peak.height < kGross && !changes.revert())) continue;
+      last_height = peak.height;
+    }
+    spikes[peak.position] = peak.excess;
+  }
+  return last_height;
 }
 
 }  // namespace lagwise

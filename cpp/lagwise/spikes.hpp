@@ -5,10 +5,10 @@
 
 namespace lagwise {
 
-// A spike is one or two values that stand over `threshold` units from their neighbours, and that do
-// not come again a `season` or a `second_season` away; either may be 0 for none. The unit is the
-// size of the series' larger ordinary changes. `spikes` gets how far each stands out, and zero
-// elsewhere. Returns the height in units of a spike at the last observed value, or zero.
-double find_spikes(Input y, size_t season, size_t second_season, double threshold, Output spikes);
+// A spike is one or two values that stand far from their neighbours, once any `season` is taken
+// out, and whose like does not keep coming. `spikes` gets how far each stands out, and zero
+// elsewhere. Returns the height of a spike at the last observed value, or zero; its unit is the
+// size of the series' larger ordinary changes.
+double find_spikes(Input y, size_t season, Output spikes);
 
 }  // namespace lagwise

@@ -131,11 +131,10 @@ def find_anomalies(
     sigma: Floats,
     thresholds: Floats,
     least_sigmas: Floats,
+    noise: Floats,
     /,
 ) -> Floats: ...
-def find_spikes(
-    values: Floats, offsets: Ints, seasons: Ints, second_seasons: Ints, threshold: float, /
-) -> tuple[Floats, Floats]: ...
+def find_spikes(values: Floats, offsets: Ints, seasons: Ints, /) -> tuple[Floats, Floats]: ...
 
 class Measure(enum.IntEnum):
     rmse = 0

@@ -6,6 +6,7 @@ import dense
 import lagwise as lw
 from lagwise import _core
 from lagwise._data.batch import Batch
+from shapes import T, dated, load, noise
 
 SEASONAL = lw.Process(ma=[-0.4], seasonal_ma=[-0.6], d=1, D=1, period=12)
 FADING = {"spike": 0.0, "level shift": 1.0, "temporary change": 0.7}
@@ -33,7 +34,7 @@ def test_sizes_and_scores_are_generalised_least_squares(isa, position):
     y[[1, 50]] = np.nan
     order, none = np.array([[1, 0, 0, 0, 1, 1, 4, 0]]), np.full((1, 1), np.nan)
     model = np.zeros(1, np.int64), order, none[0], np.array([[0.5, -0.9]]), none, np.ones(1)
-    limits = np.full((1, 3), 5.0), np.zeros(1)
+    limits = np.full((1, 3), 5.0), np.zeros(1), np.ones(80)
     _, size, score, _ = _core.find_anomalies(*Batch.single(y), *model, *limits)
     w, pulses, _ = dense.whitened(process, y)
     design = np.column_stack([*(dense.whitened(process, x)[0] for x in shapes), pulses])
@@ -81,3 +82,51 @@ def test_labels_tables_and_plots():
 @pytest.mark.parametrize("y", [[4.0], [1, 2], [4] * 40, range(50), [np.nan, 1, np.nan]])
 def test_plain_series_have_none(y):
     assert len(lw.find_anomalies(y)) == 0
+
+
+@pytest.mark.parametrize(
+    ("clean", "period", "spike"),
+    [
+        (load(1344, 24) + 2 * noise((20, 1344)), (24, 168), 15),
+        (load(1344, 24) + 2 * noise((20, 1344)), (24, 168), 9999),
+        (np.random.default_rng(0).poisson(0.05, (20, 365)), 7, 10),
+        (np.random.default_rng(0).poisson(3, (20, 365)), 7, 25),
+        (np.random.default_rng(0).gamma(2, 10, (20, 365)) * (noise((20, 365)) > 1.3), 7, 600),
+        (50 + noise((20, 960)) * np.where(T[:960] % 24 < 6, 4, 1), 24, 30),
+    ],
+    ids=["weekends", "weekends, gross", "rare sales", "counts", "lumpy", "noisy mornings"],
+)
+def test_the_nature_of_a_series_is_no_anomaly(clean, period, spike):
+    assert len(lw.panel.find_anomalies(clean, period=period).to_frame()) <= 3
+    found = lw.panel.find_anomalies(clean + spike * (T[: clean.shape[1]] == 200), period=period)
+    assert (found.to_frame()["ds"] == 200).sum() == 20
+    assert len(found.to_frame()) <= 24
+
+
+@pytest.mark.parametrize("value", [0, 300, 2000])
+@pytest.mark.parametrize("open_", [T[:210] % 7 < 5, T[:210] > 70], ids=["weekdays", "launch"])
+def test_zeros_at_set_times_hide_nothing(open_, value):
+    y = (1000 + 20 * noise(210)) * open_
+    y[100] = value
+    assert 100 in lw.find_anomalies(dated(y, "D")).positions
+
+
+def test_a_noisy_weekday_hides_nothing_on_the_others():
+    y = np.where(T[:210] % 7 == 5, 3000 + 300 * noise((20, 210)), 1000 + 10 * noise((20, 210)))
+    y[:, 100] += 100
+    assert (lw.panel.find_anomalies(y, period=7).to_frame()["ds"] == 100).sum() >= 17
+
+
+def test_counts_have_the_same_anomalies_in_any_units():
+    y = np.random.default_rng(0).poisson(5, (30, 150)) * 1.0
+    y[:, 70] = 17
+    a, b = (lw.panel.find_anomalies(y * unit).to_frame() for unit in (1, 1000))
+    assert len(a) > 5
+    assert a[["unique_id", "ds"]].equals(b[["unique_id", "ds"]])
+
+
+@pytest.mark.parametrize(
+    "clean", [noise((400, 150)), np.random.default_rng(0).poisson(5, (400, 150))]
+)
+def test_false_alarms_without_a_season(clean):
+    assert lw.panel.find_anomalies(clean).to_frame()["unique_id"].nunique() <= 20

@@ -82,7 +82,7 @@ def test_append_keeps_the_members_until_their_scale_fails():
     longer = ensemble.append(AIRLINE[132:])
     total = sum(w * model.apply(AIRLINE).forecast(3).point for model, w in ensemble.members)
     np.testing.assert_allclose(longer.forecast(3).point, total)
-    signed = longer.append(-5.0)
+    signed = longer.append([-5.0, -6.0, -4.0])
     assert {model.transform for model, _ in signed.members} == {None}
     assert np.isfinite(signed.forecast(3).to_frame()).all().all()
     assert "left out" in signed.notes[-1]

@@ -1,29 +1,14 @@
 """Series as they come: with typing errors, fast growth, weekends, counts and young histories."""
 
+import re
+
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pytest import approx
 
 import lagwise as lw
-
-T = np.arange(11_000)
-SEASON = 100 + 20 * np.sin(T * np.pi / 6)
-
-
-def noise(n, seed=0):
-    return np.random.default_rng(seed).normal(size=n)
-
-
-def dated(y, freq="MS"):
-    return pd.Series(y, pd.date_range("2024-01-01", periods=len(y), freq=freq))
-
-
-def load(n, day):
-    """A daily wave that is lower and flatter at weekends."""
-    weekend = T[:n] // day % 7 > 4
-    return 100 + 30 * np.sin(2 * np.pi * T[:n] / day) * np.where(weekend, 0.3, 1) - 20 * weekend
+from shapes import SEASON, T, dated, load, noise
 
 
 @pytest.mark.parametrize("wrong", [0, 250, 99_999, -999])
@@ -61,15 +46,76 @@ def test_replaced_outliers_travel_with_the_ensemble(tmp_path):
         100 + noise(72).cumsum() + 50 * (T[:72] == 71),
         np.random.default_rng(0).poisson(0.05, 200) * 9.0,
         T[:500] * 1.0,
+        100 + noise(36) + np.where(T[:36] == 23, np.nan, 80 * (T[:36] % 12 == 11)),
+        100 + noise(170) + 80 * np.isin(T[:170], [30, 58, 89, 119, 150]),
+        (100 + noise(36)) * (T[:36] % 12 != 7),
     ],
-    ids=["Decembers", "two Decembers", "new level", "walk that jumps", "rare sales", "line"],
+    ids=[
+        "Decembers",
+        "two Decembers",
+        "new level",
+        "walk that jumps",
+        "rare sales",
+        "line",
+        "a December missing",
+        "month ends",
+        "closed in August",
+    ],
 )
 def test_what_is_no_outlier_stays(y):
     assert not any("Outliers" in note for note in lw.forecast(dated(y), 1).notes)
 
 
-def test_a_doubted_last_value_is_judged_again():
-    ensemble = lw.forecast(np.append(100 + noise(60), 150), 1).model
+@pytest.mark.parametrize(
+    ("signal", "wrong", "at"),
+    [
+        (100 + 5 * T, 0, [59]),
+        (100 + 5 * T, 1e4, [59]),
+        (100 + 0 * T, 1e4, [5, 20, 33, 50]),
+        (100 + 0 * T, 1e4, [38, 50]),
+        (100 * (T % 12 < 8), 1e5, [55]),
+    ],
+    ids=["trend ends in 0", "trend ends in a typo", "code", "code a year apart", "closed season"],
+)
+def test_outliers_in_other_shapes_of_series(signal, wrong, at):
+    y = signal[:60] + noise(60) * (signal[:60] > 0)
+    y[at] = wrong
+    forecast = lw.forecast(dated(y), 12)
+    assert_allclose(forecast.point, signal[60:72], atol=6)
+    assert len(re.findall(r"\d{4}-", forecast.notes[0])) == len(at)
+
+
+@pytest.mark.parametrize("level", [0.0, 100.0])
+def test_a_constant_with_one_spike_is_continued(level):
+    forecast = lw.forecast(np.where(T[:60] == 57, 1e4, level), 3)
+    assert forecast.point == approx([level] * 3)
+
+
+def test_a_promotion_with_its_regressor_is_no_outlier():
+    x = np.isin(T[:62], [10, 25, 40, 52, 61]) * 1.0
+    y = (100 + 3 * noise(62, 1)) * np.exp(0.04 * T[:62]) * (1 + 2 * x)
+    forecast = lw.forecast(dated(y[:60]), 2, exog=x[:60], future_exog=x[60:])
+    assert_allclose(forecast.point, y[60:], 0.15)
+    assert not forecast.notes
+
+
+def test_an_appended_outlier_does_not_take_over():
+    y, new = 100 + noise(60), [1e4, 100, 101]
+    panel = lw.panel.forecast({"a": y}, 1).model.append({"a": new})
+    for model in (lw.forecast(y, 1).model.append(new), panel["a"]):
+        assert_allclose(model.forecast(3).point, 100, atol=2)
+
+
+def test_backtests_treat_outliers_as_forecasts_do():
+    y = SEASON[:90] + noise(90) + 300 * (T[:90] == 71)
+    assert_allclose(lw.backtest(y, 6, folds=3).forecasts["point"][:6], lw.forecast(y[:72], 6))
+    shifted = 100 + noise(90) + 100 * (T[:90] >= 71)
+    assert lw.backtest(shifted, 6, folds=3, refit=False).forecasts["point"][6:].min() > 180
+
+
+@pytest.mark.parametrize("end", [[150], [150, np.nan]])
+def test_a_doubted_last_value_is_judged_again(end):
+    ensemble = lw.forecast(np.append(100 + noise(60), end), 1).model
     assert ensemble.forecast(1).point == approx(100, abs=1)
     assert ensemble.append([100]).forecast(1).interval()[1] < 105
     assert ensemble.append([151, 149]).forecast(1).point == approx(150, abs=10)
@@ -136,22 +182,3 @@ def test_five_minute_data_have_a_week():
     signal = load(2016 * 3 + 1600, 288)[1300:]
     y = dated(signal[:-288] + 2 * noise(len(signal) - 288), "5min")
     assert lw.metrics.rmse(signal[-288:], lw.forecast(y, 288)) < 3
-
-
-@pytest.mark.parametrize(
-    ("clean", "period", "spike"),
-    [
-        (load(1344, 24) + 2 * noise((20, 1344)), (24, 168), 15),
-        (load(1344, 24) + 2 * noise((20, 1344)), (24, 168), 9999),
-        (np.random.default_rng(0).poisson(0.05, (20, 365)), 7, 10),
-        (np.random.default_rng(0).poisson(3, (20, 365)), 7, 25),
-        (np.random.default_rng(0).gamma(2, 10, (20, 365)) * (noise((20, 365)) > 1.3), 7, 600),
-        (50 + noise((20, 960)) * np.where(T[:960] % 24 < 6, 4, 1), 24, 30),
-    ],
-    ids=["weekends", "weekends, gross", "rare sales", "counts", "lumpy", "noisy mornings"],
-)
-def test_the_nature_of_a_series_is_no_anomaly(clean, period, spike):
-    assert len(lw.panel.find_anomalies(clean, period=period).to_frame()) <= 3
-    found = lw.panel.find_anomalies(clean + spike * (T[: clean.shape[1]] == 200), period=period)
-    assert (found.to_frame()["ds"] == 200).sum() == 20
-    assert len(found.to_frame()) <= 24

@@ -102,8 +102,9 @@ class Whitener {
 // Forward selection of effects in one block, then backward elimination.
 class Search {
  public:
-  Search(const Parameters& model, Input noise, double unit)
+  Search(const Parameters& model, Input noise, Input spreads, double unit)
       : noise_(noise),
+        spreads_(spreads),
         whitener_(dispatch([&]<Isa isa> { return gain_history<isa>(model, noise); })),
         regression_(whitener_.apply(centred(model.order, unit)), freedom(model.order)),
         lengths_(whitener_.lengths()),
@@ -121,22 +122,28 @@ class Search {
     while (effects_.size() < 1 + (noise_.size() / 8) && regression_.can_grow()) {
       const std::pair<Effect, double> next = best();
       const Effect effect = next.first;
-      if (!(regression_.score_of_gain(next.second) > kEntry * std::ranges::min(thresholds))) break;
+      const double score = regression_.score_of_gain(next.second) / spread(effect);
+      if (!(score > kEntry * std::ranges::min(thresholds))) break;
       const bool added = add([&, value = 1.0](size_t t) mutable {
         return t < effect.position ? 0.0 : std::exchange(value, value * kFading[effect.kind]);
       });
       if (added) {
         effects_.push_back(effect);
-        needed.push_back(thresholds[effect.kind]);
+        needed.push_back(thresholds[effect.kind] * spread(effect));
       }
       for (Column& left : left_) left[effect.position] = 0;
     }
     for (const auto& [column, size, score] : regression_.eliminate(kept_, needed)) {
-      report(effects_[column - kept_], size, score);
+      report(effects_[column - kept_], size, score / spread(effects_[column - kept_]));
     }
   }
 
  private:
+  // A lasting effect spans noisier places too, so a quiet one does not make it clearer.
+  double spread(const Effect& effect) const {
+    return effect.kind == 0 ? spreads_[effect.position] : std::max(spreads_[effect.position], 1.0);
+  }
+
   Column centred(const Order& order, double unit) const {
     Column x(noise_.begin(), noise_.end());
     const auto first = std::ranges::find_if(x, [](double u) { return !std::isnan(u); });
@@ -171,7 +178,8 @@ class Search {
       for (size_t t = 0; t < noise_.size(); ++t) {
         if (std::isnan(noise_[t]) || !(left_[k][t] > 1e-6 * (1 + lengths_[k][t]))) continue;
         const double gain = products[k][t] * products[k][t] / left_[k][t];
-        const double merit = k == 0 ? kSpikeAdvantage * gain : gain;
+        const double merit =
+            (k == 0 ? kSpikeAdvantage : 1) * gain / (spread({t, k}) * spread({t, k}));
         if (merit > top) found = {{t, k}, gain};
         top = std::max(top, merit);
       }
@@ -179,7 +187,7 @@ class Search {
     return found;
   }
 
-  Input noise_;
+  Input noise_, spreads_;
   Whitener whitener_;
   Stepwise regression_;
   ByKind lengths_, left_;  // |W x|², and the part of it that the chosen columns do not span
@@ -189,9 +197,9 @@ class Search {
 
 }  // namespace
 
-void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma,
+void find_anomalies(const Parameters& model, Input y, const Standard& standard,
                     const Findings& out) {
-  require(thresholds.size() == kFading.size(), "one threshold per kind");
+  require(standard.thresholds.size() == kFading.size(), "one threshold per kind");
   const size_t n = y.size(), margin = 200 + (3 * model.order.level_rank());
   Column noise(n);
   double largest = 1e-290;
@@ -200,13 +208,14 @@ void find_anomalies(const Parameters& model, Input y, Input thresholds, double l
     noise[t] = model.scale(y[t]) - model.level(t, {});
     out.kind[t] = out.size[t] = out.score[t] = 0;
   }
-  const double unit = std::max(largest * Stepwise::kResolution, least_sigma);
+  const double unit = std::max(largest * Stepwise::kResolution, standard.least_sigma);
   const size_t blocks = std::max<size_t>(n / std::max(kBlock, 2 * margin), 1);
   for (size_t block = 0; block < blocks; ++block) {
     const size_t begin = n * block / blocks, end = n * (block + 1) / blocks;
     const size_t first = begin - std::min(begin, margin), stop = std::min(n, end + margin);
-    Search search(model, Input(noise).subspan(first, stop - first), unit);
-    search.run(thresholds, [&](const Effect& effect, double size, double score) {
+    Search search(model, Input(noise).subspan(first, stop - first),
+                  standard.noise.subspan(first, stop - first), unit);
+    search.run(standard.thresholds, [&](const Effect& effect, double size, double score) {
       const size_t t = first + effect.position;
       if (t < begin || t >= end) return;
       out.kind[t] = static_cast<double>(effect.kind + 1);

@@ -11,9 +11,14 @@ struct Findings {
   Output kind, size, score, cleaned;
 };
 
-// `thresholds` has the least score that counts for each kind. Scores take the innovations' standard
-// deviation to be at least `least_sigma`.
-void find_anomalies(const Parameters& model, Input y, Input thresholds, double least_sigma,
+// What counts as an anomaly.
+struct Standard {
+  Input thresholds;    // the least score of each kind
+  double least_sigma;  // the innovations' standard deviation is taken to be at least this
+  Input noise;         // at each position, relative to that; it divides the score
+};
+
+void find_anomalies(const Parameters& model, Input y, const Standard& standard,
                     const Findings& out);
 
 }  // namespace lagwise

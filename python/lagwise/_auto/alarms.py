@@ -6,7 +6,7 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._data.batch import Batch
-from lagwise._data.traits import by_place, intermittent, least, most
+from lagwise._data.traits import by_place, least, most, places
 from lagwise._data.types import Floats, Ints
 
 #: For each kind, the chance of any alarm in a clean series, were its model known. A lasting effect
@@ -14,6 +14,9 @@ from lagwise._data.types import Floats, Ints
 _FALSE_ALARMS = (0.025, 0.003, 0.003)
 #: Over the number of cycles: twice the variance that chance gives the relative noise at one place.
 _CHANCE = 2.0
+_QUIETEST = 0.1
+#: As many as two spikes make.
+_FEW_CHANGES = 4
 
 
 def default_thresholds(seen: Ints) -> Floats:
@@ -25,30 +28,47 @@ def default_thresholds(seen: Ints) -> Floats:
     return widened[which]
 
 
-def unevenness(data: Batch, lambdas: Floats, seasons: Ints) -> Floats:
-    """The noise at the noisiest place in each series' season, over the pooled noise; at least 1."""
+def relative_noise(data: Batch, lambdas: Floats, seasons: Ints) -> Floats:
+    """At each position, the noise of its place in the season over that of all places."""
     scaled = data._replace(values=_core.transform(data.values, data.offsets, lambdas))
     noise = np.abs(scaled.differenced(seasons).differenced(np.ones_like(seasons)).values)
     sums, counts, firsts = by_place(data._replace(values=noise), seasons)
     cycles = np.maximum(counts, 1)
-    total = np.add.reduceat(sums / cycles, firsts)
-    relative = sums / cycles * (seasons / np.where(total > 0, total, 1)).repeat(seasons)
-    spread, chance = (np.add.reduceat(a, firsts) for a in ((relative - 1) ** 2, _CHANCE / cycles))
+
+    def mean(values: Floats) -> Floats:
+        means: Floats = (np.add.reduceat(values, firsts) / seasons).repeat(seasons)
+        return means
+
+    typical = mean(sums / cycles)
+    apart = np.divide(sums / cycles - typical, typical, where=typical > 0, out=np.zeros(len(sums)))
     # Only the share of the differences that chance does not explain counts (James and Stein).
-    real = np.maximum(spread - chance, 0) / np.maximum(spread, chance)
-    noisiest = 1 + real * (np.maximum.reduceat(relative, firsts) - 1)
-    ratios: Floats = np.maximum(noisiest / np.sqrt(1 + real * spread / seasons), 1)
-    return ratios
+    spread, chance = mean(apart**2), mean(_CHANCE / cycles)
+    relative = 1 + apart * np.maximum(spread - chance, 0) / np.maximum(spread, chance)
+    relative = np.maximum(relative / np.sqrt(mean(relative**2)), _QUIETEST)
+    # A value takes part in the change to it and in the change from it.
+    noises: Floats = np.maximum(*(relative[places(data, seasons, ahead)] for ahead in (0, 1)))
+    return noises
 
 
-def least_sigmas(data: Batch) -> Floats:
-    """In intermittent data an ordinary sale is no anomaly, however rare. So on the scale 2√y
-    the noise is at least half of one: the smallest, or the mean one where sales are rare."""
-    sales, starts = data.values > 0, data.offsets[:-1]
-    counts = data.tally(sales)
-    smallest = np.minimum.reduceat(np.where(sales, data.values, np.inf), starts)
-    total = np.add.reduceat(np.where(sales, data.values, 0), starts)
-    mean = (total - most(data)) / np.maximum(counts - 1, 1)  # the largest may be the anomaly
-    sale = np.where(4 * counts < data.seen, mean, smallest)
-    applies = intermittent(data) & (counts > 1) & (least(data) == 0)
-    return np.sqrt(np.where(applies, sale, 0))
+def resolution(data: Batch) -> Floats:
+    """The least change in each series, as 1 is in counts; zero if it seldom changes."""
+    changes = np.abs(data.differenced(np.ones(data.size, np.int64)).values)
+    smallest = np.minimum.reduceat(np.where(changes > 0, changes, np.inf), data.offsets[:-1])
+    return np.where(data.tally(changes > 0) > _FEW_CHANGES, smallest, 0)
+
+
+def least_sigmas(data: Batch, lambdas: Floats, seasons: Ints) -> Floats:
+    """Half of a change that is never an anomaly, on each series' scale.
+
+    That is its resolution; or where sales come at no set times, a sale of the usual size.
+    """
+    sold = data._replace(values=np.sign(data.values))
+    sales, surprises = data.tally(data.values > 0), sold.differenced(seasons).values
+    sporadic = (least(data) == 0) & (data.tally(np.abs(surprises) > 0) > sales) & (sales > 1)
+    total = np.add.reduceat(np.nan_to_num(data.values), data.offsets[:-1])
+    sale = (total - most(data)) / np.maximum(sales - 1, 1)  # the largest may be the anomaly
+    level = np.where(sporadic, 0, total / data.seen)
+    pairs = np.column_stack([level, level + np.where(sporadic, sale, resolution(data))])
+    scaled = _core.transform(pairs.ravel(), 2 * np.arange(data.size + 1), lambdas)
+    halves: Floats = np.nan_to_num(scaled[1::2] - scaled[::2]) / 2
+    return halves

@@ -11,7 +11,7 @@ from lagwise import _core
 from lagwise._arima.fits import Fits, Problems
 from lagwise._arima.sample import LARGEST
 from lagwise._arima.specification import Order
-from lagwise._auto.alarms import default_thresholds, least_sigmas, unevenness
+from lagwise._auto.alarms import default_thresholds, least_sigmas, relative_noise, resolution
 from lagwise._auto.search import LONGEST_SEASON, Search, recent
 from lagwise._auto.seasons import carried_season, longer_season, periods_of, with_detected
 from lagwise._auto.shortcuts import filled, rough_estimate
@@ -32,11 +32,11 @@ KINDS = np.array(["", "spike", "level shift", "temporary change"])
 #: A small search: a large model would bend to explain the anomalies.
 SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
 #: The first search, whose model the anomalies have distorted, takes this share of the threshold.
-#: Without a season to steady it, a model takes a level shift for a unit root, and so needs less.
-_FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.93, 0.75
+#: Without a season to steady it, a model takes a level shift for a unit root, so a shift needs less.
+_FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.93, (0.97, 0.76, 0.97)
 #: The log scale is used where it raises the log-likelihood by this much.
 _LOG_EVIDENCE = 4.0
-#: Whole numbers below the first figure are counts, which the Box-Cox power makes symmetric.
+#: Values below so many times their resolution are counts, which this Box-Cox power makes symmetric.
 _SMALL_COUNT, _COUNT_POWER = 100, 2 / 3
 
 
@@ -128,7 +128,7 @@ def find_anomalies(
     period : "auto" or int
     threshold : float, optional
         The least score that counts, in standard errors. The default grows with the length, so
-        that fewer than one clean series in twenty gets any alarm.
+        that at most about one clean series in twenty gets any alarm.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
 
@@ -168,8 +168,8 @@ def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
     """
     thresholds = np.full((data.size, 3), threshold) if threshold else default_thresholds(data.seen)
     calm, found, _, _ = calmed(data, periods)
-    share = np.where(found[:, 0] > 0, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL)
-    findings = _search(data, calm, found, share[:, None] * thresholds)
+    share = np.where(found[:, :1] > 0, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL)
+    findings = _search(data, calm, found, share * thresholds)
     if len(again := np.flatnonzero(data.tally(findings[0] > 0))):
         cleaned = data._replace(values=findings[3]).take(again)
         found = with_detected(cleaned, periods[again])
@@ -190,9 +190,10 @@ def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) ->
     seasons = carried_season(periods[:, 0], cleaned, LONGEST_SEASON)
     fits = _models(rest, cleaned, seasons)
     estimates = fits.coefficients, fits.beta, fits.sigma
-    uneven = unevenness(cleaned, fits.lambdas, seasons)
-    limits = thresholds * uneven[:, None], least_sigmas(rest) / uneven
-    findings = _core.find_anomalies(*rest, *fits.problems, *estimates, *limits)
+    floors = least_sigmas(rest, fits.lambdas, seasons)
+    noise = relative_noise(cleaned, fits.lambdas, seasons)
+    noise[(floors > fits.sigma).repeat(data.lengths)] = 1  # the floor stands in for the noise
+    findings = _core.find_anomalies(*rest, *fits.problems, *estimates, thresholds, floors, noise)
     findings[3] = np.where(findings[3] == rest.values, data.values, findings[3] + week)
     return findings
 
@@ -218,7 +219,7 @@ def _scales(data: Batch, lowest: Floats, seasons: Ints) -> Floats:
         for power in (np.nan, 0.0)
     )
     clearly = (logged.loglik > plain.loglik + _LOG_EVIDENCE) & (lowest > 0)
-    counts = (data.tally(data.values % 1 > 0) == 0) & (most(data) < _SMALL_COUNT)
+    counts = most(data) < _SMALL_COUNT * resolution(data)
     skewed = (lowest >= 0) & (counts | (least(data) == 0))
     cases = [intermittent(data) & skewed, plain.exact, skewed, clearly]
     return np.select(cases, [0.5, np.nan, _COUNT_POWER, 0.0], np.nan)

@@ -15,6 +15,7 @@ from lagwise._arima.model import Model
 from lagwise._arima.sample import Sample
 from lagwise._arima.specification import Order, Specification, Transform, Waves, with_waves
 from lagwise._auto.mixture import Blend, Mixture
+from lagwise._auto.spikes import find_spikes
 from lagwise._data.batch import Batch, ranges
 from lagwise._data.types import Bools, Floats, Ints
 
@@ -55,17 +56,23 @@ class Cohort(NamedTuple):
             rivals=self.rivals and _of_series(self.rivals, which)[1],
         )
 
-    def provisional(self, data: Batch) -> Bools:
-        """Which of its series have grown past a fit that is not worth keeping: one without any
-        error, or an ensemble that had a handful of values or took the last for an outlier."""
-        fits, blend = self.fits, self.blend
-        firsts = np.searchsorted(fits.series, np.arange(len(self.series)))
+    def provisional(self, whole: Batch) -> Bools:
+        """Which of its series have grown past a fit that is not worth keeping.
+
+        That is one without any error; or an ensemble that had a handful of values, took its last
+        value for an outlier, or has been given one since.
+        """
+        fits, blend, data = self.fits, self.blend, whole.take(self.series)
+        firsts = np.searchsorted(fits.series, np.arange(data.size))
         fitted, weak = fits.length[firsts], np.logical_or.reduceat(fits.exact, firsts)
         if blend is not None:
-            fitted = fitted + blend.starts
-            last = blend.spikes.positions == fitted[:, None] - 1
-            weak |= last.any(axis=1) | (np.maximum.reduceat(fits.nobs, firsts) < _HANDFUL)
-        grown: Bools = data.observed_from_end(1)[self.series] >= fitted
+            data = blend.spikes.removed(data).since(blend.starts)
+            last = blend.starts + data.take(np.arange(data.size), 0, fitted).observed_from_end(1)
+            weak |= (blend.spikes.positions == last[:, None]).any(axis=1)
+            weak |= np.maximum.reduceat(fits.nobs, firsts) < _HANDFUL
+            spikes, _ = find_spikes(data, np.maximum.reduceat(fits.orders[:, 6], firsts))
+            weak |= (spikes.positions >= fitted[:, None]).any(axis=1)
+        grown: Bools = data.observed_from_end(1) >= fitted
         return weak & grown
 
     def model(self, row: int, sample: Sample, notes: tuple[str, ...]) -> Model:

@@ -92,8 +92,8 @@ class Ensemble:
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Ensemble:
         """The same members and weights, with further rows.
 
-        They are chosen anew only if they came from under twelve values, from a pattern without any
-        error, or from a series whose last value was taken for an outlier.
+        They are chosen anew only if they came from under twelve values or a pattern without any
+        error, or if the old last value or a new one looks like an outlier.
         """
         sample, new, _ = self._sample.extended(y_new, exog)
         longer = Ensemble(self._cohort, sample, self._notes + new.notes, self._period)

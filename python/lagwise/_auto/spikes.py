@@ -10,15 +10,13 @@ from lagwise import _core
 from lagwise._auto.differences import without_regressors
 from lagwise._auto.seasons import with_detected
 from lagwise._data.batch import Batch
-from lagwise._data.traits import intermittent, least, most
+from lagwise._data.traits import least, most
 from lagwise._data.types import Floats, Ints
 
-#: In units of a series' larger ordinary changes: for white noise, about eight standard deviations.
-_HEIGHT = 3.0
-#: Beyond two, and one in so many values, spikes are the nature of the series and they stay.
-_RARE = 50
-#: No series has more replaced than this.
+#: A series with more spikes than this keeps them all.
 _MOST = 100
+#: A spike stays if the regressors move its row by this share of it: their effect may be curved.
+_EXPLAINED = 0.2
 
 
 class Spikes(NamedTuple):
@@ -60,21 +58,27 @@ def calmed(data: Batch, periods: Floats) -> Calmed:
     if np.isnan(periods).any():
         earlier = np.maximum(data.observed_from_end(1), 1)
         known = with_detected(data.take(np.arange(data.size), 0, earlier), periods)
-    spikes, doubt = _find(data, known)
+    spikes, doubt = find_spikes(data, known[:, 0].round().astype(np.int64))
     data = spikes.removed(data)
     return Calmed(data, with_detected(data, periods), spikes, doubt)
 
 
-def _find(data: Batch, periods: Floats) -> tuple[Spikes, Floats]:
-    """A series that is never negative is judged by its square roots, as its noise grows with it."""
+def find_spikes(data: Batch, seasons: Ints) -> tuple[Spikes, Floats]:
+    """Each series' spikes, and the height of one at its end.
+
+    A series that is never negative is judged by its square roots, as its noise grows with it.
+    """
     lambdas = np.where((least(data) < 0) | bool(data.regressors.shape[1]), np.nan, 0.5)
     values = without_regressors(data, lambdas)
-    first, second = periods.round().astype(np.int64).T
-    excess, last_height = _core.find_spikes(values, data.offsets, first, second, _HEIGHT)
+    excess, last_height = _core.find_spikes(values, data.offsets, seasons)
     if not excess.any():
         return Spikes.none(data.size), last_height
-    counts, seen = data.tally(excess != 0), data.seen
-    counts[intermittent(data) | (counts > np.minimum(2 + seen // _RARE, _MOST))] = 0
+    if data.regressors.shape[1]:
+        effect = np.nan_to_num(data.values - values)
+        effect -= (np.add.reduceat(effect, data.offsets[:-1]) / data.seen).repeat(data.lengths)
+        excess[np.abs(effect) > _EXPLAINED * np.abs(excess)] = 0
+    counts = data.tally(excess != 0)
+    counts[counts > _MOST] = 0
     at = np.flatnonzero(excess * counts.repeat(data.lengths))
     used = np.arange(counts.max()) < counts[:, None]
     positions, scaled = np.full(used.shape, -1), np.zeros(used.shape)
@@ -85,4 +89,5 @@ def _find(data: Batch, periods: Floats) -> tuple[Spikes, Floats]:
     others.values[at] = np.nan
     limits = least(others)[:, None], most(others)[:, None]
     replacements = _core.untransform(scaled, lambdas).clip(*limits)
-    return Spikes(positions, replacements), last_height * (counts > 0)
+    at_end = (positions == data.observed_from_end(1)[:, None]).any(axis=1)
+    return Spikes(positions, replacements), last_height * at_end

@@ -21,10 +21,16 @@ def intermittent(data: Batch) -> Bools:
     return 4 * data.tally(data.values == 0) > data.seen
 
 
+def places(data: Batch, seasons: Ints, ahead: int = 0) -> Ints:
+    """The place in the season of each position, or of a later one, numbered through the batch."""
+    within = (data.positions + ahead) % seasons.repeat(data.lengths)
+    numbers: Ints = offsets_of(seasons)[:-1].repeat(data.lengths) + within
+    return numbers
+
+
 def by_place(data: Batch, seasons: Ints) -> tuple[Floats, Ints, Ints]:
-    """The sum and the number of the values at each place in each series' season, in one run; and
-    where each series begins in it."""
+    """The sum and the number of the values at each of the `places`; and each series' first."""
     firsts, known = offsets_of(seasons), data.values == data.values
-    places = firsts[:-1].repeat(data.lengths) + data.positions % seasons.repeat(data.lengths)
-    sums = np.bincount(places[known], data.values[known], firsts[-1]).astype(np.float64)
-    return sums, np.bincount(places[known], minlength=firsts[-1]), firsts[:-1]
+    at = places(data, seasons)[known]
+    sums = np.bincount(at, data.values[known], firsts[-1]).astype(np.float64)
+    return sums, np.bincount(at, minlength=firsts[-1]), firsts[:-1]

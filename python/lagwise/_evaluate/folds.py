@@ -137,13 +137,12 @@ def run_folds(
     owner = np.arange(data.size).repeat(folds.number)
     train = data.take(owner, folds.starts(origins).ravel(), origins.ravel())
     ahead = (data.offsets[:-1, None] + origins).reshape(-1, 1) + np.arange(folds.steps)
-    periods = with_detected(train, periods[owner])
-    future = data.regressors[ahead]
+    periods, future = periods[owner], data.regressors[ahead]
     if callable(method):
         outcome, failures = method(train, periods, future)
     else:
         outcome, failures = _predict(method, train, periods, future, folds, runner)
-    seasons = np.maximum(periods[:, 0].round(), 1).astype(np.int64)
+    seasons = np.maximum(with_detected(train, periods)[:, 0].round(), 1).astype(np.int64)
     scales = naive_scales(
         train.values, train.offsets, np.where(train.lengths > seasons, seasons, 1)
     )
@@ -162,12 +161,15 @@ def _predict(
     fitted = np.arange(0, train.size, 1 if folds.refit else folds.number)
     cohorts, failures = fit_series(runner, method, train, periods, fitted)
     if not folds.refit:
-        cohorts = [
-            cohort.take(np.arange(len(cohort.series)).repeat(folds.number))._replace(
-                series=(cohort.series[:, None] + np.arange(folds.number)).ravel()
-            )
-            for cohort in cohorts
-        ]
-        for cohort in cohorts:
+        kept, again = [], [np.empty(0, np.int64)]
+        for first in cohorts:
+            cohort = first.take(np.arange(len(first.series)).repeat(folds.number))
+            rows = (first.series[:, None] + np.arange(folds.number)).ravel()
+            cohort = cohort._replace(series=rows)
             failures |= outgrown(cohort, train)
+            weak = cohort.provisional(train)  # these are estimated again, as by `append`
+            kept.append(cohort.take(np.flatnonzero(~weak)))
+            again.append(rows[weak])
+        cohorts, reasons = fit_series(runner, method, train, periods, np.concatenate(again))
+        cohorts, failures = kept + cohorts, failures | reasons
     return columns(forecast_cohorts(cohorts, train, future), folds.levels), failures
