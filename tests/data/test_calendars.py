@@ -198,6 +198,11 @@ def test_stacked_series_are_refused(ids, times):
         observe(pd.concat(dict.fromkeys(ids, series(times))))
 
 
+def test_stacked_columns_are_refused():
+    with pytest.raises(InputError, match=r"several series.*lagwise\.panel"):
+        observe(pd.DataFrame({"north": 1.0, "shop 2": 2.0}, MONTHS).stack())
+
+
 @pytest.mark.parametrize(
     "levels",
     [(["train"] * 30 + ["test"] * 10, range(40)), (HOURS.day_name(), HOURS.hour)],

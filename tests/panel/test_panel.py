@@ -252,6 +252,21 @@ def test_a_nightly_cycle_of_load_append_and_forecast(tmp_path, fit):
     same(longer.refit().forecast(4), "a", fit(long({"a": AIRLINE}))["a"].forecast(4))
 
 
+@pytest.mark.parametrize("fit", ["fit", "auto_arima", "forecast"])
+def test_a_series_that_changes_its_calendar_is_fitted_again(tmp_path, fit):
+    def models(data):
+        if fit == "forecast":
+            return lw.panel.forecast(data, 1).model
+        return lw.panel.fit(data, (0, 0, 0)) if fit == "fit" else lw.panel.auto_arima(data)
+
+    days = pd.date_range("2023-01-02", periods=60).to_numpy()
+    old = pd.Series(np.random.default_rng(0).normal(100, 1, 60), days)
+    weekly = old[::7]
+    models({"a": old, "x": weekly[:3]}).append({"x": weekly[3:]}).save(tmp_path / "models.json")
+    got = lw.load(tmp_path / "models.json").forecast(2)["x"].point
+    pd.testing.assert_series_equal(got, models({"x": weekly}).forecast(2)["x"].point)
+
+
 def test_format_1_opens():
     panel = lw.load(Path(__file__).parents[1] / "fixtures/panel-1.json")
     assert panel.status["ok"].tolist() == [True, False]

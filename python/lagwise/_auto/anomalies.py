@@ -32,7 +32,7 @@ KINDS = np.array(["", "spike", "level shift", "temporary change"])
 #: A small search: a large model would bend to explain the anomalies.
 SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
 #: The first search, whose model the anomalies have distorted, takes this share of the threshold.
-#: Without a season to steady it, a model takes a level shift for a unit root, so a shift needs less.
+#: Without a season to steady it, a model takes a level shift for a unit root, so that needs less.
 _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.93, (0.97, 0.76, 0.97)
 #: The log scale is used where it raises the log-likelihood by this much.
 _LOG_EVIDENCE = 4.0

@@ -17,7 +17,7 @@ _YEAR = re.compile(r"(?<!\d)(1[5-9]|2[01])\d\d(?!\d)")
 _SHORT_YEAR = re.compile(r"(\d\d?([-/.])\w{1,3}\2|[A-Z]\w\w-)\d\d\b")
 _CALENDAR_WORD = re.compile(
     r"(?i)jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
-    r"|(fy|q|week|day) ?\d"
+    r"|(fy|q|h|w|week|day) ?\d|[ap]m$|\d+(:\d\d|$)"
 )
 #: pandas parses free-form dates one at a time, so only about this many are looked at.
 _SAMPLE = 200
@@ -92,10 +92,12 @@ def _levels_rise(index: Any, name: str) -> bool:
     outermost = [x for k, x in enumerate(levels) if timed[k] and not (k and timed[k - 1])]
     back = [level for level in outermost if not _rises(level)]
     repeated = any(level is not levels[0] and not _rises(level[::-1]) for level in back)
-    if repeated or (not timed[0] and _counts_again(*levels[:2])):
+    stacked = _is_name(levels[-1]) if timed[0] else _counts_again(*levels[:2])
+    if repeated or stacked:
         raise InputError(
             f"{name} holds several series, with labels from {shown(index[0])} to "
-            f"{shown(index[-1])}: choose one, or pass {name}.reset_index() to lagwise.panel"
+            f"{shown(index[-1])}: choose one, or pass {name}.reset_index() to lagwise.panel. If "
+            "the rows are one series after all, drop the labels with reset_index(drop=True)"
         )
     numbers = [x.factorize(sort=True)[0] for x in takewhile(_is_number, levels)]
     falling = bool(numbers) and (np.diff(np.lexsort(numbers[::-1])) < 0).mean() > 0.5
@@ -106,10 +108,15 @@ def _is_number(level: Any) -> bool:
     return level.dtype.kind in "iufmM"
 
 
+def _is_name(level: Any) -> bool:
+    """Whether the labels are text that names no part of a calendar or a clock."""
+    timely = (_CALENDAR_WORD.match(key) or _YEAR.search(key) for key in _sample(level))
+    return isinstance(level[0], str) and not all(timely)
+
+
 def _counts_again(keys: Any, steps: Any) -> bool:
     """Whether a count of steps starts again under each name, other than one such as "March"."""
     if _is_number(keys) or not _is_number(steps) or steps.is_unique:
         return False
-    named = all(_CALENDAR_WORD.match(key) or _YEAR.search(key) for key in _sample(keys))
     moves = np.diff(steps.factorize(sort=True)[0])[np.diff(keys.factorize()[0]) != 0]
-    return not named and bool((moves < 0).all())
+    return _is_name(keys) and bool((moves < 0).all())

@@ -107,11 +107,12 @@ class PanelModel(PanelResult["Model | Ensemble"]):
     ) -> PanelModel:
         """The same parameters, with further rows. Absent series are kept, and new ones fitted.
 
-        So is one that had failed, one whose transform cannot take its new values, and one that
-        its own `append` would estimate again.
+        So is one that had failed, one whose transform cannot take its new values, one whose
+        new rows change its calendar, and one that its own `append` would estimate again.
         """
         panel, kept = self._panel.extended(data), []
         usable = without(len(panel.keys), out_of_range(panel.batch))
+        usable[: len(self._panel.keys)] &= self._panel.same_calendars(panel)
         for cohort in self._cohorts:
             good = without(len(panel.keys), outgrown(cohort, panel.batch))[cohort.series]
             good &= usable[cohort.series] & ~cohort.provisional(panel.batch)
