@@ -114,12 +114,14 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         usable = without(len(panel.keys), out_of_range(panel.batch))
         usable[: len(self._panel.keys)] &= self._panel.same_calendars(panel)
         for cohort in self._cohorts:
-            good = without(len(panel.keys), outgrown(cohort, panel.batch))[cohort.series]
-            good &= usable[cohort.series] & ~cohort.provisional(panel.batch)
-            if good.any():
-                kept.append(cohort if good.all() else cohort.take(np.flatnonzero(good)))
+            usable[list(outgrown(cohort, panel.batch))] = False
+            if len(good := np.flatnonzero(usable[cohort.series])):
+                some = cohort.take(good)
+                kept.append(some.take(np.flatnonzero(~some.provisional(panel.batch))))
         runner = Runner.checked(threads, executor)
-        return self._fit(panel, self._method, self._period, runner, tuple(kept))
+        return self._fit(
+            panel, self._method, self._period, runner, tuple(c for c in kept if len(c.series))
+        )
 
     def refit(self, *, threads: int | None = None, executor: Executor | None = None) -> PanelModel:
         """Model every series afresh, on all the rows that it now has."""
