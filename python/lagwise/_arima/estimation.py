@@ -14,6 +14,8 @@ from lagwise._data.types import Bools, Floats, Ints
 #: The log-likelihood that may be left on the table. Coefficients are then within 0.0002 of their
 #: standard errors.
 TOLERANCE = 1e-8
+#: The log-likelihood's rounding error grows by this much a value, and no search can beat it.
+_ROUNDING = 1e-12
 #: Starts are compared on this many last values, plus ten seasons, of a series twice as long.
 _STRETCH = 2000
 
@@ -37,7 +39,8 @@ def estimate(
     which, starts = starting_points(problems.orders, first, effort)
     if len(which) > len(first) and len(data.values) > 2 * _STRETCH:
         which, starts = _screen(data, problems, which, starts)
-    minima = minimise(likelihood, which, starts, tolerance)
+    tolerances = np.maximum(_ROUNDING * data.lengths[problems.series], tolerance)
+    minima = minimise(likelihood, which, starts, tolerances)
     best = leaders(which, minima.values)
     return estimates_at(likelihood, data, problems, minima.points[best], minima.converged[best])
 
@@ -65,7 +68,7 @@ def _screen(data: Batch, problems: Problems, which: Ints, starts: Floats) -> tup
     ends = data.take(long.series, (lengths - stretch)[is_long])
     likelihood = Likelihood(*ends, np.arange(ends.size), long.orders, long.lambdas)
     local = (np.cumsum(is_long) - 1)[which[rows]]
-    minima = minimise(likelihood, local, starts[rows], 1e-2)
+    minima = minimise(likelihood, local, starts[rows], np.full(ends.size, 1e-2))
     firsts = np.searchsorted(which, np.flatnonzero(is_long))
     starts[firsts + 1] = minima.points[leaders(local, minima.values)]
     keep = ~is_long[which]

@@ -22,8 +22,8 @@ _STRAYED = 0.8
 #: is then begun anew.
 _ABSURD = 1e12
 #: A start is given up when it is this near its problem's leader, or when it trails by so many
-#: times what its next step promises.
-_JOINED, _HOPE = 0.2, 300.0
+#: times what its next step promises. Beyond the margin, far fewer times are enough.
+_JOINED, _HOPE, _MARGIN, _FAR_HOPE = 0.2, 300.0, 20.0, 8.0
 
 
 class Minima(NamedTuple):
@@ -34,8 +34,8 @@ class Minima(NamedTuple):
     converged: Bools
 
 
-def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerance: float) -> Minima:
-    """Run BFGS from each start, until a step promises less than `tolerance` of log-likelihood.
+def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerances: Floats) -> Minima:
+    """Run BFGS from each start, until a step promises less than its problem's tolerance.
 
     Row i starts problem ``problems[i]`` at ``starts[i]``; `problems` is sorted. There is no line
     search: a step is cut to a trust radius, and a step that fails shrinks the radius and still
@@ -45,16 +45,16 @@ def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerance: 
     f, g, inverse = _begin(likelihood, problems, x)
     found = Minima(x.copy(), f.copy(), np.zeros(len(x), dtype=bool))
     rows, active, radius = np.arange(len(x)), problems, np.full(len(x), _FIRST_RADIUS)
-    last = _REVIEW * min(80 + 10 * x.shape[1], 330)
+    enough, last = 2 * tolerances[problems], _REVIEW * min(80 + 10 * x.shape[1], 330)
     for rounds in range(1, last + 1):
         step, length, promise = newton_steps(inverse, g, radius)
-        stop = done = promise < 2 * tolerance
+        stop = done = promise < enough
         if rounds % _REVIEW == 0:
             anew = (likelihood.reflect(active, x, _STRAYED) | (promise > _ABSURD)).nonzero()[0]
             if len(anew):
                 f[anew], g[anew], inverse[anew] = _begin(likelihood, active[anew], x[anew])
                 step, length, promise = newton_steps(inverse, g, radius)
-            stop = done = (promise < 2 * tolerance) | (radius < _SMALLEST_RADIUS)
+            stop = done = (promise < enough) | (radius < _SMALLEST_RADIUS)
             if rounds == last:
                 stop = np.ones_like(done)
             elif len(problems) > 1:
@@ -67,8 +67,20 @@ def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerance: 
             if stopped == len(rows):
                 break
             keep = (~stop).nonzero()[0]
-            state: list[Any] = [rows, active, x, f, g, inverse, radius, step, length, promise]
-            rows, active, x, f, g, inverse, radius, step, length, promise = [
+            state: list[Any] = [
+                rows,
+                active,
+                x,
+                f,
+                g,
+                inverse,
+                radius,
+                enough,
+                step,
+                length,
+                promise,
+            ]
+            rows, active, x, f, g, inverse, radius, enough, step, length, promise = [
                 a.take(keep, 0) for a in state
             ]
         trial = x + step
@@ -94,7 +106,8 @@ def _begin(likelihood: Likelihood, problems: Ints, x: Floats) -> tuple[Floats, F
 def _outclassed(found: Minima, leader: Ints, x: Floats, f: Floats, promise: Floats) -> Bools:
     """Starts that have joined their problem's leader, or are too far behind to catch up."""
     apart = x - found.points.take(leader, 0)
-    hope = np.where(np.vecdot(apart, apart) < _JOINED**2, 0.0, _HOPE * promise)
+    hope = np.minimum(_HOPE * promise, _MARGIN + _FAR_HOPE * promise)
+    hope[np.vecdot(apart, apart) < _JOINED**2] = 0
     return f - hope > found.values[leader]
 
 
