@@ -6,7 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lagwise as lw
-from hard_cases.ways import DATED, noise, through
+from hard_cases.ways import CALLS, DATED, through
+from shapes import noise
 
 DAYS = pd.date_range("2024-01-01", periods=63)
 # Each has 63 steps, of which the last three are forecast, and the rows that the data hold.
@@ -88,13 +89,6 @@ def test_an_absent_day_is_what_gaps_says(way, gaps):
     ids=["conflict", "no-grid"],
 )
 def test_dates_without_a_grid_are_refused_with_the_option_to_use(way, times, option):
-    for call, *args in [
-        ("fit", (1, 0, 0)),
-        ("auto_arima",),
-        ("forecast", 3),
-        ("backtest", 3),
-        ("find_anomalies",),
-        ("acf",),
-    ]:
+    for call, *args in CALLS:
         with pytest.raises(lw.InputError, match=option):
             way(call, noise(60), *args, times=times)

@@ -20,9 +20,9 @@ from hard_cases.ways import (
     assert_sound,
     bounds,
     months,
-    noise,
     through,
 )
+from shapes import noise
 
 A, B = noise(86, 1), noise(86, 2)
 Y = 20 + 3 * A - 2 * B + 0.1 * noise(86, 3)

@@ -9,14 +9,15 @@ import lagwise as lw
 from hard_cases.ways import (
     AIRLINE,
     AIRLINE_ORDERS,
+    CALLS,
     SINGLE,
     WAYS,
     WITH_REGRESSORS,
     assert_sound,
     bounds,
-    noise,
     through,
 )
+from shapes import noise
 
 ARMA = lw.Process([0.5], [0.4]).simulate(80, seed=1)
 UNITS = pytest.mark.parametrize(("factor", "shift"), [(1e-9, 0), (1e9, 0), (1, 1e9)])
@@ -176,15 +177,6 @@ def test_decomposition_and_tests_count_observed_values(way, gappy):
         assert way(call, gappy, *args).nobs == np.isfinite(gappy).sum()
 
 
-CALLS = [
-    ("fit", (1, 0, 0)),
-    ("auto_arima",),
-    ("forecast", 3),
-    ("backtest", 3),
-    ("find_anomalies",),
-    ("acf",),
-    ("pacf",),
-]
 DESCRIPTIONS = "diff acovf mutual_information periodogram welch find_periods decompose adf kpss"
 DESCRIPTIONS += " jarque_bera heteroscedasticity ndiffs nsdiffs find_breaks identify"
 

@@ -120,10 +120,6 @@ def through(ways):
     return pytest.mark.parametrize("way", ways.values(), ids=ways)
 
 
-def noise(n, seed=0):
-    return np.random.default_rng(seed).normal(size=n)
-
-
 def bounds(forecast):
     """Rows of the 95% and 80% lower bounds, the point, and the upper bounds."""
     (lower, upper), (low, high) = forecast.interval(95), forecast.interval(80)
@@ -138,3 +134,13 @@ def assert_sound(forecast):
 
 AIRLINE = lw.datasets.load("airline").to_numpy(float)
 AIRLINE_ORDERS = (0, 1, 1), (0, 1, 1, 12)
+#: Each call that every way has, with its arguments.
+CALLS = [
+    ("fit", (1, 0, 0)),
+    ("auto_arima",),
+    ("forecast", 3),
+    ("backtest", 3),
+    ("find_anomalies",),
+    ("acf",),
+    ("pacf",),
+]

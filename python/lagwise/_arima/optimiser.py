@@ -67,19 +67,7 @@ def minimise(likelihood: Likelihood, problems: Ints, starts: Floats, tolerances:
             if stopped == len(rows):
                 break
             keep = (~stop).nonzero()[0]
-            state: list[Any] = [
-                rows,
-                active,
-                x,
-                f,
-                g,
-                inverse,
-                radius,
-                enough,
-                step,
-                length,
-                promise,
-            ]
+            state: Any = rows, active, x, f, g, inverse, radius, enough, step, length, promise
             rows, active, x, f, g, inverse, radius, enough, step, length, promise = [
                 a.take(keep, 0) for a in state
             ]

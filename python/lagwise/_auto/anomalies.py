@@ -14,7 +14,7 @@ from lagwise._arima.specification import Order
 from lagwise._auto.alarms import default_thresholds, least_sigmas, relative_noise, resolution
 from lagwise._auto.search import LONGEST_SEASON, Search, recent
 from lagwise._auto.seasons import carried_season, longer_season, periods_of, with_detected
-from lagwise._auto.shortcuts import filled, rough_estimate
+from lagwise._auto.shortcuts import filled, pilot_orders, rough_estimate
 from lagwise._auto.spikes import calmed
 from lagwise._data.batch import Batch, ranges
 from lagwise._data.checks import real
@@ -211,9 +211,7 @@ def _models(data: Batch, cleaned: Batch, seasons: Ints) -> Fits:
 def _scales(data: Batch, lowest: Floats, seasons: Ints) -> Floats:
     """Small counts, and amounts that reach zero, are skewed and get a root. Other positive series
     get the log where the airline model fits clearly better on it."""
-    orders = np.tile(Order(d=1, q=1), (data.size, 1))
-    orders[:, 4] = orders[:, 5] = seasons > 1
-    orders[:, 6] = seasons
+    orders = pilot_orders(Order(d=1, q=1), seasons)
     plain, logged = (
         rough_estimate(data, Problems(np.arange(data.size), orders, np.full(data.size, power)), 2)
         for power in (np.nan, 0.0)

@@ -57,15 +57,21 @@ def unexplained(data: Batch, lambdas: Floats, beta: Floats) -> Floats:
     return values
 
 
+def pilot_orders(plain: Order, seasons: Ints) -> Ints:
+    """This order for each series, with a seasonal difference and MA term where it has a season."""
+    orders = np.tile(plain, (len(seasons), 1))
+    orders[:, 4] = orders[:, 5] = seasons > 1
+    orders[:, 6] = seasons
+    return orders
+
+
 def filled(data: Batch, seasons: Ints, memory: Ints) -> tuple[Batch, Ints]:
     """The batch with the gaps interpolated by one simple model, in those series where they would
     slow down models that reach `memory` steps back; and which series those are."""
     costly = np.flatnonzero(gap_cost(data, memory) > _GAP_COST)
     if not len(costly):
         return data, costly
-    orders = np.tile(Order(p=1, q=1, constant=1), (len(costly), 1))
-    orders[:, 4] = orders[:, 5] = seasons[costly] > 1
-    orders[:, 6] = seasons[costly]
+    orders = pilot_orders(Order(p=1, q=1, constant=1), seasons[costly])
     pilots = rough_estimate(data, Problems(costly, orders, np.full(len(costly), np.nan)), 3)
     values = data.values.copy()
     for row in np.flatnonzero(~unfit(pilots)).tolist():
