@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 import lagwise as lw
-from lagwise._data.frames import observe_panel
-from lagwise._data.series import observe
+from lagwise._input.frames import observe_panel
+from lagwise._input.series import observe
 from timing import Table, best_time, close, duration, one_core, print_table
 
 ROWS = 1_000_000

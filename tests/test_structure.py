@@ -8,7 +8,24 @@ import numpy as np
 
 import lagwise as lw
 
-LAYERS = ["_core", "_data", "_draw", "_explore", "_arima", "_auto", "_evaluate", "_panel", "_app"]
+LAYERS = [
+    "_core",
+    "_types",
+    "_checks",
+    "_batch",
+    "_calendar",
+    "_input",
+    "_draw",
+    "_explore",
+    "_arima",
+    "_auto",
+    "_evaluate",
+    "_panel",
+    "_storage",
+    "_read",
+    "_report",
+    "_cli",
+]
 
 
 def test_imports_go_one_way():

@@ -1,12 +1,12 @@
-#include "lagwise/correlation.hpp"
+#include "lagwise/explore/correlation.hpp"
 
 #include <cmath>
 #include <numeric>
 
 #include "bindings/calls.hpp"
-#include "lagwise/lagged_regression.hpp"
-#include "lagwise/noise_tests.hpp"
-#include "lagwise/sums.hpp"
+#include "lagwise/explore/lagged_regression.hpp"
+#include "lagwise/explore/noise_tests.hpp"
+#include "lagwise/simd/sums.hpp"
 
 namespace lagwise::bindings {
 namespace {

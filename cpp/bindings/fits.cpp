@@ -1,7 +1,7 @@
 #include "bindings/calls.hpp"
 #include "lagwise/arima/anomalies.hpp"
 #include "lagwise/arima/forecasts.hpp"
-#include "lagwise/spikes.hpp"
+#include "lagwise/forecast/spikes.hpp"
 
 namespace lagwise::bindings {
 namespace {

@@ -1,4 +1,4 @@
-#include "lagwise/losses.hpp"
+#include "lagwise/forecast/losses.hpp"
 
 #include <pybind11/native_enum.h>
 

@@ -2,7 +2,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include "lagwise/isa.hpp"
+#include "lagwise/simd/isa.hpp"
 
 namespace lagwise::bindings {
 

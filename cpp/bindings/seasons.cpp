@@ -1,9 +1,9 @@
-#include "lagwise/seasons.hpp"
+#include "lagwise/explore/seasons.hpp"
 
 #include "bindings/calls.hpp"
-#include "lagwise/guerrero.hpp"
-#include "lagwise/periods.hpp"
-#include "lagwise/stl.hpp"
+#include "lagwise/explore/guerrero.hpp"
+#include "lagwise/explore/periods.hpp"
+#include "lagwise/explore/stl.hpp"
 
 namespace lagwise::bindings {
 namespace {

@@ -1,7 +1,7 @@
-#include "lagwise/spectrum.hpp"
+#include "lagwise/explore/spectrum.hpp"
 
 #include "bindings/calls.hpp"
-#include "lagwise/sums.hpp"
+#include "lagwise/simd/sums.hpp"
 
 namespace lagwise::bindings {
 namespace {

@@ -4,11 +4,11 @@
 #include <tuple>
 
 #include "bindings/calls.hpp"
-#include "lagwise/differences.hpp"
-#include "lagwise/shifts.hpp"
-#include "lagwise/sums.hpp"
-#include "lagwise/tails.hpp"
-#include "lagwise/unit_root.hpp"
+#include "lagwise/explore/differences.hpp"
+#include "lagwise/explore/shifts.hpp"
+#include "lagwise/explore/tails.hpp"
+#include "lagwise/explore/unit_root.hpp"
+#include "lagwise/simd/sums.hpp"
 
 namespace lagwise::bindings {
 namespace {

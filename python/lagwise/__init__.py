@@ -11,10 +11,6 @@ if TYPE_CHECKING:
     from lagwise import metrics as metrics
     from lagwise import panel as panel
     from lagwise import plot as plot
-    from lagwise._app.loading import load as load
-    from lagwise._app.reading import read as read
-    from lagwise._app.reading import read_panel as read_panel
-    from lagwise._app.report import report as report
     from lagwise._arima.diagnostics import Diagnosis as Diagnosis
     from lagwise._arima.fitting import fit as fit
     from lagwise._arima.forecast import Forecast as Forecast
@@ -27,7 +23,7 @@ if TYPE_CHECKING:
     from lagwise._auto.automatic import auto_arima as auto_arima
     from lagwise._auto.automatic import forecast as forecast
     from lagwise._auto.ensemble import Ensemble as Ensemble
-    from lagwise._data.checks import InputError as InputError
+    from lagwise._checks import InputError as InputError
     from lagwise._evaluate.backtesting import backtest as backtest
     from lagwise._evaluate.results import Backtest as Backtest
     from lagwise._evaluate.splitting import split as split
@@ -58,12 +54,16 @@ if TYPE_CHECKING:
     from lagwise._explore.stationarity import adf as adf
     from lagwise._explore.stationarity import kpss as kpss
     from lagwise._explore.uneven import lomb_scargle as lomb_scargle
+    from lagwise._read.reading import read as read
+    from lagwise._read.reading import read_panel as read_panel
+    from lagwise._report.report import report as report
+    from lagwise._storage.loading import load as load
 
 __version__ = "0.1.0"
 
 _SUBMODULES = ("datasets", "metrics", "panel", "plot")
 _NAMES = {
-    "_data.checks": ("InputError",),
+    "_checks": ("InputError",),
     "_explore.correlation": ("Correlogram", "acf", "acovf", "pacf"),
     "_explore.dependence": ("ccf", "mutual_information"),
     "_explore.differencing": ("diff", "ndiffs", "nsdiffs", "undiff"),
@@ -88,9 +88,9 @@ _NAMES = {
     "_evaluate.splitting": ("split",),
     "_evaluate.backtesting": ("backtest",),
     "_evaluate.results": ("Backtest",),
-    "_app.loading": ("load",),
-    "_app.report": ("report",),
-    "_app.reading": ("read", "read_panel"),
+    "_storage.loading": ("load",),
+    "_report.report": ("report",),
+    "_read.reading": ("read", "read_panel"),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

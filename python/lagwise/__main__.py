@@ -2,7 +2,7 @@
 
 import sys
 
-from lagwise._app.commands import main
+from lagwise._cli.commands import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -1,6 +1,6 @@
 import enum
 
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._types import Bools, Floats, Ints
 
 class Isa(enum.Enum):
     baseline = 0

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from lagwise._data.checks import choice
+from lagwise._checks import choice
 
 if TYPE_CHECKING:
     import pandas as pd

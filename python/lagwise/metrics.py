@@ -9,11 +9,11 @@ import math
 
 import numpy as np
 
+from lagwise._checks import InputError, integer, percentage
 from lagwise._core import Measure, mean_loss, naive_scales
-from lagwise._data.checks import InputError, integer, percentage
-from lagwise._data.series import observe
-from lagwise._data.types import SeriesLike
-from lagwise._data.values import floats, is_a
+from lagwise._input.series import observe
+from lagwise._input.values import floats, is_a
+from lagwise._types import SeriesLike
 
 __all__ = ["coverage", "mae", "mase", "msis", "rmse", "smape"]
 

@@ -30,19 +30,19 @@ from lagwise._auto.anomalies import checked_threshold
 from lagwise._auto.blending import Blending
 from lagwise._auto.cohorts import Fixed
 from lagwise._auto.search import DEFAULT, Search
-from lagwise._data.checks import InputError
-from lagwise._data.frames import ObservedPanel, observe_panel
-from lagwise._data.levels import Levels
-from lagwise._data.long import Layout
-from lagwise._data.running import Runner
-from lagwise._data.types import Gaps
+from lagwise._batch.running import Runner
+from lagwise._checks import InputError
 from lagwise._evaluate.folds import Folds
 from lagwise._explore import batched, correlation
 from lagwise._explore.periods import Period
+from lagwise._input.frames import ObservedPanel, observe_panel
+from lagwise._input.levels import Levels
+from lagwise._input.long import Layout
 from lagwise._panel.forecast import PanelForecast, Request
 from lagwise._panel.lazy import LazyPanel, is_lazy, lazily
 from lagwise._panel.model import PanelModel
 from lagwise._panel.studies import PanelAnomalies, PanelBacktest, PanelCorrelogram
+from lagwise._types import Gaps
 
 __all__ = [
     "LazyPanel",

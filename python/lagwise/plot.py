@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lagwise._data.checks import InputError
-from lagwise._data.series import Observed
-from lagwise._data.types import Gaps, SeriesLike
+from lagwise._checks import InputError
 from lagwise._explore.common import checked_lags, observe_copy
 from lagwise._explore.correlation import acf
 from lagwise._explore.periods import Period, one_period
+from lagwise._input.series import Observed
+from lagwise._types import Gaps, SeriesLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

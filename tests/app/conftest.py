@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import lagwise as lw
-from lagwise._app.commands import main
+from lagwise._cli.commands import main
 
 
 class Outcome(NamedTuple):

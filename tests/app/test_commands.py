@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lagwise as lw
-from lagwise._app.wording import with_flags
+from lagwise._report.wording import with_flags
 
 AIRLINE = lw.datasets.load("airline")
 AIRLINE_MODEL = "--order 0,1,1 --seasonal-order 0,1,1,12 --transform log"
@@ -175,5 +175,5 @@ def test_an_interrupt_leaves_no_trace(run, monkeypatch):
 def test_help_names_every_example_and_needs_no_numpy(run):
     assert ", ".join(lw.datasets.NAMES) in " ".join(run("report --help").out.split())
     assert run("--version").out == f"lagwise {lw.__version__}\n"
-    program = "import sys, lagwise._app.commands; print('numpy' in sys.modules)"
+    program = "import sys, lagwise._cli.commands; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

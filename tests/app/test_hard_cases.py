@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lagwise as lw
-from lagwise._app.pages import Chart
+from lagwise._report.pages import Chart
 
 AIRLINE = lw.datasets.load("airline")
 NOISE = 10 + np.random.default_rng(0).normal(size=800) / 10

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import lagwise as lw
-from lagwise._app.pages import cells
-from lagwise._app.report import report
+from lagwise._report.pages import cells
+from lagwise._report.report import report
 
 TITLES = [
     "Backtest",

@@ -10,7 +10,7 @@ import dense
 import lagwise as lw
 from lagwise._arima.estimation import estimate
 from lagwise._arima.fits import Problems
-from lagwise._data.batch import Batch
+from lagwise._batch.batch import Batch
 
 AIRLINE = lw.datasets.load("airline")
 

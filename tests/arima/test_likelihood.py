@@ -7,7 +7,7 @@ from scipy import optimize
 import dense
 import lagwise as lw
 from lagwise import _core
-from lagwise._data.batch import Batch
+from lagwise._batch.batch import Batch
 
 
 def likelihood_of(y, order):

@@ -5,7 +5,7 @@ from pytest import approx
 import dense
 import lagwise as lw
 from lagwise import _core
-from lagwise._data.batch import Batch
+from lagwise._batch.batch import Batch
 from shapes import T, dated, load, noise
 
 SEASONAL = lw.Process(ma=[-0.4], seasonal_ma=[-0.6], d=1, D=1, period=12)

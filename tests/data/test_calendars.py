@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from lagwise import InputError
-from lagwise._data.calendar import Calendar
-from lagwise._data.frequency import with_frequency
-from lagwise._data.series import continuation, observe
+from lagwise._calendar.calendar import Calendar
+from lagwise._calendar.frequency import with_frequency
+from lagwise._input.series import continuation, observe
 
 REGULAR = {
     "YS": ("year", ()),

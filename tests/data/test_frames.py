@@ -11,10 +11,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lagwise import InputError
-from lagwise._data import gathering
-from lagwise._data.frames import ObservedPanel, observe_panel
-from lagwise._data.future import joined_future
-from lagwise._data.series import observe
+from lagwise._input import gathering
+from lagwise._input.frames import ObservedPanel, observe_panel
+from lagwise._input.future import joined_future
+from lagwise._input.series import observe
 
 LIBRARIES = {"pandas": pd.DataFrame, "polars": pl.from_pandas, "pyarrow": pa.Table.from_pandas}
 MONTHS = pd.date_range("2020-01-01", periods=40, freq="MS", name="ds")

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lagwise import InputError
-from lagwise._data.regressors import future_regressors, past_regressors
-from lagwise._data.series import continuation, observe
+from lagwise._input.regressors import future_regressors, past_regressors
+from lagwise._input.series import continuation, observe
 
 DATES = pd.date_range("2021-01-01", periods=14, freq="MS")
 X = pd.DataFrame({"price": np.arange(14.0), "promo": np.arange(14) % 2 == 0}, DATES)

@@ -9,8 +9,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from lagwise import InputError
-from lagwise._data import regular
-from lagwise._data.series import observe
+from lagwise._calendar import regular
+from lagwise._input.series import observe
 
 COMMON = ["YS", "YE", "QS", "QE", "MS", "ME", "BMS", "BME", "W", "D", "B", "h", "15min", "s"]
 OTHERS = ["YE-JUN", "BYS", "BYE", "BQS", "BQE", "QS-FEB", "QE-NOV", "2MS", "6ME", "2YS", "SMS"]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from lagwise import InputError
-from lagwise._data.series import observe
+from lagwise._input.series import observe
 
 HOLED = [1, None, 3]
 
@@ -92,7 +92,7 @@ def test_an_unknown_gap_rule_is_refused():
 
 def test_arrays_import_no_data_frame_library():
     code = (
-        "import sys; from lagwise._data import series, regressors;"
+        "import sys; from lagwise._input import series, regressors;"
         "regressors.past_regressors({'a': [1, 2]}, series.observe([1, None]));"
         "print(sorted({'pandas', 'narwhals'} & set(sys.modules)))"
     )

@@ -5,7 +5,7 @@ from scipy import optimize
 
 import lagwise as lw
 from lagwise import _core
-from lagwise._data.batch import Batch
+from lagwise._batch.batch import Batch
 from lagwise._explore import batched
 
 AIRLINE = lw.datasets.load("airline").to_numpy()

@@ -10,7 +10,7 @@ from scipy import signal, stats
 from statsmodels.tsa import stattools
 
 import lagwise as lw
-from lagwise._data.batch import Batch
+from lagwise._batch.batch import Batch
 from lagwise._explore import batched
 
 seeds = st.integers(0, 2**32 - 1)

@@ -4,7 +4,7 @@ import pytest
 from scipy import signal
 
 import lagwise as lw
-from lagwise._data.batch import Batch
+from lagwise._batch.batch import Batch
 from lagwise._explore.batched import detect_periods
 
 T = np.arange(1500)

@@ -15,7 +15,7 @@ from pytest import approx
 
 import lagwise as lw
 from awkward import awkward_series
-from lagwise._data import running
+from lagwise._batch import running
 
 AIRLINE = lw.datasets.load("airline")
 SERIES = {

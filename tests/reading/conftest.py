@@ -1,6 +1,6 @@
 import pytest
 
-from lagwise._app import delimited
+from lagwise._read import delimited
 
 
 @pytest.fixture(params=["small", "large"])

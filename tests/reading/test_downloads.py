@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import lagwise as lw
-from lagwise._data.series import observe
+from lagwise._input.series import observe
 
 pytestmark = pytest.mark.usefixtures("any_size")
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import lagwise as lw
-from lagwise._app import limits
+from lagwise._read import limits
 
 HOURS = pd.date_range("2020-01-01", periods=30, freq="h", name="When")
 Y = pd.Series([1.125 * i for i in range(30)], HOURS, name="Load")

@@ -4,7 +4,7 @@
 
 #include "lagwise/arima/columns.hpp"
 #include "lagwise/arima/diffuse.hpp"
-#include "lagwise/differences.hpp"
+#include "lagwise/explore/differences.hpp"
 
 namespace lagwise {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "lagwise/arima/design.hpp"
-#include "lagwise/isa.hpp"
+#include "lagwise/simd/isa.hpp"
 
 namespace lagwise {
 

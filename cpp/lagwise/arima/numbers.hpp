@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "lagwise/simd.hpp"
+#include "lagwise/simd/simd.hpp"
 
 #ifdef LAGWISE_X86
 #include <xmmintrin.h>

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "lagwise/arima/level_filter.hpp"
-#include "lagwise/lanes.hpp"
+#include "lagwise/simd/lanes.hpp"
 
 namespace lagwise {
 namespace {

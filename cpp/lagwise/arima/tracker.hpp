@@ -7,7 +7,7 @@
 
 #include "lagwise/arima/diffuse.hpp"
 #include "lagwise/arima/scale.hpp"
-#include "lagwise/isa.hpp"
+#include "lagwise/simd/isa.hpp"
 
 namespace lagwise {
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lagwise._data.checks import InputError
-from lagwise._data.series import Observed
+from lagwise._checks import InputError
 from lagwise._explore.correlation import acf
 from lagwise._explore.hypotheses import TestResult, heteroscedasticity, jarque_bera, ljung_box
+from lagwise._input.series import Observed
 
 if TYPE_CHECKING:
     import pandas as pd

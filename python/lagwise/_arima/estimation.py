@@ -7,9 +7,9 @@ import numpy as np
 from lagwise._arima.fits import COUNTS, Fits, Problems
 from lagwise._arima.optimiser import leaders, minimise
 from lagwise._arima.starts import Starts, starting_points
+from lagwise._batch.batch import Batch
 from lagwise._core import Likelihood
-from lagwise._data.batch import Batch
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._types import Bools, Floats, Ints
 
 #: The log-likelihood that may be left on the table. Coefficients are then within 0.0002 of their
 #: standard errors.

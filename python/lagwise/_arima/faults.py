@@ -11,10 +11,10 @@ import numpy as np
 from lagwise import _core
 from lagwise._arima.fits import Fits
 from lagwise._arima.specification import MOST_REGRESSORS, Order
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, plural
-from lagwise._data.series import Observed
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, plural
+from lagwise._input.series import Observed
+from lagwise._types import Bools, Floats, Ints
 
 #: Multiplications in one pass: a few seconds, and a fit takes dozens of passes.
 _MOST_COST = 5e9

@@ -9,8 +9,8 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._arima.predictive import Predictive
-from lagwise._data.batch import Batch, offsets_of
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch, offsets_of
+from lagwise._types import Bools, Floats, Ints
 
 #: The columns of an order that count ARMA coefficients: p, q, P and Q.
 COUNTS = np.array([1, 0, 1, 1, 0, 1, 0, 0])

@@ -15,9 +15,9 @@ from lagwise._arima.specification import (
     Specification,
     Transform,
 )
-from lagwise._data.checks import InputError
-from lagwise._data.series import observe
-from lagwise._data.types import Gaps, SeriesLike
+from lagwise._checks import InputError
+from lagwise._input.series import observe
+from lagwise._types import Gaps, SeriesLike
 
 
 def fit(

@@ -10,9 +10,9 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._arima.sample import Sample
-from lagwise._data.checks import percentage, real
-from lagwise._data.levels import bound_names, normal_bound
-from lagwise._data.types import Floats, Labelled
+from lagwise._checks import percentage, real
+from lagwise._input.levels import bound_names, normal_bound
+from lagwise._types import Floats, Labelled
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,8 +9,8 @@ import numpy as np
 
 from lagwise._arima.forecast import bounds
 from lagwise._arima.predictive import Predictive
-from lagwise._data.series import Observed
-from lagwise._data.types import Floats, Labelled
+from lagwise._input.series import Observed
+from lagwise._types import Floats, Labelled
 
 if TYPE_CHECKING:
     import pandas as pd

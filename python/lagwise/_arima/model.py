@@ -19,10 +19,10 @@ from lagwise._arima.forecast import Forecast
 from lagwise._arima.predictive import Predictive
 from lagwise._arima.sample import Sample
 from lagwise._arima.specification import Specification
-from lagwise._data.checks import InputError, plural
-from lagwise._data.levels import Levels, checked_levels
-from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._checks import InputError, plural
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._input.series import Observed, observe
+from lagwise._types import Floats, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -256,7 +256,7 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model and its data as versioned JSON, for `lagwise.load`."""
         from lagwise._arima.storage import model_to_json
-        from lagwise._data.files import save_document
+        from lagwise._input.files import save_document
 
         save_document(path, "model", model_to_json(self))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagwise._core import Likelihood, bfgs_update, invert_damped, newton_steps
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._types import Bools, Floats, Ints
 
 _FIRST_RADIUS = 0.6
 _LARGEST_RADIUS = 2.0

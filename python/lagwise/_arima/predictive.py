@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.types import Bools, Floats
+from lagwise._types import Bools, Floats
 
 #: A negative power sends the far upper tail to infinity, so its mean ignores what lies beyond this
 #: many standard deviations: a chance of 3 in 10 million.

@@ -11,12 +11,12 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._arima.specification import Order
-from lagwise._data.checks import InputError, integer, real
-from lagwise._data.series import observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
-from lagwise._data.values import floats
+from lagwise._checks import InputError, integer, real
 from lagwise._explore.correlation import Correlogram
 from lagwise._explore.spectrum import Spectrum
+from lagwise._input.series import observe
+from lagwise._input.values import floats
+from lagwise._types import Floats, Gaps, SeriesLike
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lagwise._data.types import Floats
+from lagwise._types import Floats
 
 if TYPE_CHECKING:
     from lagwise._arima.model import Model

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagwise._arima.specification import Waves, wave_names, with_waves
-from lagwise._data.batch import Batch
-from lagwise._data.calendar import Calendar
-from lagwise._data.checks import InputError, integer
-from lagwise._data.pieces import appended, joined
-from lagwise._data.regressors import future_regressors, past_regressors
-from lagwise._data.series import Observed, continuation
-from lagwise._data.types import Floats, SeriesLike
+from lagwise._batch.batch import Batch
+from lagwise._batch.pieces import appended, joined
+from lagwise._calendar.calendar import Calendar
+from lagwise._checks import InputError, integer
 from lagwise._explore.common import within_range
+from lagwise._input.regressors import future_regressors, past_regressors
+from lagwise._input.series import Observed, continuation
+from lagwise._types import Floats, SeriesLike
 
 MOST_STEPS = 100_000
 #: Values up to this size, that vary by its reciprocal or more, leave room for forecasts and bounds.

@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from lagwise._arima.fits import Problems
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer, real, shown
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, integer, real, shown
+from lagwise._types import Floats, Ints
 
 Transform: TypeAlias = Literal["log", "auto"] | float | None
 #: (period, harmonics) pairs.

@@ -13,8 +13,8 @@ import math
 
 import numpy as np
 
-from lagwise._data.batch import offsets_of, ranges
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import offsets_of, ranges
+from lagwise._types import Floats, Ints
 
 #: (φ, θ) for pairs at frequencies 0 and π, and (Φ, Θ) for the seasonal ones.
 _REAL_PAIRS = ((0.8, -0.95), (-0.6, 0.9))

@@ -16,10 +16,10 @@ from lagwise._arima.specification import (
     checked_transform,
     checked_waves,
 )
-from lagwise._data.calendar import Calendar
-from lagwise._data.files import array_from_json, array_to_json
-from lagwise._data.stored import plain, require
-from lagwise._data.types import Ints
+from lagwise._calendar.calendar import Calendar
+from lagwise._calendar.stored import plain, require
+from lagwise._input.files import array_from_json, array_to_json
+from lagwise._types import Ints
 
 _TYPES = {
     "series": "i8",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from lagwise._arima.fits import Fits
 from lagwise._arima.specification import Order
-from lagwise._data.checks import plural
+from lagwise._checks import plural
 
 if TYPE_CHECKING:
     import pandas as pd

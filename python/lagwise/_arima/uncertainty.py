@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from lagwise._arima.fits import COUNTS, Fits
+from lagwise._batch.batch import Batch
 from lagwise._core import Likelihood
-from lagwise._data.batch import Batch
-from lagwise._data.types import Floats
+from lagwise._types import Floats
 
 #: Differences are taken over this share of a standard error.
 _STEP = 0.05

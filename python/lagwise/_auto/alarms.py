@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.batch import Batch
-from lagwise._data.traits import by_place, least, most, places
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._batch.traits import by_place, least, most, places
+from lagwise._types import Floats, Ints
 
 #: For each kind, the chance of any alarm in a clean series, were its model known. A lasting effect
 #: gets less, because a model chosen without it makes it look clearer than it is.

@@ -16,13 +16,13 @@ from lagwise._auto.search import LONGEST_SEASON, Search, recent
 from lagwise._auto.seasons import carried_season, longer_season, periods_of, with_detected
 from lagwise._auto.shortcuts import filled, pilot_orders, rough_estimate
 from lagwise._auto.spikes import calmed
-from lagwise._data.batch import Batch, ranges
-from lagwise._data.checks import real
-from lagwise._data.series import Observed, observe
-from lagwise._data.traits import intermittent, least, most
-from lagwise._data.types import Floats, Gaps, Ints, Labelled, SeriesLike
+from lagwise._batch.batch import Batch, ranges
+from lagwise._batch.traits import intermittent, least, most
+from lagwise._checks import real
 from lagwise._explore.common import within_range
 from lagwise._explore.periods import Period
+from lagwise._input.series import Observed, observe
+from lagwise._types import Floats, Gaps, Ints, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,10 +16,10 @@ from lagwise._auto.blending import Blending
 from lagwise._auto.ensemble import Ensemble, ensemble_of
 from lagwise._auto.search import DEFAULT, Search
 from lagwise._auto.seasons import periods_of
-from lagwise._data.levels import Levels, checked_levels
-from lagwise._data.series import observe
-from lagwise._data.types import Gaps, SeriesLike
 from lagwise._explore.periods import Period
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._input.series import observe
+from lagwise._types import Gaps, SeriesLike
 
 
 def auto_arima(

@@ -14,9 +14,9 @@ from lagwise._auto.seasons import dropped_season
 from lagwise._auto.shortcuts import filled, on_real_data, rough_estimate
 from lagwise._auto.spikes import Calmed, calmed
 from lagwise._auto.weighing import weigh
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, shown
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, shown
+from lagwise._types import Floats, Ints
 
 #: Candidates with more coefficients than this are estimated apart, so the others are not padded.
 _NARROW = 5

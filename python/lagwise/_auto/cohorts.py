@@ -16,8 +16,8 @@ from lagwise._arima.sample import Sample
 from lagwise._arima.specification import Order, Specification, Transform, Waves, with_waves
 from lagwise._auto.mixture import Blend, Mixture
 from lagwise._auto.spikes import find_spikes
-from lagwise._data.batch import Batch, ranges
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch, ranges
+from lagwise._types import Bools, Floats, Ints
 
 _HANDFUL = 12
 

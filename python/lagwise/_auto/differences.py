@@ -8,10 +8,10 @@ from lagwise import _core
 from lagwise._arima.fits import Problems
 from lagwise._arima.specification import Order
 from lagwise._auto.shortcuts import rough_estimate, unexplained
-from lagwise._data.batch import Batch
-from lagwise._data.traits import by_place
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._batch.traits import by_place
 from lagwise._explore.batched import autocorrelations, differences, seasonal_differences
+from lagwise._types import Bools, Floats, Ints
 
 #: The 5% point of n (1 - ρ) for a random walk (Dickey and Fuller).
 _UNIT_ROOT_BOUND = 14.0

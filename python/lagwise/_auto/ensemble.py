@@ -16,15 +16,15 @@ from lagwise._auto.blending import Blending
 from lagwise._auto.cohorts import Cohort
 from lagwise._auto.mixture import Blend
 from lagwise._auto.seasons import periods_of
-from lagwise._data.checks import plural
-from lagwise._data.levels import Levels, checked_levels
-from lagwise._data.types import Floats, Ints, SeriesLike
+from lagwise._checks import plural
 from lagwise._explore.periods import Period
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._types import Floats, Ints, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lagwise._data.files import PathLike
+    from lagwise._input.files import PathLike
 
 
 class Member(NamedTuple):
@@ -108,7 +108,7 @@ class Ensemble:
     def save(self, path: PathLike) -> None:
         """Write the ensemble and its data as versioned JSON, for `lagwise.load`."""
         from lagwise._auto.storage import ensemble_to_json
-        from lagwise._data.files import save_document
+        from lagwise._input.files import save_document
 
         save_document(path, "ensemble", ensemble_to_json(self))
 

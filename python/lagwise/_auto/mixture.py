@@ -9,9 +9,9 @@ import numpy as np
 from lagwise._arima.faults import outside_domain
 from lagwise._arima.predictive import Predictive
 from lagwise._auto.spikes import Spikes
-from lagwise._data.batch import Batch
-from lagwise._data.traits import least, most
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._batch.traits import least, most
+from lagwise._types import Bools, Floats, Ints
 
 #: The members' disagreement counts this many times in the variance. They have all seen the same
 #: data, so they agree more than they should.

@@ -14,9 +14,9 @@ import numpy as np
 
 from lagwise._arima.specification import Order, Waves
 from lagwise._auto.seasons import WINDOW, affordable, carried_season
-from lagwise._data.batch import Batch
-from lagwise._data.traits import intermittent, least
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._batch.traits import intermittent, least
+from lagwise._types import Bools, Floats, Ints
 
 _PLAIN, _ROOT, _LOG = math.nan, 0.5, 0.0
 #: What the signs of a series allow.

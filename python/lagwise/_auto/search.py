@@ -25,9 +25,9 @@ from lagwise._auto.cohorts import Cohort, alike, last_resort, waved
 from lagwise._auto.differences import choose_differences
 from lagwise._auto.seasons import carried_season, dropped_season, main_period, with_detected
 from lagwise._auto.shortcuts import filled, rough_estimate
-from lagwise._data.batch import Batch
-from lagwise._data.checks import integer
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._checks import integer
+from lagwise._types import Bools, Floats, Ints
 
 #: Orders are compared on this many last observations plus six seasons; the winner gets them all.
 _WINDOW = 5000

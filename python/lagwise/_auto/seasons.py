@@ -6,12 +6,12 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._arima.faults import gap_cost
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, shown
-from lagwise._data.series import Observed
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, shown
 from lagwise._explore.batched import detect_periods
 from lagwise._explore.periods import Period, seasonal_periods
+from lagwise._input.series import Observed
+from lagwise._types import Bools, Floats, Ints
 
 #: An ensemble is estimated on this many last observations, or more if its seasons need it.
 WINDOW = 2500

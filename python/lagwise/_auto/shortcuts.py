@@ -10,8 +10,8 @@ from lagwise._arima.faults import gap_cost, unfit
 from lagwise._arima.fits import COUNTS, Fits, Problems
 from lagwise._arima.specification import Order
 from lagwise._arima.starts import Starts
-from lagwise._data.batch import Batch
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._types import Floats, Ints
 
 #: Comparing and averaging forgive rough estimates, which end this much log-likelihood short.
 _TOLERANCE = 1e-3

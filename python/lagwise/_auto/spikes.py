@@ -9,9 +9,9 @@ import numpy as np
 from lagwise import _core
 from lagwise._auto.differences import without_regressors
 from lagwise._auto.seasons import with_detected
-from lagwise._data.batch import Batch
-from lagwise._data.traits import least, most
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._batch.traits import least, most
+from lagwise._types import Floats, Ints
 
 #: A series with more spikes than this keeps them all.
 _MOST = 100

@@ -21,10 +21,10 @@ from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.mixture import Blend
 from lagwise._auto.seasons import periods_of
 from lagwise._auto.spikes import Spikes
-from lagwise._data.batch import Batch
-from lagwise._data.files import array_from_json, array_to_json
-from lagwise._data.stored import require
-from lagwise._data.types import Ints
+from lagwise._batch.batch import Batch
+from lagwise._calendar.stored import require
+from lagwise._input.files import array_from_json, array_to_json
+from lagwise._types import Ints
 
 
 def cohort_to_json(cohort: Cohort) -> dict[str, Any]:

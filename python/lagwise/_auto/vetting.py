@@ -11,12 +11,12 @@ from lagwise._arima.faults import domain_reason, outside_domain, too_costly, unf
 from lagwise._arima.sample import LARGEST
 from lagwise._arima.specification import powers
 from lagwise._auto.cohorts import Cohort, Fixed, Method
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
-from lagwise._data.running import Runner
-from lagwise._data.series import Observed
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._batch.running import Runner
+from lagwise._checks import InputError
 from lagwise._explore.common import within_range
+from lagwise._input.series import Observed
+from lagwise._types import Floats, Ints
 
 #: Rough seconds for one value and one state of one model.
 UNIT_COST = 1.2e-8

@@ -12,10 +12,10 @@ from lagwise._arima.fits import Fits
 from lagwise._auto.differences import choose_differences
 from lagwise._auto.recipes import Plan, Recipe
 from lagwise._auto.seasons import steadiness
-from lagwise._data.batch import Batch
-from lagwise._data.traits import least, most
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._batch.traits import least, most
 from lagwise._explore.batched import box_cox_lambdas
+from lagwise._types import Bools, Floats, Ints
 
 #: Akaike weights are flattened by this power, because they trust small samples too much.
 _TEMPER = 0.5

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lagwise._data.types import Floats, Ints
 from lagwise._draw import style
 from lagwise._draw.lines import extremes, whole_numbers
+from lagwise._types import Floats, Ints
 
 _MOST_DOTS = 5000
 

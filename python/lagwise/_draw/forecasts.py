@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lagwise._data.types import Floats, Ints
 from lagwise._draw import style
 from lagwise._draw.lines import extremes, line, times, whole_numbers
+from lagwise._types import Floats, Ints
 
 _MARKERS = ("o", "s", "^", "D")
 

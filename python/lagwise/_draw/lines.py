@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._types import Bools, Floats, Ints
 
 # More than a plot has pixels across, so that thinning to the extremes of each changes nothing.
 _COLUMNS = 2000

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from lagwise import _core
-from lagwise._data.types import Floats
 from lagwise._draw import style
 from lagwise._draw.correlation import draw_correlogram
 from lagwise._draw.lines import line, times
+from lagwise._types import Floats
 
 _TAIL = 500  # quantiles drawn in full at each end, and spread over the middle
 

@@ -11,10 +11,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from lagwise._data.types import Floats, Ints
 from lagwise._draw import style
 from lagwise._draw.correlation import draw_correlogram
 from lagwise._draw.lines import extremes, isolated, line, times, whole_numbers
+from lagwise._types import Floats, Ints
 
 _MOST_SEASONS = 150
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.axes import Axes
 
-from lagwise._data.types import Floats
 from lagwise._draw import style
 from lagwise._draw.lines import line
+from lagwise._types import Floats
 
 _DECADES = 12  # whatever lies further below the highest peak is rounding
 

@@ -10,16 +10,16 @@ import numpy as np
 from lagwise._arima.forecast import Forecast
 from lagwise._arima.sample import Sample
 from lagwise._auto.seasons import periods_of
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
-from lagwise._data.levels import Levels, bound_names
-from lagwise._data.running import Runner
-from lagwise._data.series import observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
-from lagwise._data.values import floats
+from lagwise._batch.batch import Batch
+from lagwise._batch.running import Runner
+from lagwise._checks import InputError
 from lagwise._evaluate.folds import Folds, Outcome, Predict, method_of, run_folds
 from lagwise._evaluate.results import Backtest
 from lagwise._explore.periods import Period
+from lagwise._input.levels import Levels, bound_names
+from lagwise._input.series import observe
+from lagwise._input.values import floats
+from lagwise._types import Floats, Gaps, SeriesLike
 
 
 def backtest(

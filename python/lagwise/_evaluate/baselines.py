@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from lagwise._data.batch import Batch
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._types import Floats, Ints
 
 
 def baselines(train: Batch, seasons: Ints, steps: int) -> dict[str, Floats]:

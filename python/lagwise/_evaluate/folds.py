@@ -17,13 +17,13 @@ from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.search import Search
 from lagwise._auto.seasons import with_detected
 from lagwise._auto.vetting import fit_series, outgrown
+from lagwise._batch.batch import Batch
+from lagwise._batch.running import Runner
+from lagwise._checks import InputError, integer, plural, shown
 from lagwise._core import naive_scales
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer, plural, shown
-from lagwise._data.levels import Levels, checked_levels
-from lagwise._data.running import Runner
-from lagwise._data.types import Floats, Ints
 from lagwise._evaluate.baselines import baselines
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._types import Floats, Ints
 
 #: Arrays of series × folds × steps, by name.
 Outcome: TypeAlias = dict[str, Floats]

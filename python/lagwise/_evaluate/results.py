@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagwise._core import Measure, mean_loss
-from lagwise._data.levels import bound_names
-from lagwise._data.series import Observed
 from lagwise._evaluate.folds import Folds, Outcome
+from lagwise._input.levels import bound_names
+from lagwise._input.series import Observed
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numbers
 
-from lagwise._data.checks import InputError, real, shown
-from lagwise._data.series import observe
-from lagwise._data.types import Gaps, Labelled, SeriesLike
+from lagwise._checks import InputError, real, shown
+from lagwise._input.series import observe
+from lagwise._types import Gaps, Labelled, SeriesLike
 
 
 def split(y: SeriesLike, train: float = 0.8, *, gaps: Gaps = None) -> tuple[Labelled, Labelled]:

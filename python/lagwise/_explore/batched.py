@@ -4,8 +4,8 @@ A series too short, too flat or too empty for a question gets the neutral answer
 """
 
 from lagwise import _core
-from lagwise._data.batch import Batch
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch
+from lagwise._types import Floats, Ints
 
 
 def autocorrelations(batch: Batch, lags: int) -> Floats:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.series import Observed
-from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
 from lagwise._explore.common import observe_copy
 from lagwise._explore.periods import LONGEST_SHORT_PERIOD, Period, evident_periods, without_seasons
+from lagwise._input.series import Observed
+from lagwise._types import Floats, Gaps, Ints, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd

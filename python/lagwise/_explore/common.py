@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.checks import InputError, integer, plural
-from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._checks import InputError, integer, plural
+from lagwise._input.series import Observed, observe
+from lagwise._types import Floats, Gaps, SeriesLike
 
 #: The sizes that leave room for sums of values, and for sums of their squares.
 SUMMABLE, SQUARABLE = 1e290, 1e120

@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.checks import InputError, choice, percentage
-from lagwise._data.levels import normal_bound
-from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
+from lagwise._checks import InputError, choice, percentage
 from lagwise._explore.common import (
     SQUARABLE,
     checked_lags,
@@ -20,6 +17,9 @@ from lagwise._explore.common import (
     require_variation,
     within_range,
 )
+from lagwise._input.levels import normal_bound
+from lagwise._input.series import Observed, observe
+from lagwise._types import Floats, Gaps, Ints, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd

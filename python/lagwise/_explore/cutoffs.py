@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lagwise._data.types import Ints
 from lagwise._explore.correlation import Correlogram
+from lagwise._types import Ints
 
 # One lag in twenty leaves the band by chance, so a later lag must clear it by some way to count,
 # and by more if the lag before it did not.

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.checks import InputError, choice, integer, plural
-from lagwise._data.series import Observed
-from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._checks import InputError, choice, integer, plural
 from lagwise._explore.common import count_observed, in_words, observe_copy
 from lagwise._explore.periods import Period, evident_periods, no_period_error, seasonal_periods
+from lagwise._input.series import Observed
+from lagwise._types import Floats, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd

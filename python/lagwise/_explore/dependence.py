@@ -7,14 +7,14 @@ import math
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer, percentage, plural
-from lagwise._data.levels import normal_bound
-from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, integer, percentage, plural
 from lagwise._explore.batched import autocorrelations
 from lagwise._explore.common import count_observed, require_variation
 from lagwise._explore.correlation import Correlogram, last_lag
+from lagwise._input.levels import normal_bound
+from lagwise._input.series import Observed, observe
+from lagwise._types import Floats, Gaps, SeriesLike
 
 _MOST_WORK = 5_000_000_000  # pairs counted, with ten for each cell of each table
 

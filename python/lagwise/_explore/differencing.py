@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, integer, plural
-from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
-from lagwise._data.values import is_a
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, integer, plural
 from lagwise._explore import batched
 from lagwise._explore.common import SUMMABLE, within_range
 from lagwise._explore.periods import Period, one_period, seasonal_periods
+from lagwise._input.series import Observed, observe
+from lagwise._input.values import is_a
+from lagwise._types import Floats, Gaps, Labelled, SeriesLike
 
 _MOST_DIFFERENCES = 50
 _OVERFLOW = "pass 1.8e308, the largest float; divide the series by a power of ten"

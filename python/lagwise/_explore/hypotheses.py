@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from lagwise import _core
-from lagwise._data.checks import InputError, integer, plural
-from lagwise._data.series import observe
-from lagwise._data.types import Gaps, SeriesLike
+from lagwise._checks import InputError, integer, plural
 from lagwise._explore.common import checked_lags, require_variation
+from lagwise._input.series import observe
+from lagwise._types import Gaps, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd

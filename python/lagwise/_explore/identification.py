@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.series import Observed
-from lagwise._data.types import Floats, Gaps, Labelled, SeriesLike
 from lagwise._explore import questions
 from lagwise._explore.breaks import Breaks, breaks_of
 from lagwise._explore.common import count_observed, observe_copy
@@ -18,6 +16,8 @@ from lagwise._explore.correlation import Correlogram, acf, pacf
 from lagwise._explore.cutoffs import Orders, read_orders
 from lagwise._explore.periods import Period
 from lagwise._explore.questions import Finding, Transform
+from lagwise._input.series import Observed
+from lagwise._types import Floats, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,11 +9,11 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError, real
-from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, SeriesLike
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, real
 from lagwise._explore.batched import detect_periods, seasonal_differences
+from lagwise._input.series import Observed, observe
+from lagwise._types import Floats, Gaps, SeriesLike
 
 #: ``"auto"``, one period or several. 1 is not seasonal.
 Period: TypeAlias = Literal["auto"] | float | Sequence[float]

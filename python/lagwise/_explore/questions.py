@@ -8,15 +8,15 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.batch import Batch
-from lagwise._data.checks import InputError
-from lagwise._data.series import Observed
-from lagwise._data.types import Floats
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError
 from lagwise._explore import batched
 from lagwise._explore.breaks import Breaks
 from lagwise._explore.common import in_words
 from lagwise._explore.periods import Period, evident_periods, find_periods
 from lagwise._explore.stationarity import adf, kpss
+from lagwise._input.series import Observed
+from lagwise._types import Floats
 
 Transform: TypeAlias = Literal["log"] | float | None
 

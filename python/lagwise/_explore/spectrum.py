@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 
 from lagwise import _core
-from lagwise._data.checks import InputError, choice, integer, plural, real
-from lagwise._data.series import Observed, observe
-from lagwise._data.types import Floats, Gaps, Ints, SeriesLike
+from lagwise._checks import InputError, choice, integer, plural, real
 from lagwise._explore.common import SQUARABLE, count_observed, in_words, within_range
+from lagwise._input.series import Observed, observe
+from lagwise._types import Floats, Gaps, Ints, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,11 +6,11 @@ import math
 from typing import Literal
 
 from lagwise import _core
-from lagwise._data.checks import InputError, choice, integer, plural
-from lagwise._data.series import observe
-from lagwise._data.types import Gaps, SeriesLike
+from lagwise._checks import InputError, choice, integer, plural
 from lagwise._explore.common import checked_lags, require_variation
 from lagwise._explore.hypotheses import Hypotheses, TestResult
+from lagwise._input.series import observe
+from lagwise._types import Gaps, SeriesLike
 
 _TREND_TERMS = {"n": 0, "c": 1, "ct": 2}
 _MOST_ADF_LAGS = 2000

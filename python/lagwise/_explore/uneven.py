@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lagwise._data.checks import InputError, plural, real
-from lagwise._data.series import observe
-from lagwise._data.types import Floats, SeriesLike
+from lagwise._checks import InputError, plural, real
 from lagwise._explore.common import SQUARABLE, count_observed, require_variation, within_range
 from lagwise._explore.spectrum import WIDEST_TIME_SCALE, Spectrum
+from lagwise._input.series import observe
+from lagwise._types import Floats, SeriesLike
 
 _MOST_FREQUENCIES = 20_000_000
 

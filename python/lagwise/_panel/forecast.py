@@ -11,16 +11,16 @@ import numpy as np
 from lagwise._arima.forecast import Forecast, bounds, columns, quantile
 from lagwise._arima.sample import MOST_STEPS
 from lagwise._auto.cohorts import Cohort
-from lagwise._data.batch import Batch, ranges
-from lagwise._data.checks import InputError, integer, plural
-from lagwise._data.frames import ObservedPanel
-from lagwise._data.future import joined_future
-from lagwise._data.levels import Levels, checked_levels, normal_bound
-from lagwise._data.running import Runner
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import Batch, ranges
+from lagwise._batch.running import Runner
+from lagwise._checks import InputError, integer, plural
+from lagwise._input.frames import ObservedPanel
+from lagwise._input.future import joined_future
+from lagwise._input.levels import Levels, checked_levels, normal_bound
 from lagwise._panel.jobs import over_cohorts
 from lagwise._panel.model import PanelModel
 from lagwise._panel.result import PanelResult, read_only
+from lagwise._types import Floats, Ints
 
 _MOST_FORECASTS = 500_000_000
 

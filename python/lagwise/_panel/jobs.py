@@ -10,7 +10,7 @@ import numpy as np
 
 from lagwise._auto.cohorts import Cohort
 from lagwise._auto.vetting import UNIT_COST
-from lagwise._data.running import Runner
+from lagwise._batch.running import Runner
 
 
 def over_cohorts(

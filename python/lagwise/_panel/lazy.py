@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from lagwise._data.checks import InputError
-from lagwise._data.long import Layout, is_table
-from lagwise._data.values import collected, is_a
+from lagwise._checks import InputError
+from lagwise._input.long import Layout, is_table
+from lagwise._input.values import collected, is_a
 
 #: From a pandas table and its future regressors to a `PanelResult`.
 Study = Callable[[Any, Any], Any]

@@ -15,16 +15,16 @@ from lagwise._auto.cohorts import Cohort, Method, waved
 from lagwise._auto.ensemble import Ensemble
 from lagwise._auto.seasons import given_periods
 from lagwise._auto.vetting import fit_series, out_of_range, outgrown
-from lagwise._data.frames import ObservedPanel
-from lagwise._data.levels import Levels
-from lagwise._data.running import Runner
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.running import Runner
 from lagwise._explore.periods import Period
+from lagwise._input.frames import ObservedPanel
+from lagwise._input.levels import Levels
 from lagwise._panel.jobs import over_cohorts
 from lagwise._panel.result import PanelResult, about, read_only, sample_of, unreadable, without
+from lagwise._types import Floats, Ints
 
 if TYPE_CHECKING:
-    from lagwise._data.files import PathLike
+    from lagwise._input.files import PathLike
     from lagwise._panel.forecast import PanelForecast
 
 
@@ -129,7 +129,7 @@ class PanelModel(PanelResult["Model | Ensemble"]):
 
     def save(self, path: PathLike) -> None:
         """Write the models and their data as versioned JSON, for `lagwise.load`."""
-        from lagwise._data.files import save_document
+        from lagwise._input.files import save_document
         from lagwise._panel.storage import panel_to_json
 
         save_document(path, "panel", panel_to_json(self))

@@ -11,9 +11,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from lagwise._arima.sample import Sample
-from lagwise._data.checks import InputError
-from lagwise._data.frames import ObservedPanel
-from lagwise._data.types import Bools, Floats, Ints
+from lagwise._checks import InputError
+from lagwise._input.frames import ObservedPanel
+from lagwise._types import Bools, Floats, Ints
 
 Single = TypeVar("Single")
 

@@ -12,10 +12,10 @@ from lagwise._auto.cohorts import Fixed, Method
 from lagwise._auto.search import Search
 from lagwise._auto.seasons import given_periods
 from lagwise._auto.storage import cohort_from_json, cohort_to_json
-from lagwise._data.batch import Batch
-from lagwise._data.files import array_from_json, array_to_json
-from lagwise._data.frames import ObservedPanel
-from lagwise._data.stored import require
+from lagwise._batch.batch import Batch
+from lagwise._calendar.stored import require
+from lagwise._input.files import array_from_json, array_to_json
+from lagwise._input.frames import ObservedPanel
 from lagwise._panel.model import PanelModel
 
 _METHODS = {Fixed: "fit", Search: "auto_arima", Blending: "forecast"}

@@ -13,18 +13,18 @@ from lagwise._arima.sample import Sample
 from lagwise._auto import anomalies
 from lagwise._auto.seasons import given_periods
 from lagwise._auto.vetting import costs, out_of_range
-from lagwise._data.batch import ranges
-from lagwise._data.checks import InputError, integer, plural
-from lagwise._data.frames import ObservedPanel
-from lagwise._data.levels import bound_names
-from lagwise._data.running import Runner
-from lagwise._data.types import Floats
+from lagwise._batch.batch import ranges
+from lagwise._batch.running import Runner
+from lagwise._checks import InputError, integer, plural
 from lagwise._evaluate.backtesting import calling
 from lagwise._evaluate.folds import Folds, Outcome, method_of, run_folds
 from lagwise._evaluate.results import Backtest, Scored
 from lagwise._explore.correlation import Correlogram
 from lagwise._explore.periods import Period
+from lagwise._input.frames import ObservedPanel
+from lagwise._input.levels import bound_names
 from lagwise._panel.result import PanelResult, about, read_only, sample_of, unreadable, without
+from lagwise._types import Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)

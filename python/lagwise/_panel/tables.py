@@ -12,8 +12,8 @@ from lagwise._arima.fits import Fits
 from lagwise._arima.specification import Order, wave_names
 from lagwise._auto.cohorts import Cohort, Fixed, Method
 from lagwise._auto.search import Search
-from lagwise._data.batch import distinct_columns
-from lagwise._data.types import Floats, Ints
+from lagwise._batch.batch import distinct_columns
+from lagwise._types import Floats, Ints
 
 _KINDS = {"ar": 0, "ma": 2, "sar": 3, "sma": 5}
 

@@ -1,0 +1,1 @@
+"""Many series in one buffer, and running work over them."""

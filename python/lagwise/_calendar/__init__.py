@@ -1,0 +1,1 @@
+"""Calendars: from labels to a regular grid of time, and back."""

@@ -1,1 +1,0 @@
-"""The one place where input is checked and put on a regular grid."""

@@ -1,0 +1,221 @@
+"""Long tables of any data-frame library, in and out: one row for each series and time."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lagwise._batch.batch import offsets_of, ranges
+from lagwise._calendar.axis import NO_TIME, Axis, microseconds, read_labels, times_on
+from lagwise._checks import InputError, shown
+from lagwise._input.native import (
+    coded_column,
+    factorized,
+    native_type,
+    readable,
+    table_of,
+    type_name,
+)
+from lagwise._input.values import collected, floats, is_a
+from lagwise._types import Floats, Ints
+
+LIBRARIES = ("pandas", "polars", "pyarrow")
+
+
+class Layout(NamedTuple):
+    """The caller's column names, library, and types (or names of types) for id and time."""
+
+    id: Any
+    time: Any
+    value: Any
+    library: str = "pandas"
+    id_type: Any = None
+    time_type: Any = None
+
+    def regressors(self, exog: Any) -> tuple[str, ...]:
+        """The columns that `exog` names. All names of columns are checked here."""
+        for option, column in zip(("id", "time", "value"), self, strict=False):
+            if not isinstance(column, Hashable):
+                remedy = "make a call for each" if option == "value" else "join several into one"
+                raise InputError(
+                    f"{option} must be the name of one column, not {shown(column):.60}: {remedy}"
+                )
+        several = isinstance(exog, Iterable) and not isinstance(exog, str)
+        names = tuple(exog) if several else () if exog is None else (exog,)
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"exog must be names of columns of the data, not {shown(exog):.60}")
+        return names
+
+    def with_type_names(self) -> Layout:
+        """With types that JSON can hold, and that admit new categories."""
+        id_type, time_type = (type_name(x, self.library) for x in (self.id_type, self.time_type))
+        return self._replace(id_type=id_type, time_type=time_type)
+
+    def frame(self, coded: dict[Any, tuple[Any, Ints]], columns: dict[str, Any]) -> Any:
+        """A table of the id and time columns, each given as (labels, codes), then `columns`."""
+        if clash := set(coded) & set(columns):
+            raise InputError(f"the column name {clash.pop()!r} is needed for a result: rename it")
+        types = {self.id: self.id_type, self.time: self.time_type}
+        first = {
+            name: coded_column(self.library, labels, types[name], codes)
+            for name, (labels, codes) in coded.items()
+        }
+        return table_of(self.library, first, columns)
+
+
+class Long(NamedTuple):
+    """A long table's rows by series, in no order of time."""
+
+    layout: Layout
+    keys: Any
+    offsets: Ints
+    axis: Axis
+    times: Ints
+    #: The columns that were asked for.
+    columns: list[Floats]
+
+    def take(self, series: Ints) -> Long:
+        counts = np.diff(self.offsets)[series]
+        rows = ranges(self.offsets[series], counts)
+        columns = [column[rows] for column in self.columns]
+        return Long(
+            self.layout, self.keys[series], offsets_of(counts), self.axis, self.times[rows], columns
+        )
+
+    def between(self, first: int, stop: int) -> Long:
+        """Consecutive series, without a copy."""
+        rows = slice(self.offsets[first], self.offsets[stop])
+        offsets, columns = self.offsets[first : stop + 1], [x[rows] for x in self.columns]
+        keys = self.keys[first:stop]
+        return Long(self.layout, keys, offsets - offsets[0], self.axis, self.times[rows], columns)
+
+
+def is_table(data: Any) -> bool:
+    frames = ("DataFrame", "LazyFrame", "Table", "RecordBatch")
+    return any(is_a(data, library, *frames) for library in LIBRARIES)
+
+
+def read_long(
+    data: Any, layout: Layout, wanted: Sequence[Any], name: str, axis: Axis | None = None
+) -> Long:
+    """The id, time and `wanted` columns of a table, with times on `axis` if that is known.
+
+    Series keep the table's order if the rows of each are together; else they are sorted by id.
+    """
+    import narwhals as nw
+
+    frame = _frame(collected(data), layout, wanted, name)
+    ids, clock = frame.get_column(layout.id), frame.get_column(layout.time)
+    keys, offsets, rows = _group(ids, f"{name}[{layout.id!r}]")
+    axis, times = _times(clock, axis, f"{name}[{layout.time!r}]")
+    columns = [floats(frame.get_column(x).to_native(), f"{name}[{x!r}]") for x in wanted]
+    if rows is not None:
+        times, columns = times[rows], [column[rows] for column in columns]
+    library = frame.implementation.value
+    id_type, time_type = (native_type(x.to_native()) for x in (ids, clock))
+    # pandas labels have their own type already, and categories would not hold future times.
+    typed = axis.kind in ("integer", "digits") or "pyarrow" in str(time_type)
+    if (library == "pandas" and not typed) or clock.dtype in (nw.Categorical, nw.Enum):
+        time_type = None
+    layout = layout._replace(library=library, id_type=id_type, time_type=time_type)
+    return Long(layout, keys, offsets, axis, times, columns)
+
+
+def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
+    import narwhals as nw
+
+    if not is_table(data):
+        raise InputError(
+            f"{name} must be a long pandas, polars or pyarrow table with the columns "
+            f"{[layout.id, layout.time, *wanted]}, not {type(data).__name__}"
+        )
+    if is_a(data, "pandas", "DataFrame"):
+        if not data.columns.is_unique:
+            raise InputError(f"{name} has two columns of one name: {list(data.columns)!r:.200}")
+        levels = [x for x in (layout.id, layout.time) if x in data.index.names and x not in data]
+        data = data.reset_index(levels) if levels else data
+    needed = [layout.id, layout.time, *wanted]
+    frame = nw.from_native(readable(data, needed))
+    options = {layout.id: "id=", layout.time: "time=", layout.value: "value="}
+    for column in needed:
+        if column not in frame.columns:
+            raise InputError(
+                f"{name} has no column {column!r}, only {list(frame.columns)!r:.200}: "
+                f"add it, or name another with {options.get(column, 'exog=')}"
+            )
+        if needed.count(column) > 1:
+            raise InputError(f"id, time, value and exog must differ, but two name {column!r}")
+    if not len(frame):
+        raise InputError(f"{name} has no rows")
+    return frame
+
+
+def _group(ids: Any, name: str) -> tuple[Any, Ints, Ints | None]:
+    """The distinct ids, their offsets, and the order that gathers their rows if one is needed."""
+    import pandas as pd
+
+    if ids.dtype.is_nested():
+        raise InputError(
+            f"{name} holds {ids.dtype}: an id must be one number or text, so join them"
+        )
+    starts = np.flatnonzero(np.append(True, _changes(ids)))
+    heads = ids if len(starts) == len(ids) else ids[starts]
+    codes, keys = factorized(heads)
+    if codes.min() < 0:
+        raise InputError(f"{name} is missing in row {starts[codes.argmin()]}: give every row an id")
+    offsets = np.append(starts, len(ids))
+    if len(keys) == len(starts):
+        return keys, offsets, None
+    ranks, keys = pd.factorize(keys, sort=True)
+    codes = np.repeat(ranks[codes], np.diff(offsets))
+    # A plain sort of (code, row) packed in one integer is far faster than a stable argsort.
+    bits = len(codes).bit_length()
+    packed = codes << bits | np.arange(len(codes))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return keys, offsets_of(np.bincount(codes)), packed
+
+
+def _changes(ids: Any) -> Any:
+    """Whether each id after the first differs from the one before."""
+    native = ids.to_native()
+    if isinstance(getattr(native, "dtype", None), np.dtype):
+        plain = native.to_numpy()
+        try:
+            return plain[1:] != plain[:-1]
+        except TypeError:  # pd.NA is neither equal nor unequal
+            return np.ones(len(plain) - 1, dtype=bool)
+    return (ids[1:] != ids[:-1]).fill_null(True).to_numpy().astype(bool, copy=False)
+
+
+def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
+    import narwhals as nw
+    import pandas as pd
+
+    index: Any
+    native, codes = clock.to_native(), None
+    if isinstance(native, pd.Series):
+        index = pd.Index(native, copy=False)
+    elif clock.dtype == nw.Date:
+        index = pd.DatetimeIndex(microseconds(clock.to_numpy()).view("M8[us]"))
+    elif clock.dtype in (nw.String, nw.Categorical, nw.Enum):
+        codes, distinct = factorized(clock)
+        index = pd.Index(distinct)
+    else:
+        index = pd.Index(clock.to_numpy(), copy=False)
+        if zone := getattr(clock.dtype, "time_zone", None):
+            index = pd.DatetimeIndex(index).tz_localize("UTC").tz_convert(zone)
+    plain = isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) or index.dtype.kind in "ifm"
+    if codes is None and not plain:
+        codes, index = index.factorize()  # read each distinct text or date object once
+    axis, times = read_labels(index.rename(clock.name))
+    if clock.dtype == nw.Date:
+        axis = Axis("date", clock.name, "D")
+    if known is not None and axis.kind != "other":
+        axis, times = known, times_on(known, index, name)
+    if times is None or axis.kind == "other":
+        sort = "dates or whole numbers" if known is None else f"times like {known.show(0)}"
+        raise InputError(f"{name} must hold {sort}, not {shown(clock[0])}: convert the column")
+    return axis, times if codes is None else np.append(times, NO_TIME)[codes]

@@ -1,0 +1,135 @@
+"""The columns that hold a table's values, and the numbers in them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from lagwise._checks import InputError, plural
+from lagwise._read.numerals import Numeral, is_missing, numeral, text_of
+from lagwise._read.spellings import folded, role_of
+from lagwise._read.table import NUMBER, Table, counts_rows, listed
+from lagwise._types import Floats
+
+_NOTHING = Numeral(np.nan, np.nan)
+#: Numbers that many agencies write where they have no value.
+_SENTINELS = (-99.9, -99.99, -999, -999.9, -999.99, -9999, -99999)
+
+
+def value_columns(table: Table, taken: Collection[str]) -> list[str]:
+    """The columns that may hold the values, other than those `taken` for time and id."""
+    numeric = [x for x in table.names if x not in taken and table.share(x, NUMBER) >= 0.3]
+    if not numeric:
+        raise InputError(
+            f"no column of numbers was found among {listed(table.names)}: "
+            "check the file, or name the columns with time=... and value=..."
+        )
+    # The names that stacking, the long format of panels and statistical offices give to values.
+    usual = {"value": table.across, "y": table.find("ds"), "obs_value": True}
+    obvious = [x for x in numeric if usual.get(folded(x))]
+    measures = [x for x in numeric if not _is_bookkeeping(table, x)]
+    return obvious or measures or numeric
+
+
+def _is_bookkeeping(table: Table, column: str) -> bool:
+    """Whether a column only numbers the rows, or repeats a part of the date."""
+    role = role_of(column)
+    if role == "date" or table.part(column):
+        return True
+    unnamed = column.startswith(("column ", "Unnamed"))
+    return bool(role or unnamed) and counts_rows(table.cells[column])
+
+
+def amounts(table: Table, column: str, decimal: str | None, missing: Any) -> Floats:
+    """A column's numbers: NaN for the usual marks and `missing`, infinity for other text."""
+    several = isinstance(missing, list | tuple | set)
+    marks = {text_of(mark) for mark in (missing if several else [missing])}
+    cells = table.cells[column]
+    if cells.dtype.kind in "fiu":
+        values: Floats = cells.to_numpy(dtype=np.float64)
+    else:
+        values = _written(table, column, decimal, marks)
+    if missing is None:
+        _refuse_sentinel(table, column, values)
+        return values
+    codes = [x.with_point for x in map(numeral, marks) if x]
+    if cells.dtype.kind == "f":
+        codes += [float(mark) for mark in marks & {"inf", "-inf"}]
+    return np.where(np.isin(values, codes), np.nan, values)
+
+
+def _written(table: Table, column: str, decimal: str | None, marks: set[str]) -> Floats:
+    codes, distinct = table.cells[column].factorize(use_na_sentinel=False)
+    texts = [text_of(cell) for cell in distinct]
+    numerals = [
+        Numeral(cell, cell) if isinstance(cell, float) else numeral(text) or _NOTHING
+        for cell, text in zip(distinct, texts, strict=True)
+    ]
+    unread = [
+        x is _NOTHING and not (text in marks or is_missing(text))
+        for x, text in zip(numerals, texts, strict=True)
+    ]
+    if len(units := {x.unit for x in numerals} - {""}) > 1:
+        raise InputError(f"{column!r} mixes the units {listed(sorted(units))}: convert them to one")
+    table.notes += [f"Dropped the unit {unit!r} from the numbers." for unit in units]
+    both = np.array([x[:2] for x in numerals], dtype=np.float64)
+    mark = decimal or _decimal_mark(table, column, both, texts)
+    values = both[:, ".,".index(mark)]
+    if (odd := np.isnan(values) & ~np.isnan(both).all(axis=1)).any():
+        row = int(odd[codes].argmax())
+        raise InputError(
+            f"line {table.cells.index[row]}: {texts[codes[row]]!r} in {column!r} is not a number "
+            f"with decimal={mark!r}: write all the numbers alike, or give the right decimal=..."
+        )
+    if mark == ",":
+        table.notes.append("Read the comma as the decimal mark.")
+    elif any("," in text for text in texts):
+        table.notes.append("Read the comma as the thousands mark.")
+    return np.asarray(np.where(unread, np.inf, values)[codes])
+
+
+def _decimal_mark(table: Table, column: str, both: Floats, texts: list[str]) -> str:
+    """The mark that the column shows, or else the rest of the file, or else its separator."""
+    commas, points = _votes(both)
+    unclear = [text for text, (a, b) in zip(texts, both, strict=True) if a < b or a > b]
+    if unclear and not points and not commas:
+        others = [x for x in table.names if table.share(x, NUMBER) > 0.9 and not role_of(x)]
+        seen = [(numeral(text) or _NOTHING)[:2] for x in others for text in table.sample(x)]
+        commas, points = _votes(np.reshape(seen, (-1, 2)))
+    if points or commas or not unclear:
+        return "," if commas > points else "."
+    # Beside numbers without a mark, a comma parts thousands; a point on every number, decimals.
+    whole = any(text.lstrip("-").isdecimal() for text in texts)
+    if table.separator == "," or (table.separator != ";" and whole == ("," in unclear[0])):
+        return "."
+    raise InputError(
+        f"{unclear[0]!r} in {column!r} may have a decimal or a thousands mark: "
+        'give decimal="." or decimal=","'
+    )
+
+
+def _votes(both: Floats) -> Any:
+    """How many numbers can be read only with a decimal comma, and only with a decimal point."""
+    return (np.isnan(both) & ~np.isnan(both[:, ::-1])).sum(axis=0)
+
+
+def not_a_number(table: Table, column: str, row: int) -> InputError:
+    text = text_of(table.cells[column].iloc[row])
+    return InputError(
+        f"line {table.cells.index[row]}: {text!r:.60} in {column!r} is not a finite number: "
+        f"mend it, or give missing={text!r:.60} if it marks a missing value"
+    )
+
+
+def _refuse_sentinel(table: Table, column: str, values: Floats) -> None:
+    lowest = np.fmin.reduce(values)
+    if lowest not in _SENTINELS or not len(rest := values[values > lowest]):
+        return
+    if rest.min() >= 0 or rest.min() - lowest > np.ptp(rest):
+        raise InputError(
+            f"{column!r} has {lowest:g} in {plural(int((values == lowest).sum()), 'row')}, far "
+            f"below its other values: give missing={lowest:g} if that marks a missing value, "
+            'or missing="" if it is real'
+        )

@@ -1,0 +1,282 @@
+"""A column of written times as int64 times, with the order of day and month settled."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lagwise._calendar import grid as g
+from lagwise._calendar.axis import DAY, NO_TIME, SECOND, Axis, read_labels
+from lagwise._calendar.steps import are_years, infer
+from lagwise._calendar.timeline import Timeline
+from lagwise._checks import InputError
+from lagwise._read.numerals import numeral, text_of
+from lagwise._read.spellings import STEPS, Written, clock_of, date_of, split_clock
+from lagwise._types import Ints
+
+_TWO_YEARS = re.compile(r"[0-9]{4}[-/]([0-9]{2}){1,2}")
+_NO_DATE = Written("day", ((0, 0, 0),) * 3)
+_SERIAL_DAY_OF_1970 = 25569
+
+
+class Times(NamedTuple):
+    """A time for each row: `NO_TIME` where it has none."""
+
+    #: Microseconds on the local clock if `dated`; else plain numbers.
+    values: Any
+    dated: bool = True
+    #: Each row's index in `STEPS`, if the rows are written in several ways.
+    steps: Ints | None = None
+    #: Each row's offset from UTC, or `NO_TIME`, if the file gives offsets.
+    offsets: Ints | None = None
+    #: The time zone that the file names.
+    zone: Any = None
+
+    def take(self, rows: Any) -> Times:
+        steps, offsets = (x if x is None else x[rows] for x in (self.steps, self.offsets))
+        return Times(self.values[rows], self.dated, steps, offsets, self.zone)
+
+
+def native_times(cells: Any) -> Times:
+    """The times in a pandas column of dates."""
+    import pandas as pd
+
+    index = pd.DatetimeIndex(cells)
+    times = read_labels(index)[1]
+    if index.tz is None:
+        return Times(times)
+    wall = read_labels(index.tz_localize(None))[1]
+    return Times(wall, offsets=wall - times, zone=index.tz)
+
+
+def formatted_times(texts: Any, date_format: str) -> Times:
+    """The times in a pandas column of text that the user says how to read."""
+    import pandas as pd
+
+    if (digits := texts.str.isdecimal()).any():  # a column of numbers loses leading zeros
+        texts = texts.mask(digits, texts.str.zfill(texts[digits].str.len().max()))
+    try:
+        zoned = "%z" in date_format.lower()
+        return native_times(pd.to_datetime(texts, format=date_format, errors="coerce", utc=zoned))
+    except (ValueError, AttributeError, re.error) as error:
+        raise InputError(f"date_format={date_format!r} cannot be used: {error}") from None
+
+
+def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
+    """The times in a pandas column of text."""
+    import pandas as pd
+
+    pairs = [split_clock(cell if isinstance(cell, str) else text_of(cell)) for cell in cells]
+    date_codes, dates = pd.factorize(np.array([date for date, _ in pairs], dtype=object))
+    clock_codes, clocks = pd.factorize(np.array([clock for _, clock in pairs], dtype=object))
+    texts = [text_of(date) for date in dates]
+    spans = [text for text in texts if _TWO_YEARS.fullmatch(text)]
+    if len(spans) > 1 and all(map(_is_span, spans)):
+        notes.append(f"Read {spans[0]!r} as the year {spans[0][:4]}.")
+        texts = [text[:4] if text in spans else text for text in texts]
+    written = [date_of(text) or _NO_DATE for text in texts]
+    days = _settle_order(texts, written, dayfirst, notes)[date_codes]
+    read = [clock_of(text_of(text).strip('"')) if text else (0, None) for text in clocks]
+    clock = np.array([NO_TIME if x is None else x[0] for x in read])[clock_codes]
+    offsets = np.array([NO_TIME if x is None or x[1] is None else x[1] for x in read])[clock_codes]
+    values = np.where((days == NO_TIME) | (clock == NO_TIME), NO_TIME, days * DAY + clock)
+    steps = np.array([STEPS.index(date.step) for date in written])[date_codes]
+    return Times(values, True, steps, offsets if (offsets != NO_TIME).any() else None)
+
+
+def _is_span(text: str) -> bool:
+    """Whether a text such as 2019/20 names one year and the next."""
+    return (int(text[:4]) + 1) % 100 == int(text[-2:])
+
+
+def _settle_order(
+    texts: list[str], written: list[Written], dayfirst: bool | None, notes: list[str]
+) -> Ints:
+    """The day of each distinct date, in the order in which all exist or form a regular calendar."""
+    parts = np.array([date.readings for date in written], dtype=np.int64)
+    readings = [_days(*parts[:, k].T) for k in range(3)]
+    unclear = np.flatnonzero(readings[0] != readings[1])
+    order = 0
+    if len(unclear) and dayfirst is not None:
+        order = 0 if dayfirst else 1
+    elif len(unclear):
+        order = _likely_order(readings, texts[unclear[0]])
+    days = readings[order]
+    if len(unclear) and _half_converted(parts[:, order], days, unclear):
+        raise InputError(
+            f"dates after the 12th are written like {texts[unclear[0]]!r} and the others are not: "
+            "a spreadsheet has swapped day and month in those, so use the file that it opened"
+        )
+    short = np.flatnonzero((parts[:, order, 0] < 100) & (days != NO_TIME))
+    months = [days[i] for i in short[:3] if written[i].step == "month"]
+    if len(months) == 3 and (np.abs(np.diff(months)) > 360).all():  # 01-Jan, 02-Jan, 03-Jan
+        raise InputError(f"dates like {texts[short[0]]!r} lack a year: write it in the file")
+    shown = [i for i in (*unclear[:1], *short[:1]) if days[i] != NO_TIME]
+    notes += [f"Read {texts[i]!r} as {np.datetime64(int(days[i]), 'D')}." for i in shown[:1]]
+    return days
+
+
+def _half_converted(parts: Ints, days: Ints, unclear: Ints) -> bool:
+    """Whether a spreadsheet took each date that it could the wrong way round, and left the rest."""
+    converted = np.delete(parts, unclear, axis=0)
+    moves = np.diff(days[days != NO_TIME])
+    split = (parts[unclear, 2] > 12).all() and (converted[:, 2] <= 12).all()
+    swapped = (converted[:, 1] != converted[:, 2]).any() and (moves > 0).any() and (moves < 0).any()
+    return bool(split and swapped)
+
+
+def _likely_order(readings: list[Ints], example: str) -> int:
+    bad = [int((days == NO_TIME).sum()) for days in readings]
+    possible = [k for k in range(3) if bad[k] == min(bad)]
+    regular = [k for k in possible if _is_regular(readings[k])]
+    # A two-digit year comes first only where nothing else makes sense.
+    orders = [k for k in regular if k < 2] or regular or [k for k in possible if k < 2] or possible
+    if len(orders) == 1 or example.count(".") == 2:
+        return orders[0]
+    raise InputError(
+        f"dates like {example!r} may have the day or the month first: "
+        "give dayfirst=True or dayfirst=False"
+    )
+
+
+def _is_regular(days: Ints) -> bool:
+    days = np.unique(days[days != NO_TIME])
+    line = Timeline(Axis("datetime", unit="us"), days * DAY, np.array([0, len(days)]))
+    *fields, points = infer(line, None)[:, 0]
+    return bool(g.Grid(*fields).fit != g.IRREGULAR and len(days) >= 0.7 * points)
+
+
+def _days(year: Ints, month: Ints, day: Ints) -> Ints:
+    """Days since 1970; `NO_TIME` for a date that does not exist."""
+    exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    short = exists & (year < 100)
+    if short.any():
+        year = np.where(short, _with_century(year, np.unique(year[short])), year)
+    months = (year - 1970) * 12 + month - 1
+    days = g.first_day(months) + day - 1
+    return np.where(exists & (g.month_of(days) == months), days, NO_TIME)
+
+
+def _with_century(year: Ints, known: Ints) -> Ints:
+    """Two-digit years as the shortest span that holds them all, ending at most 15 years ahead."""
+    latest = int(known[np.diff(known, append=known[0] + 100).argmax()])
+    limit = datetime.date.today().year + 15
+    return limit - (limit - latest) % 100 - (latest - year) % 100
+
+
+def counted_times(cells: Any, role: str | None, notes: list[str]) -> Times:
+    """The times in a column of numbers: years, 20240131, serial days, Unix times, or a count."""
+    if cells.dtype.kind in "fiu":
+        numbers = cells.to_numpy(dtype=np.float64)
+    else:
+        codes, distinct = cells.factorize(use_na_sentinel=False)
+        numbers = np.array([_plain_number(text_of(cell)) for cell in distinct])[codes]
+    known = np.isfinite(numbers)
+    if not known.any():
+        return Times(np.full(len(numbers), NO_TIME))
+    times = _numbers_as_dates(numbers[known], role, notes)
+    if times is None:
+        return Times(np.where(known, numbers, NO_TIME), dated=False)
+    values = np.full(len(numbers), NO_TIME)
+    values[known] = times
+    return Times(values)
+
+
+def _plain_number(text: str) -> float:
+    found = numeral(text)
+    return np.nan if found is None else float(np.fmin(found.with_point, found.with_comma))
+
+
+def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints | None:
+    import pandas as pd
+
+    low, high = numbers.min(), numbers.max()
+    if are_years(low, high) or (role == "year" and low >= 1000 and high <= 9999):
+        return _decimal_years(numbers, notes)
+    axis, times = read_labels(pd.Index(numbers))
+    if axis.dated:
+        return np.asarray(times)
+    least_day = 366 if role == "date" else 10_000
+    # No calendar moves only in fives; a count of steps or of milliseconds does.
+    counted = role in (None, "row", "year") or (role == "time" and not (numbers % 5).any())
+    if not counted and least_day < low and high < 80_000:
+        notes.append("Read the times as a spreadsheet's serial days.")
+        seconds = np.round((numbers - _SERIAL_DAY_OF_1970) * 86_400)
+        return np.asarray(seconds.astype(np.int64) * SECOND)
+    for unit, size in (("", 1), ("milli", 1e3), ("micro", 1e6), ("nano", 1e9)):
+        if role in ("date", "time") and low >= 1e8 * size and high < 1e10 * size:
+            notes.append(f"Read the times as {unit}seconds since 1970, in UTC.")
+            return np.asarray(np.round(numbers * (SECOND / size)).astype(np.int64))
+    if role == "date" and low >= 10_000:
+        raise InputError(
+            f"dates like {text_of(numbers[0])} are in no known form: give their date_format=..., "
+            "or time=False to take the rows in the file's order"
+        )
+    return None
+
+
+def _decimal_years(years: Any, notes: list[str]) -> Ints | None:
+    """The months in which years with fractions fall; None if they do not stand for months."""
+    # 0.07 of a month allows for rounding, as of February to 0.08.
+    months, within = np.divmod((years - 1970) * 12 + 0.07, 1)
+    # A few fractions may be codes, as 2024.1 and 2024.2 are, unless they mark one point of a month.
+    fractions = np.ptp(within) < 0.17 or len(np.unique(months % 12)) > 9
+    if fractions and len(np.unique(months)) == len(np.unique(years)):
+        notes += ["Read fractions of a year as months."] * bool((years % 1).any())
+        return g.first_day(months.astype(np.int64)) * DAY
+    if (years % 1).all() and (years.round(2) == years).all():
+        raise InputError(
+            f"times like {text_of(years[0])} may number half years, quarters, months or weeks: "
+            "write them like 2024H1, 2024Q1, 2024-01 or 2024-W01, or give time=False to take the "
+            "rows in the file's order"
+        )
+    return None
+
+
+def in_zone(times: Times, tz: Any, series: Ints, lines: Any, notes: list[str]) -> tuple[Ints, Any]:
+    """Instants and their time zone, from local times and what the file or `tz` says of zones."""
+    import pandas as pd
+
+    try:
+        zone = times.zone if tz is None else pd.DatetimeTZDtype(tz=tz).tz
+    except (LookupError, TypeError, ValueError, OSError):
+        raise InputError(f"tz={tz!r} is not a time zone: give a name like 'Europe/Paris'") from None
+    wall, offsets = times.values, times.offsets
+    if offsets is None:
+        return (wall if zone is None else _localized(wall, zone, series, lines)), zone
+    if (offsets == NO_TIME).any():
+        line = lines[(offsets == NO_TIME).argmax()]
+        raise InputError(f"line {line} has no UTC offset, though other lines have: add it")
+    if zone is None and (offsets == offsets[0]).all():
+        zone = datetime.timezone(datetime.timedelta(microseconds=int(offsets[0])))
+    elif zone is None and not np.ptp(wall % DAY):
+        notes.append("The UTC offsets vary; kept the local dates without them.")
+        return wall, None
+    elif zone is None:
+        notes.append(
+            "The UTC offsets vary; converted the times to UTC. Give tz=... for local time."
+        )
+        zone = datetime.UTC
+    return wall - offsets, zone
+
+
+def _localized(wall: Ints, zone: Any, series: Ints, lines: Any) -> Ints:
+    """When the clocks go back, the earlier row of a repeated time is the summer one."""
+    import pandas as pd
+
+    newest_first = (np.diff(wall) < 0).mean() > 0.5 if len(wall) > 1 else False
+    again = pd.MultiIndex.from_arrays([series, wall]).duplicated(
+        "last" if newest_first else "first"
+    )
+    local = pd.DatetimeIndex(wall.view("M8[us]"))
+    zoned = local.tz_localize(zone, ambiguous=~again, nonexistent="NaT")
+    if zoned.hasnans:
+        row = int(zoned.isna().argmax())
+        raise InputError(
+            f"line {lines[row]}: the clocks skipped {local[row]} in tz={str(zone)!r}: give another "
+            "zone, or none and duplicates=... for the hour that repeats"
+        )
+    return np.asarray(read_labels(zoned)[1])

@@ -1,0 +1,188 @@
+"""From a file's bytes to its table: delimited text, workbooks and Parquet."""
+
+from __future__ import annotations
+
+import datetime
+import gzip
+import importlib
+import io
+import os
+import re
+import zipfile
+import zlib
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from lagwise._calendar.steps import are_years
+from lagwise._checks import InputError
+from lagwise._read.delimited import read_text
+from lagwise._read.limits import LIMITS, within
+from lagwise._read.numerals import text_of
+from lagwise._read.table import (
+    NO_DATA,
+    NUMBER,
+    SAMPLE,
+    Head,
+    Table,
+    find_head,
+    kind_of,
+    listed,
+    tabulate,
+)
+
+_MARKUP = re.compile(
+    rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{]|\[\s*-?\d[^\]]*\]\s*$|<(!doctype|html|table|\?xml))',
+    re.IGNORECASE,
+)
+
+
+def load_table(source: Any, sheet: Any, separator: str | None, encoding: str | None) -> Table:
+    """The table in a file, given as a path or opened for reading. Its content tells its format."""
+    content = _content(source)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _workbook(content, sheet)
+    if sheet is not None:
+        raise InputError(f"sheet={sheet!r} is for workbooks, and this file is not one")
+    if content.startswith(b"PAR1"):
+        return _parquet(content)
+    if _MARKUP.match(content):
+        raise InputError("the file is JSON, HTML or XML: save its table as CSV or as a workbook")
+    return read_text(content, separator, encoding)
+
+
+def _content(source: Any) -> bytes:
+    try:
+        if isinstance(source, str | os.PathLike):
+            path = os.path.expanduser(source)
+            within(size := os.stat(path).st_size, "bytes")
+            with open(path, "rb") as file:  # a pipe has no size
+                content = file.read() if size else file.read(LIMITS["bytes"] + 1)
+        elif hasattr(source, "read"):
+            content = getattr(source, "buffer", source).read(LIMITS["bytes"] + 1)
+        else:
+            raise InputError(f"path must be a file name or an open file, not {source!r:.60}")
+        content = content.encode() if isinstance(content, str) else content
+        if content.startswith(b"\x1f\x8b"):
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(LIMITS["bytes"] + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {getattr(source, 'name', source)!s:.200}: {cause}") from None
+    within(len(content), "bytes")
+    return content
+
+
+def _workbook(content: bytes, sheet: Any) -> Table:
+    import pandas as pd
+
+    sheets = _sheets(content, sheet)
+    heads = {name: head for name, rows in sheets.items() if (head := find_head(rows[:SAMPLE]))}
+    if len(heads) > 1:  # a sheet of notes may hold a date or two
+        heads = {x: head for x, head in heads.items() if _mostly_data(sheets[x], head)} or heads
+    if not heads:
+        raise InputError(NO_DATA)
+    if len(heads) > 1:
+        raise InputError(f"the sheets {listed(heads)} all hold data: choose one with sheet=...")
+    name, head = heads.popitem()
+    lines = pd.RangeIndex(head.start + 1, len(sheets[name]) + 1)
+    table = tabulate(head, pd.DataFrame(sheets[name][head.start :], lines, dtype=object))
+    table.notes[:0] = [f"Used the sheet {name!r}."] * (len(sheets) > 1)
+    return table
+
+
+def _mostly_data(rows: list[list[Any]], head: Head) -> bool:
+    counts = [sum(kind_of(text_of(x)) >= NUMBER for x in row) for row in rows[:SAMPLE]]
+    return sum(count >= min(2, len(rows[0])) for count in counts) >= max(3, head.skipped)
+
+
+def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
+    """The rows of the chosen sheet, or of each that is not hidden."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    damage = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
+    try:
+        if content.startswith(b"PK"):
+            _check_expansion(zipfile.ZipFile(io.BytesIO(content)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
+        if sheet is not None:
+            names = [_sheet_name(book.sheet_names, sheet)]
+        sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in names}
+    except InputError:
+        raise
+    except damage as error:
+        raise InputError(
+            f"the file is not a readable workbook ({error}): if it is an archive, unpack it; "
+            "else save it again, without a password or far-off cells"
+        ) from None
+    for height, width in filter(None, (each.end for each in sheets.values())):
+        within((height + 1) * (width + 1), "cells")
+    return {
+        name: [[*map(_cell, row)] for row in each.to_python(skip_empty_area=False)]
+        for name, each in sheets.items()
+    }
+
+
+def _sheet_name(names: list[str], sheet: Any) -> str:
+    """The sheet of this name in any letter case, or else of this number."""
+    known = {str(i): x for i, x in enumerate(names)} | {x.strip().lower(): x for x in names}
+    if (name := known.get(str(sheet).strip().lower())) is None:
+        raise InputError(f"sheet={sheet!r} is not among {listed(names)}")
+    return name
+
+
+def _check_expansion(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one far-off cell can take gigabytes."""
+    within(sum(part.file_size for part in archive.infolist()), "bytes")
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            cells = re.finditer(rb'[<:]c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(name))
+            letters, height = b"A", 0
+            while some := [cell.groups() for cell in islice(cells, 65536)]:
+                letters = max({letters, *(x for x, _ in some)}, key=lambda x: (len(x), x))
+                height = int(some[-1][1])
+            width = sum((c - 64) * 26**k for k, c in enumerate(reversed(letters)))
+            within(width * height, "cells")
+
+
+def _cell(value: Any) -> str | float:
+    if isinstance(value, datetime.timedelta):
+        return str(value)
+    if isinstance(value, datetime.datetime):  # serial times are a little off the whole second
+        rounded = value + datetime.timedelta(microseconds=500)
+        return rounded.isoformat(" ", "milliseconds").removesuffix(".000")
+    return float(value) if isinstance(value, int | float) else str(value)
+
+
+def _parquet(content: bytes) -> Table:
+    import pandas as pd
+
+    try:
+        pa, pq = map(importlib.import_module, ("pyarrow", "pyarrow.parquet"))
+    except ImportError:
+        raise InputError('reading Parquet needs pyarrow: pip install ".[parquet]"') from None
+    try:
+        file = pq.ParquetFile(pa.BufferReader(content))
+        within(file.metadata.num_rows * file.metadata.num_columns, "cells")
+        frame = file.read().to_pandas()
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"the Parquet file is damaged ({error!s:.100}): get it again") from None
+    if not len(frame):
+        raise InputError(NO_DATA)
+    index = frame.index
+    numbered = index.names == [None] and index.dtype.kind == "i"
+    frame = frame.reset_index(drop=numbered and not are_years(index.min(), index.max()))
+    for name, column in frame.items():
+        if column.dtype.kind in "fb" or pd.api.types.infer_dtype(column) == "decimal":
+            frame[name] = column.astype(float)
+        elif column.dtype.kind in "iu":
+            frame[name] = column.astype(float) if column.hasnans else column
+        elif column.dtype.kind != "M":
+            frame[name] = column.astype(str).astype(object).where(column.notna(), "")
+    names = [*map(text_of, frame.columns)]
+    head = find_head([names, *frame.iloc[:5].to_numpy(object).tolist()])
+    across = tuple(names[j] for j in head.across) if head and head.start == 1 else ()
+    return Table(frame.set_axis(names, axis=1).set_axis(np.arange(len(frame)) + 1), across=across)

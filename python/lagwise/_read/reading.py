@@ -1,0 +1,215 @@
+"""Series from files, as people really save them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from lagwise._checks import InputError
+from lagwise._read import shapes
+from lagwise._read.numerals import text_of
+from lagwise._read.rows import Options, Rows
+from lagwise._read.spellings import SUMMARY
+from lagwise._read.table import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
+Columns: TypeAlias = str | Sequence[str] | None
+Marks: TypeAlias = str | float | Sequence[str | float] | None
+Duplicates: TypeAlias = Literal["first", "last", "mean", "sum"] | None
+
+
+def read(
+    path: Source,
+    *,
+    value: str | None = None,
+    time: Columns | Literal[False] = None,
+    series: str | int | None = None,
+    id: Columns = None,
+    sheet: str | int | None = None,
+    step: str | None = None,
+    date_format: str | None = None,
+    dayfirst: bool | None = None,
+    duplicates: Duplicates = None,
+    tz: Any = None,
+    decimal: Literal[".", ","] | None = None,
+    missing: Marks = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> pd.Series[float]:
+    """Read one series from a CSV, TSV, workbook or Parquet file.
+
+    The table, its time column and its value column are found without help. Where the file can
+    be read in two ways, the error names the option that settles it.
+
+    Parameters
+    ----------
+    path : str, path or binary file
+        At most 500 MB and 50 million cells.
+    value : str, optional
+        The column of values, if there are several.
+    time : str, list of str or False, optional
+        The time column, or its parts such as ``["year", "month"]``. False takes the rows in the
+        file's order.
+    series : str or int, optional
+        The series to read from a file that holds many.
+    id : str or list of str, optional
+        The column that names the series.
+    sheet : str or int, optional
+        A workbook's sheet, by name or counted from 0.
+    step : {"year", "half year", "quarter", "month", "week", "day"}, optional
+        The rows to keep where, say, annual and quarterly ones share a column.
+    date_format : str, optional
+        The spelling of dates that are not understood, in `strftime` codes such as ``"%d%m%y"``.
+    dayfirst : bool, optional
+        Whether 01/02/2024 is the first of February.
+    duplicates : {"first", "last", "mean", "sum"}, optional
+        How to combine the rows of one time. By default they must agree.
+    tz : str, optional
+        The time zone of local times, or the zone to which times with an offset are converted.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    missing : str, number or list, optional
+        Further marks for a missing value, such as -999.
+    separator, encoding : str, optional
+        Those of a text file.
+
+    Returns
+    -------
+    pandas.Series
+        One value for each time in the file, in time order. ``.attrs["notes"]`` says what was read
+        and assumed, and ``.attrs["file"]`` from where.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("sales.csv").write_text("Month;Sales\\nFeb 2024;1.310,5\\nJan 2024;1.250,0\\n")
+    >>> sales = lw.read("sales.csv")
+    >>> sales.tolist(), str(sales.index[0].date())
+    ([1250.0, 1310.5], '2024-01-01')
+    """
+    return one_series(Options(**locals()))[0]
+
+
+def read_panel(
+    path: Source,
+    *,
+    id: Columns = None,
+    time: Columns | Literal[False] = None,
+    value: Columns = None,
+    exog: Columns = None,
+    sheet: str | int | None = None,
+    step: str | None = None,
+    date_format: str | None = None,
+    dayfirst: bool | None = None,
+    duplicates: Duplicates = None,
+    tz: Any = None,
+    decimal: Literal[".", ","] | None = None,
+    missing: Marks = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Read many series from a file, as the long table that `lagwise.panel` takes.
+
+    The file may have a row for each series and time, a column for each series, or a row for each
+    series with the times across the header. The options not listed here are those of `read`.
+
+    Parameters
+    ----------
+    id : str or list of str, optional
+        The column that names the series. Several are joined with "/".
+    value : str or list of str, optional
+        The column of values or, where each column is a series, those to read.
+    exog : str or list of str, optional
+        Columns of regressors to keep.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns ``unique_id``, ``ds`` and ``y``, then `exog`. Each series' rows are together
+        and in time order. ``.attrs["notes"]`` says what was read and assumed.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("shops.csv").write_text("Shop,2022,2023,2024\\nNorth,5,6,8\\nSouth,3,,4\\n")
+    >>> lw.read_panel("shops.csv").groupby("unique_id")["y"].sum().to_dict()
+    {'North': 19.0, 'South': 7.0}
+    """
+    return many_series(Options(**locals()))[0]
+
+
+def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
+    """The chosen series, and its regressors."""
+    import pandas as pd
+
+    rows, value, series, option = Rows.of(options), options.value, options.series, "series"
+    table, regressors = rows.table, rows.table.named("exog", options.exog)
+    taken = [*rows.clock, *regressors, table.find(value) or ""]
+    ids = rows.id_columns(taken)
+    # In a file of many series, either option may name a column or a series.
+    if series is None and value is not None and ids and not table.find(value):
+        series, value, option = value, None, "value"
+    elif series is not None and value is None and not ids and table.find(series):
+        series, value = None, series
+    if series is not None:
+        labels = ids if options.id else shapes.label_columns(table, taken)
+        rows = rows.take(shapes.rows_of_series(table, ids, labels, series, option))
+    if ids:
+        rows = _as_one_series(rows, ids)
+    columns = rows.value_columns(value, [*taken, *ids], several=False)
+    found = rows.ordered(columns, np.zeros(len(rows.table.cells), dtype=np.int8), regressors)
+    name = columns[0] if series is None else text_of(series)
+    y = pd.Series(found.columns[0], found.labels, name=name, copy=False)
+    y.attrs = rows.attributes(repr(name), found)
+    return y, pd.DataFrame(dict(zip(regressors, found.columns[1:], strict=True)), found.labels)
+
+
+def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
+    """Several series are one only if they are to be added up, and then without their total."""
+    codes, keys = shapes.ids_of(rows.table, ids)
+    if len(keys) == 1:
+        return rows
+    if rows.options.duplicates != "sum":
+        raise InputError(
+            f"the file holds {len(keys):,} series in {listed(ids)} ({listed(keys[:4].tolist())}): "
+            'choose one with series=..., add them up with duplicates="sum", or use read_panel'
+        )
+    totals = np.array([any(map(SUMMARY.fullmatch, str(key).split("/"))) for key in keys])
+    if not totals.any() or totals.all():
+        return rows
+    rows.table.notes.append(f"Left {listed(keys[totals])} out of the sum.")
+    return rows.take(~totals[codes])
+
+
+def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
+    """The long table and, if `options` are forgiving, the series that it lacks and why."""
+    import pandas as pd
+
+    rows = Rows.of(options)
+    table, regressors = rows.table, rows.table.named("exog", options.exog)
+    taken = [*rows.clock, *regressors, *table.named("value", options.value)]
+    ids = rows.id_columns(taken)
+    columns = rows.value_columns(options.value, [*taken, *ids], several=not ids)
+    if ids:
+        codes, keys = shapes.ids_of(table, ids)
+        table.notes.append(f"Took the series' names from {listed(ids)}.")
+    else:
+        codes, keys = np.arange(len(columns)).repeat(len(table.cells)), np.array(columns, object)
+        if options.value is None and (rest := [x for x in table.names if x not in taken + columns]):
+            table.notes.append(f"Left out {listed(rest)}, where no series was found.")
+    found = rows.ordered(columns, codes, regressors)
+    names = pd.Index(keys)
+    long = {"unique_id": names.take(found.series), "ds": found.labels, "y": found.columns[0]}
+    for name, column in zip(regressors, found.columns[1:], strict=True):
+        long[f"{name} (exog)" if name in long else name] = column
+    frame = pd.DataFrame(long, copy=False)
+    if rows.faults:
+        frame = frame[~np.isin(found.series, list(rows.faults))]
+    frame.attrs = rows.attributes(f"{len(keys):,} series", found)
+    return frame, dict(zip(keys[list(rows.faults)].tolist(), rows.faults.values(), strict=True))

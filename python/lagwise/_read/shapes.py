@@ -1,0 +1,145 @@
+"""Tables of many series or with time across the top: making them long, and finding their ids."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lagwise._checks import InputError, plural
+from lagwise._read.numerals import text_of
+from lagwise._read.spellings import SUMMARY, folded, part_of_year
+from lagwise._read.table import NUMBER, WORDS, Table, kind_of, listed
+from lagwise._types import Ints
+
+_ID_WORD = re.compile(r"(\b|_)(id|sku|store|shop|item|product|series|station|code|key)(\b|_)")
+
+
+def lengthened(table: Table, value: Any) -> Table:
+    """With one row for each time, if years, dates, months or quarters run across the header."""
+    if table.across:
+        return _stacked(table, table.across, "time")
+    parts = [x for x in table.names if part_of_year(x)]
+    whole_year = len(parts) >= 12 or [*map(part_of_year, parts)] == ["Q1", "Q2", "Q3", "Q4"]
+    if not whole_year or (value is not None and table.find(value)):
+        return table
+    months = [x for x in parts if str(part_of_year(x)).startswith("M")]
+    return _stacked(table, months or parts, "month" if months else "quarter")
+
+
+def _stacked(table: Table, columns: Sequence[str], role: str) -> Table:
+    cells = table.cells.astype(object)
+    before = table.names[: table.names.index(columns[0])]
+    labels = [
+        x
+        for x in table.names
+        if x not in columns and (x in before or table.share(x, WORDS) > 0.5 or table.part(x))
+    ]
+    kinds = cells.map(lambda cell: kind_of(text_of(cell)))
+    filled = (kinds[list(columns)] > 0).any(axis=1) | ((kinds[labels] > 0).sum(axis=1) > 1)
+    if not filled.any():
+        raise InputError(f"the columns {listed(columns)} hold no values: check the file")
+    is_data = (cells.index <= filled[::-1].idxmax()) & kinds.any(axis=1)
+    is_data &= (cells[columns[0]].map(text_of) != columns[0]) | (role == "time")
+    notes = [*table.notes, f"Read the columns {columns[0]!r} to {columns[-1]!r} as times."]
+    if skipped := int((kinds.any(axis=1) & ~is_data).sum()):
+        notes.append(f"Skipped {plural(skipped, 'line')} of text.")
+    cells = cells[is_data]
+    if role == "time" and labels and SUMMARY.match(last := text_of(cells[labels[0]].iloc[-1])):
+        notes.append(f"The last row, {last!r}, is a series like the others.")
+    long = cells[labels].iloc[np.repeat(np.arange(len(cells)), len(columns))]
+    long = long.rename(columns=lambda x: f"{x} (label)" if folded(x) in (role, "value") else x)
+    stacked = {role: np.tile(np.array(columns, dtype=object), len(cells))}
+    stacked["value"] = cells[list(columns)].to_numpy().ravel()
+    return replace(
+        table, cells=long.assign(**stacked), notes=notes, aliases={}, across=tuple(columns)
+    )
+
+
+def label_columns(table: Table, taken: Collection[str]) -> list[str]:
+    """The columns that might name a series: text, or numbers under a name such as "store"."""
+    return [
+        x
+        for x in table.names
+        if x not in taken and (table.share(x, NUMBER) < 0.3 or _ID_WORD.search(folded(x)))
+        if table.sample(x)
+    ]
+
+
+def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
+    """The column, or columns, that tell apart the rows of one time; none if nothing does.
+
+    Without `times`, it is a column whose names each have one block of rows.
+    """
+    import pandas as pd
+
+    if named := table.find("unique_id"):
+        return [named]
+    candidates, n = label_columns(table, taken), len(table.cells)
+    if times is None or not candidates:
+        return [x for x in candidates if _in_blocks(*table.texts(x))][:1]
+    keys, distinct = pd.factorize(times, size_hint=1024)  # by default, room for every row
+    repeats = n - len(distinct)
+    if repeats < 0.1 * n:
+        return []
+    # A remark that differs on nearly every row tells rows apart too, but names no series.
+    codes = {x: found[0] for x in candidates if len((found := table.texts(x))[1]) <= n / 2}
+    chosen = []
+    while codes and repeats:
+        joined = {x: codes[x] * (keys.max() + 1) + keys for x in codes}
+        left = {x: _repeats(joined[x]) for x in codes}
+        best = min(left, key=left.__getitem__)
+        if left[best] > repeats - 0.05 * n:
+            break
+        chosen.append(best)
+        repeats = left[best]
+        keys = pd.factorize(joined[best])[0] if repeats else keys
+    return sorted(chosen, key=table.names.index)
+
+
+def _in_blocks(codes: Ints, names: Any) -> bool:
+    return 1 < len(names) <= len(codes) / 3 and "" not in names and np.diff(codes).min() >= 0
+
+
+def _repeats(keys: Ints) -> int:
+    keys = keys if (keys[1:] >= keys[:-1]).all() else np.sort(keys)
+    return int(np.count_nonzero(keys[1:] == keys[:-1]))
+
+
+def _names(table: Table, columns: list[str]) -> tuple[Ints, Any]:
+    """A code for each row, and the distinct texts of `columns` joined by "/"."""
+    import pandas as pd
+
+    codes, names = table.texts(columns[0])
+    for column in columns[1:]:
+        more, texts = table.texts(column)
+        codes, pairs = pd.factorize(codes * len(texts) + more)
+        names = names[pairs // len(texts)] + "/" + texts[pairs % len(texts)]
+    if len(set(names)) < len(names):
+        raise InputError(f'the names in {listed(columns)} clash when joined by "/": rename them')
+    return codes, names
+
+
+def ids_of(table: Table, columns: list[str]) -> tuple[Ints, Any]:
+    """A code for each row, and the ids: whole numbers if all are, else text."""
+    codes, ids = _names(table, columns)
+    if "" in ids:
+        line = table.cells.index[(ids == "")[codes].argmax()]
+        raise InputError(f"line {line} has nothing in {listed(columns)}: fill it, or check id=...")
+    whole = all(re.fullmatch(r"0|[1-9][0-9]{0,17}", key) for key in ids)
+    return codes, ids.astype(np.int64) if whole else ids
+
+
+def rows_of_series(table: Table, ids: list[str], labels: list[str], name: Any, option: str) -> Any:
+    """Which rows have this name in the `ids` columns, or in any one of `labels`."""
+    groups = [_names(table, group) for group in (ids, *([x] for x in labels)) if group]
+    for spelling in (str, folded):
+        for codes, texts in groups:
+            matches = np.array([spelling(text) == spelling(text_of(name)) for text in texts])
+            if matches.any():
+                return matches[codes]
+    known = f"the series {listed(groups[0][1])}" if groups else f"the columns {listed(table.names)}"
+    raise InputError(f"{option}={name!r} is not among {known}: check it, and id=...")

@@ -1,0 +1,163 @@
+"""Which columns of a table give the time."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+
+from lagwise._calendar.axis import NO_TIME
+from lagwise._calendar.steps import are_years
+from lagwise._checks import InputError
+from lagwise._read.codes import code_of
+from lagwise._read.dates import formatted_times
+from lagwise._read.numerals import text_of
+from lagwise._read.spellings import SUMMARY, date_of, folded, part_of_year, role_of, split_clock
+from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of, listed
+
+
+def time_columns(table: Table, date_format: str | None) -> list[str]:
+    """The columns that together give the time; none if the table has only values."""
+    if date_format is not None:
+        return [_formatted_column(table, date_format)]
+    parts = time_parts(table)
+    if dates := [x for x in table.names if holds_dates(table, x)]:
+        best = max(dates, key=lambda x: _merit(table, x)) if len(dates) > 1 else dates[0]
+        _refuse_two_tables(table, best, dates)
+        if not parts:
+            return [best]
+        if all((date := date_of(text)) and date.step == "year" for text in table.sample(best)):
+            return [best, *_within_year(parts)]
+        return [best, *_within_day(table, parts, best)]
+    if "year" in parts and (finer := _within_year(parts)):
+        return [parts["year"], *finer]
+    numeric = [x for x in table.names if table.share(x, NUMBER) > 0.5]
+    if len(numeric) == 1 and role_of(numeric[0]) not in ("date", "year"):
+        numeric = []  # it holds the values
+    column = _counting_column(table, numeric)
+    if column is None:
+        _refuse_unread_times(table)
+        return []
+    if _are_years(table, column):
+        return [column, *_within_year(parts)]
+    return [column, *(_within_day(table, parts, column) if role_of(column) == "date" else [])]
+
+
+def _formatted_column(table: Table, date_format: str) -> str:
+    import pandas as pd
+
+    for column in sorted(table.names, key=lambda x: role_of(x) is None):
+        times = formatted_times(pd.Series(table.sample(column), dtype=object), date_format)
+        if 2 * (times.values != NO_TIME).sum() > len(times.values):
+            return column
+    raise InputError(
+        f"date_format={date_format!r} fits none of the columns {listed(table.names)}: "
+        "check it, and name its columns with time=..."
+    )
+
+
+def _refuse_two_tables(table: Table, best: str, dates: list[str]) -> None:
+    """Tables side by side repeat the name of their dates, and may not share the dates."""
+    twins = [x for x in dates if x.partition(" (column ")[0] == best.partition(" (column ")[0]]
+    if any(table.sample(x) != table.sample(best) for x in twins if x != best):
+        raise InputError(f"{listed(twins)} hold different dates: choose one with time=...")
+
+
+def _merit(table: Table, column: str) -> tuple[int, bool, bool]:
+    """Of several date columns the time is the most varied; of equals, the start of a span."""
+    ends = re.search(r"(\b|_)(end|to|until|bis|fin)(\b|_)", folded(column))
+    return len(set(table.sample(column))), not ends, role_of(column) is not None
+
+
+def _counting_column(table: Table, numeric: list[str]) -> str | None:
+    """The column of numbers that is the time: by its name, or because it counts."""
+    named = [x for x in numeric if role_of(x) not in (None, "row") and not _measures(table, x)]
+    order = ("date", "year", "time", "day", "week", "month", "quarter", "hour", "minute")
+    coded = [x for x in named if (_first_numbers(table, x) > 10_000).all()]
+    years = [x for x in numeric[:2] if _are_years(table, x)]
+    steady = [x for x in numeric if (x == numeric[0] or role_of(x)) and _is_steady(table, x)]
+    named.sort(key=lambda x: (x not in coded, order.index(str(role_of(x)))))
+    return next(iter([*named, *years, *steady]), None)
+
+
+def holds_dates(table: Table, column: str) -> bool:
+    if table.cells[column].dtype.kind == "M" or code_of(table, column):
+        return True
+    sample = table.sample(column)
+    if role_of(column) and sample and all(re.fullmatch(r"\d\d\.\d{4}", x) for x in sample[:12]):
+        return True
+    dated = sum(kind_of(text) == TIME and bool(split_clock(text)[0]) for text in sample)
+    years = sum(len(text) == 4 and text.isdecimal() for text in sample)
+    return dated > 0 and dated + years > len(sample) / 2
+
+
+def time_parts(table: Table) -> dict[str, str]:
+    """The first column for each part of a time: the year, the month, the time of day…"""
+    parts: dict[str, str] = {}
+    for column in table.cells.select_dtypes(exclude=["datetime", "datetimetz"]):
+        sample, role = table.sample(column), table.part(column)
+        named = [part[0] for text in sample if (part := part_of_year(text))]
+        if len(named) > 0.7 * len(sample):
+            role = "month" if "M" in named else "quarter"
+        elif table.share(column, TIME) > 0.7 and not split_clock(sample[0])[0]:
+            role = "clock"
+        if role is not None:
+            parts.setdefault(role, column)
+    return parts
+
+
+def _within_year(parts: dict[str, str]) -> list[str]:
+    if "month" in parts and "day" in parts:
+        clock = ["clock"] if "clock" in parts else ["hour", "minute"]
+        return [parts[role] for role in ("month", "day", *clock) if role in parts]
+    return [parts[role] for role in ("week", "month", "quarter") if role in parts][:1]
+
+
+def _within_day(table: Table, parts: dict[str, str], date: str) -> list[str]:
+    roles = ["clock"] if "clock" in parts else ["hour", "minute"] if "hour" in parts else []
+    if not roles or any(text[-8:].strip("0:") and ":" in text for text in table.sample(date)):
+        return []
+    return [parts[x] for x in roles if x in parts] if table.cells[date].duplicated().any() else []
+
+
+def _first_numbers(table: Table, column: str) -> Any:
+    texts = map(text_of, table.cells[column].iloc[:50])
+    return np.array([float(x) for x in texts if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", x)])
+
+
+def _is_steady(table: Table, column: str) -> bool:
+    """Whether the first numbers of a column move in even steps, as a count does."""
+    moves = np.diff(_first_numbers(table, column))
+    return len(moves) > 1 and moves[0] != 0 and bool(np.isclose(moves, moves[0]).mean() >= 0.8)
+
+
+def _measures(table: Table, column: str) -> bool:
+    """Whether a column has fractions in no order, as a "time" that was measured does."""
+    numbers = _first_numbers(table, column)
+    if len(numbers) < 3 or not (numbers % 1).any() or numbers.min() > 1500:
+        return False
+    return bool(0.25 < (np.diff(numbers) > 0).mean() < 0.75)
+
+
+def _are_years(table: Table, column: str) -> bool:
+    numbers = _first_numbers(table, column)
+    if len(numbers) < 2 or not are_years(numbers.min(), numbers.max()):
+        return False
+    return bool((np.abs(np.diff(numbers)) <= 1).mean() >= 0.7) or _is_steady(table, column)
+
+
+def _refuse_unread_times(table: Table) -> None:
+    """Taking rows in file order would be wrong if a column holds times in an unknown form."""
+    for column in table.names:
+        sample = table.sample(column)
+        digits = np.mean([any(map(str.isdigit, text)) for text in sample or [""]]) > 0.5
+        textual = table.share(column, WORDS) + table.share(column, TIME) > 0.5
+        if not sample and role_of(column) == "date":
+            raise InputError(f"{column!r} is empty: fill it, or give time=False to ignore it")
+        timelike = digits or any(SUMMARY.match(text) or part_of_year(text) for text in sample)
+        if textual and (timelike or role_of(column) not in (None, "row")):
+            raise InputError(
+                f"no column of dates was found ({column!r} has {sample[0]!r:.40}): give their "
+                "date_format=..., or time=False to take the rows in the file's order"
+            )
