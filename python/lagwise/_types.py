@@ -12,8 +12,12 @@ Bools: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
 SeriesLike: TypeAlias = Any
 #: What an absent row is. ``None`` lets the calendar decide.
 Gaps: TypeAlias = Literal["missing", "zero", "skip"] | None
+#: A pandas frequency that states the step, as text or an offset. ``None`` infers it from the dates.
+Freq: TypeAlias = "str | pd.offsets.BaseOffset | datetime.timedelta | None"
 
 if TYPE_CHECKING:
+    import datetime
+
     import pandas as pd
 
 #: One value per observation: a pandas Series for pandas input, else an array.

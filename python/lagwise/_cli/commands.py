@@ -13,6 +13,7 @@ import click
 
 import lagwise as lw
 from lagwise._cli import flags, streams
+from lagwise._report.outputs import check_outputs
 from lagwise._report.wording import printable
 
 _INTERRUPTED = 130
@@ -69,11 +70,11 @@ def report(steps: int | None, period: Any, level: Any, output: str | None, **opt
     from lagwise._report.overview import overview_page
     from lagwise._report.report import series_page
 
-    streams.check_outputs(options["file"], output)
+    check_outputs(options["file"], output)
     subject = load(**options)
     if output is None:
         output = streams.report_name(Path(subject.source).stem[:50])
-        streams.check_outputs(options["file"], output)
+        check_outputs(options["file"], output)
     make_page = series_page if subject.id is None else overview_page
     steps = subject.steps(steps)
     page = make_page(subject, steps, period, level, subject.ahead(steps))
@@ -96,7 +97,7 @@ def forecast(
     """
     from lagwise._cli.subjects import Form, load
 
-    streams.check_outputs(options["file"], output, save)
+    check_outputs(options["file"], output, save)
     form = Form.taken_from(options)
     subject = load(**options)
     steps = subject.steps(steps)
@@ -122,7 +123,7 @@ def fit(period: Any, output: str | None, save: str | None, **options: Any) -> No
 
     if save is None and output is not None and output.lower().endswith(".json"):
         output, save = None, output
-    streams.check_outputs(options["file"], output, save)
+    check_outputs(options["file"], output, save)
     form = Form.taken_from(options)
     subject = load(**options)
     model = subject.fit(form, period)
@@ -156,7 +157,7 @@ def backtest(
     from lagwise._cli.subjects import Form, load
     from lagwise._report.horizons import default_folds, default_steps
 
-    streams.check_outputs(options["file"], output)
+    check_outputs(options["file"], output)
     form = Form.taken_from(options)
     plan = {name: options.pop(name) for name in ("stride", "window", "refit", "period", "level")}
     subject = load(**options)
@@ -182,7 +183,7 @@ def anomalies(threshold: float | None, period: Any, output: str | None, **option
     """List spikes, level shifts and temporary changes, as CSV."""
     from lagwise._cli.subjects import load
 
-    streams.check_outputs(options["file"], output)
+    check_outputs(options["file"], output)
     subject = load(**options)
     result = subject.call("find_anomalies", period=period, threshold=threshold)
     table = subject.table(result)

@@ -21,7 +21,7 @@ from lagwise._input.long import LIBRARIES, Layout, Long, is_table, read_long
 from lagwise._input.members import Members
 from lagwise._input.series import Observed, continuation, gap_rule
 from lagwise._input.values import ALL_MISSING, collected
-from lagwise._types import Bools, Floats, Gaps, Ints
+from lagwise._types import Bools, Floats, Freq, Gaps, Ints
 
 
 class UnknownKeyError(InputError, KeyError):
@@ -285,6 +285,7 @@ def observe_panel(
     value: str = "y",
     exog: str | Sequence[str] | None = (),
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> ObservedPanel:
     """Check a long table, a matrix with one series a row, or a list or dict of series."""
     rule, layout = gap_rule(gaps), Layout(id, time, value)

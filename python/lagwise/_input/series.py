@@ -20,7 +20,7 @@ from lagwise._calendar.steps import are_years
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, choice, shown
 from lagwise._input.values import ALL_MISSING, collected, columns_of, infinite_at, is_a, vector
-from lagwise._types import Floats, Gaps, Ints, Labelled, SeriesLike
+from lagwise._types import Floats, Freq, Gaps, Ints, Labelled, SeriesLike
 
 
 class Observed(NamedTuple):
@@ -72,7 +72,7 @@ class Observed(NamedTuple):
         return Observed(self.values[start:stop], calendar, self.name)
 
 
-def observe(y: SeriesLike, *, gaps: Gaps = None, name: str = "y") -> Observed:
+def observe(y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None, name: str = "y") -> Observed:
     """Check a series. The values may share memory with `y`."""
     rule = gap_rule(gaps)
     values, index, title = _parts(y, name)

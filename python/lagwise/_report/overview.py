@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lagwise._checks import plural
-from lagwise._cli.subjects import Subject
+from lagwise._report.dataset import Dataset
 from lagwise._report.horizons import trial
 from lagwise._report.pages import MOST_ROWS, Grid, Page, Section
 from lagwise._report.report import forecast_chart, outlook
@@ -18,18 +18,18 @@ from lagwise._report.sections import backtest_section
 _MOST_CHARTS = 8
 
 
-def overview_page(subject: Subject, steps: int, period: Any, level: Any, future: Any) -> Page:
+def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future: Any) -> Page:
     """A study of the largest series, by the sum of their absolute values."""
-    table, ids = subject.data, subject.data["unique_id"]
+    table, ids = dataset.data, dataset.data["unique_id"]
     sizes = table["y"].abs().groupby(ids, sort=False).sum()
     largest = sizes.nlargest(MOST_ROWS).index
-    subject = replace(subject, data=table[ids.isin(largest)])
-    forecasts = subject.call("forecast", steps, period=period, level=level, future_exog=future)
-    failed = subject.problems(forecasts)
-    horizon, folds = trial(len(subject.typical().values), steps)
-    tested = subject.call("backtest", horizon, folds=folds, period=period, level=level)
+    dataset = replace(dataset, data=table[ids.isin(largest)])
+    forecasts = dataset.call("forecast", steps, period=period, level=level, future_exog=future)
+    failed = dataset.problems(forecasts)
+    horizon, folds = trial(len(dataset.typical().values), steps)
+    tested = dataset.call("backtest", horizon, folds=folds, period=period, level=level)
     keys = [key for key in largest if key in forecasts]
-    summary = _summary(keys, forecasts, tested, subject.call("find_anomalies", period=period))
+    summary = _summary(keys, forecasts, tested, dataset.call("find_anomalies", period=period))
     wins = int((summary["MAE"] < summary["Baseline MAE"]).sum())
     scope = f"the {len(largest):,} largest" if len(largest) < len(sizes) else "all"
     sections = {
@@ -50,7 +50,7 @@ def overview_page(subject: Subject, steps: int, period: Any, level: Any, future:
         chart = forecast_chart(f"{key} and its forecast", forecast)
         sections[f"Forecast of {key}"] = Section(outlook(forecast), [chart])
     return Page(
-        title=subject.source,
+        title=dataset.source,
         subtitle=f"{len(sizes):,} series, {plural(len(table), 'row')}",
         answer=[
             f"{len(keys):,} series are forecast {plural(steps, 'step')} ahead.",

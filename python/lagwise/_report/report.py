@@ -9,14 +9,14 @@ import numpy as np
 
 import lagwise as lw
 from lagwise._checks import plural
-from lagwise._cli.streams import check_outputs
-from lagwise._cli.subjects import Subject
 from lagwise._explore.periods import Period
 from lagwise._input.files import PathLike, checked_path, write_atomically
 from lagwise._input.levels import Levels
 from lagwise._read.table import listed
 from lagwise._report import sections
+from lagwise._report.dataset import Dataset
 from lagwise._report.horizons import trial
+from lagwise._report.outputs import check_outputs
 from lagwise._report.pages import Chart, Page, Section, cells, time_cells
 from lagwise._types import Gaps, SeriesLike
 
@@ -66,24 +66,24 @@ def report(
     target = checked_path(path)
     file = getattr(y, "attrs", {}).get("file")
     check_outputs(file, str(target.absolute()))
-    subject = Subject(y, gaps, Path(file or "").name, exog)
-    page = series_page(subject, subject.steps(steps), period, level, future_exog, title)
+    dataset = Dataset(y, gaps, Path(file or "").name, exog)
+    page = series_page(dataset, dataset.steps(steps), period, level, future_exog, title)
     write_atomically(target, page.html().encode())
     return target
 
 
 def series_page(
-    subject: Subject,
+    dataset: Dataset,
     steps: int,
     period: Period,
     level: Levels,
     future: Any,
     title: str | None = None,
 ) -> Page:
-    observed, source = subject.typical(), subject.source
-    length, about = len(observed.values), getattr(subject.data, "attrs", {})
-    forecast = subject.call("forecast", steps, period=period, level=level, future_exog=future)
-    study = sections.Study.of(observed, subject.exog, period, subject.gaps)
+    observed, source = dataset.typical(), dataset.source
+    length, about = len(observed.values), getattr(dataset.data, "attrs", {})
+    forecast = dataset.call("forecast", steps, period=period, level=level, future_exog=future)
+    study = sections.Study.of(observed, dataset.exog, period, dataset.gaps)
     verdict, skill, backtest = _backtest(study, forecast)
     notes = [*about.get("notes", ()), *forecast.notes]
     notes += [f"Source: {about['credit']}."] if "credit" in about else []

@@ -1,0 +1,79 @@
+"""What a report or a command works on: one series or many, behind the same few calls."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import lagwise as lw
+from lagwise._input.frames import observe_panel
+from lagwise._input.series import Observed, observe
+from lagwise._report.horizons import default_steps
+from lagwise._report.wording import with_flags
+from lagwise._types import Gaps
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A pandas Series, or a long table of many."""
+
+    data: Any
+    gaps: Gaps
+    #: Where it came from, for people.
+    source: str
+    #: A table beside one series; the names of columns for many.
+    exog: Any = None
+    #: The rows after the last value, which hold the regressors ahead.
+    future: Any = None
+    #: The heading of the series' names in the output; None for one series.
+    id: str | None = None
+    threads: int | None = None
+    #: The series that could not be read, and why.
+    unread: Sequence[tuple[Any, Any]] = ()
+
+    def call(self, name: str, *arguments: Any, **options: Any) -> Any:
+        """The library's function of this name, in its form for one series or for many."""
+        if self.exog is not None and name != "find_anomalies":
+            options["exog"] = self.exog
+        if self.id is None:
+            return getattr(lw, name)(self.data, *arguments, gaps=self.gaps, **options)
+        options |= {"gaps": self.gaps, "threads": self.threads}
+        return getattr(lw.panel, name)(self.data, *arguments, **options)
+
+    def typical(self) -> Observed:
+        """The series; of many, one of middling length."""
+        if self.id is None:
+            return observe(self.data, gaps=self.gaps)
+        sizes = self.data.groupby("unique_id", sort=False).size().sort_values(kind="stable")
+        some = sizes.index[len(sizes) // 2 :][:20]
+        panel = observe_panel(self.data[self.data["unique_id"].isin(some)], gaps=self.gaps)
+        if not panel.batch.lengths.any():
+            return Observed(panel.batch.values)
+        return panel.observed(int((panel.batch.lengths > 0).argmax()))
+
+    def steps(self, given: int | None) -> int:
+        """How far to forecast: as told, or as far as the regressors go, or by the calendar."""
+        if self.future is None:
+            return default_steps(self.typical()) if given is None else given
+        known = len(self.future)
+        if self.id is not None and known:
+            known = int(self.future.groupby("unique_id").size().median())
+        if known < (given or 1):
+            raise lw.InputError(
+                "--exog needs a row for each step ahead at the end of the file, with the "
+                f"regressors but no value, and there are {known}: add rows, or give fewer --steps"
+            )
+        return known if given is None else given
+
+    def ahead(self, steps: int) -> Any:
+        """The `future_exog` for so many steps."""
+        return self.future if self.future is None or self.id else self.future.iloc[:steps]
+
+    def problems(self, result: Any) -> list[str]:
+        """A line for each series that has a problem. It is an error if none has a result."""
+        failed = result.status[~result.status["ok"]].iloc[:, [0, -1]].to_numpy()
+        lines = [f"series {key!r}: {with_flags(str(why))}" for key, why in [*failed, *self.unread]]
+        if not len(result):
+            raise lw.InputError(f"no series gave a result; {lines[0]}")
+        return lines
