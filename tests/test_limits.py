@@ -65,12 +65,13 @@ def leaves(node):
 
 
 @pytest.mark.parametrize("kind", ["model", "ensemble", "panel"])
-def test_an_altered_file_gives_a_result_or_an_input_error(tmp_path, kind):
+@pytest.mark.parametrize("migrated", [False, True])
+def test_an_altered_file_gives_a_result_or_an_input_error(tmp_path, kind, migrated):
     """The checksum is mended each time, so that the checks behind it are reached."""
-    text, rng = (
-        (Path(__file__).parent / f"fixtures/{kind}-1.json").read_text(),
-        np.random.default_rng(0),
-    )
+    path = Path(__file__).parent / f"fixtures/{kind}-1.json"
+    if migrated:
+        lw.load(path).save(path := tmp_path / "current.json")
+    text, rng = path.read_text(), np.random.default_rng(0)
     values, refused = [None, -1, 0, 1, 3, 10**18, 0.5, 1e308, "", "AAAA", [], [1], {}, True], 0
     for _ in range(400):
         document = json.loads(text)

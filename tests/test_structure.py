@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,27 +16,54 @@ LAYERS = [
     "_batch",
     "_calendar",
     "_input",
+    "_storage",
     "_draw",
     "_explore",
+    "_models",
     "_arima",
-    "_auto",
+    "_anomalies",
+    "_forecast",
     "_evaluate",
     "_panel",
-    "_storage",
+    "_loading",
     "_read",
     "_report",
     "_cli",
 ]
 
 
+PACKAGE = Path(lw.__file__).parent
+MODULES = {".".join(p.relative_to(PACKAGE).with_suffix("").parts): p for p in PACKAGE.rglob("*.py")}
+
+
+def imports(node, *, typing):
+    """The package's modules that are imported anywhere under a node, inside functions too."""
+    if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING" and not typing:
+        return
+    if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "lagwise":
+        for alias in node.names:
+            name = f"{node.module}.{alias.name}".removeprefix("lagwise.")
+            yield name if name in MODULES or "." not in name else name.rpartition(".")[0]
+    for child in ast.iter_child_nodes(node):
+        yield from imports(child, typing=typing)
+
+
+def import_graph(*, typing):
+    trees = {name: ast.parse(path.read_text(encoding="utf-8")) for name, path in MODULES.items()}
+    return {name: set(imports(tree, typing=typing)) for name, tree in trees.items()}
+
+
 def test_imports_go_one_way():
-    package = Path(lw.__file__).parent
-    for rank, layer in enumerate(LAYERS[:-1]):
-        for path in (package / layer).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("lagwise"):
-                    imported = (node.module.split(".")[1:] or [node.names[0].name])[0]
-                    assert imported in LAYERS[: rank + 1], path
+    for module, imported in import_graph(typing=True).items():
+        if (layer := module.partition(".")[0]) in LAYERS[:-1]:
+            allowed = LAYERS[: LAYERS.index(layer) + 1]
+            assert {name.partition(".")[0] for name in imported} <= set(allowed), module
+
+
+def test_no_modules_import_each_other():
+    graph = import_graph(typing=False)
+    assert "_arima.summary" in graph["_arima.model"]  # an import inside a function
+    graphlib.TopologicalSorter(graph).prepare()  # raises CycleError, with the circle
 
 
 def test_arrays_need_nothing_but_numpy():

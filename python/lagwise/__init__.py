@@ -11,18 +11,15 @@ if TYPE_CHECKING:
     from lagwise import metrics as metrics
     from lagwise import panel as panel
     from lagwise import plot as plot
+    from lagwise._anomalies.detection import Anomalies as Anomalies
+    from lagwise._anomalies.detection import find_anomalies as find_anomalies
+    from lagwise._arima.automatic import auto_arima as auto_arima
     from lagwise._arima.diagnostics import Diagnosis as Diagnosis
     from lagwise._arima.fitting import fit as fit
-    from lagwise._arima.forecast import Forecast as Forecast
     from lagwise._arima.interpolation import Interpolation as Interpolation
     from lagwise._arima.model import Model as Model
     from lagwise._arima.process import Process as Process
     from lagwise._arima.summary import Summary as Summary
-    from lagwise._auto.anomalies import Anomalies as Anomalies
-    from lagwise._auto.anomalies import find_anomalies as find_anomalies
-    from lagwise._auto.automatic import auto_arima as auto_arima
-    from lagwise._auto.automatic import forecast as forecast
-    from lagwise._auto.ensemble import Ensemble as Ensemble
     from lagwise._checks import InputError as InputError
     from lagwise._evaluate.backtesting import backtest as backtest
     from lagwise._evaluate.results import Backtest as Backtest
@@ -54,10 +51,13 @@ if TYPE_CHECKING:
     from lagwise._explore.stationarity import adf as adf
     from lagwise._explore.stationarity import kpss as kpss
     from lagwise._explore.uneven import lomb_scargle as lomb_scargle
+    from lagwise._forecast.automatic import forecast as forecast
+    from lagwise._forecast.ensemble import Ensemble as Ensemble
+    from lagwise._loading import load as load
+    from lagwise._models.forecast import Forecast as Forecast
     from lagwise._read.reading import read as read
     from lagwise._read.reading import read_panel as read_panel
     from lagwise._report.report import report as report
-    from lagwise._storage.loading import load as load
 
 __version__ = "0.1.0"
 
@@ -78,17 +78,18 @@ _NAMES = {
     "_arima.process": ("Process",),
     "_arima.fitting": ("fit",),
     "_arima.model": ("Model",),
-    "_arima.forecast": ("Forecast",),
+    "_models.forecast": ("Forecast",),
     "_arima.summary": ("Summary",),
     "_arima.diagnostics": ("Diagnosis",),
     "_arima.interpolation": ("Interpolation",),
-    "_auto.automatic": ("auto_arima", "forecast"),
-    "_auto.ensemble": ("Ensemble",),
-    "_auto.anomalies": ("Anomalies", "find_anomalies"),
+    "_arima.automatic": ("auto_arima",),
+    "_forecast.automatic": ("forecast",),
+    "_forecast.ensemble": ("Ensemble",),
+    "_anomalies.detection": ("Anomalies", "find_anomalies"),
     "_evaluate.splitting": ("split",),
     "_evaluate.backtesting": ("backtest",),
     "_evaluate.results": ("Backtest",),
-    "_storage.loading": ("load",),
+    "_loading": ("load",),
     "_report.report": ("report",),
     "_read.reading": ("read", "read_panel"),
 }

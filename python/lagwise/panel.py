@@ -9,6 +9,8 @@ id, time, value : str
     The table's columns; by default ``"unique_id"``, ``"ds"`` and ``"y"``.
 gaps : {"missing", "zero", "skip"}, optional
     What an absent row is.
+freq : str, optional
+    A pandas frequency that states the step of every series.
 threads : int, optional
     By default, as many as the process may use.
 executor : concurrent.futures.Executor, optional
@@ -20,29 +22,29 @@ Dask DataFrame the result is a `LazyPanel`.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from functools import partial
-from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack, cast
+from typing import Any, TypeAlias, TypedDict, Unpack
 
+from lagwise._anomalies.detection import checked_threshold
+from lagwise._arima.fixed import Fixed
+from lagwise._arima.selection import DEFAULT, Search
 from lagwise._arima.specification import Specification, Transform
-from lagwise._auto.anomalies import checked_threshold
-from lagwise._auto.blending import Blending
-from lagwise._auto.cohorts import Fixed
-from lagwise._auto.search import DEFAULT, Search
 from lagwise._batch.running import Runner
-from lagwise._checks import InputError
 from lagwise._evaluate.folds import Folds
 from lagwise._explore import batched, correlation
 from lagwise._explore.periods import Period
+from lagwise._forecast.method import Automatic
 from lagwise._input.frames import ObservedPanel, observe_panel
 from lagwise._input.levels import Levels
-from lagwise._input.long import Layout
+from lagwise._models.terms.fourier import fourier_terms
+from lagwise._panel.anomalies import PanelAnomalies
+from lagwise._panel.backtest import PanelBacktest
+from lagwise._panel.correlation import PanelCorrelogram
 from lagwise._panel.forecast import PanelForecast, Request
-from lagwise._panel.lazy import LazyPanel, is_lazy, lazily
+from lagwise._panel.lazy import LazyPanel, layout_of, over_partitions
 from lagwise._panel.model import PanelModel
-from lagwise._panel.studies import PanelAnomalies, PanelBacktest, PanelCorrelogram
-from lagwise._types import Gaps
+from lagwise._types import Freq, Gaps
 
 __all__ = [
     "LazyPanel",
@@ -60,7 +62,6 @@ __all__ = [
     "pacf",
 ]
 
-_Result = TypeVar("_Result")
 _Columns: TypeAlias = str | Sequence[str] | None
 
 
@@ -69,10 +70,12 @@ class _Options(TypedDict, total=False):
     time: str
     value: str
     gaps: Gaps
+    freq: Freq
     threads: int | None
     executor: Executor | None
 
 
+@over_partitions
 def fit(
     data: Any,
     order: Sequence[int],
@@ -93,11 +96,11 @@ def fit(
     <PanelModel of 1,000 series>
     """
     method = Fixed(Specification.checked(order, seasonal_order, constant, transform, fourier))
-    return _study(
-        data, exog, options, lambda panel, runner, _: PanelModel._fit(panel, method, "auto", runner)
-    )
+    panel, runner = _read(data, exog, options)
+    return PanelModel._fit(panel, method, "auto", runner)
 
 
+@over_partitions
 def auto_arima(
     data: Any,
     *,
@@ -123,13 +126,13 @@ def auto_arima(
     >>> lw.panel.auto_arima({"nile": lw.datasets.load("nile")})["nile"].order
     (1, 1, 1)
     """
-    search = Search(max_p, max_q, max_P, max_Q, max_order, d, D, max_d, constant)
-    search = search.checked(transform, fourier)
-    return _study(
-        data, exog, options, lambda panel, runner, _: PanelModel._fit(panel, search, period, runner)
-    )
+    limits = max_p, max_q, max_P, max_Q, max_order
+    search = Search(*limits, d, D, max_d, constant, transform, fourier_terms(fourier)).checked()
+    panel, runner = _read(data, exog, options)
+    return PanelModel._fit(panel, search, period, runner)
 
 
+@over_partitions
 def forecast(
     data: Any,
     steps: int,
@@ -150,15 +153,14 @@ def forecast(
     >>> lw.panel.forecast({"all": y, "early": y[:60]}, 12).point.shape
     (2, 12)
     """
-    method = Blending.checked(nonnegative)
-
-    def work(panel: ObservedPanel, runner: Runner, future: Any) -> PanelForecast:
-        request = Request.checked(panel, steps, level, future, origin)
-        return request.answer(PanelModel._fit(request.panel, method, period, runner), runner)
-
-    return _study(data, exog, options, work, future_exog)
+    method = Automatic.checked(nonnegative)
+    panel, runner = _read(data, exog, options)
+    request = Request.checked(panel, steps, level, future_exog, origin)
+    model = PanelModel._fit(request.panel, method, period, runner)
+    return PanelForecast._of(model, request, runner)
 
 
+@over_partitions
 def backtest(
     data: Any,
     steps: int,
@@ -182,14 +184,11 @@ def backtest(
     'model'
     """
     plan = Folds.checked(steps, folds, stride, window, refit, level)
-    return _study(
-        data,
-        exog,
-        options,
-        lambda panel, runner, _: PanelBacktest._run(panel, plan, model, period, runner),
-    )
+    panel, runner = _read(data, exog, options)
+    return PanelBacktest._run(panel, plan, model, period, runner)
 
 
+@over_partitions
 def find_anomalies(
     data: Any,
     *,
@@ -205,14 +204,11 @@ def find_anomalies(
     1
     """
     least = checked_threshold(threshold)
-    return _study(
-        data,
-        None,
-        options,
-        lambda panel, runner, _: PanelAnomalies._run(panel, period, least, runner),
-    )
+    panel, runner = _read(data, None, options)
+    return PanelAnomalies._run(panel, period, least, runner)
 
 
+@over_partitions
 def acf(data: Any, lags: int | None = None, **options: Unpack[_Options]) -> PanelCorrelogram:
     """`lagwise.acf` for each series; by default to 10·log₁₀ n of the shortest.
 
@@ -221,9 +217,11 @@ def acf(data: Any, lags: int | None = None, **options: Unpack[_Options]) -> Pane
     >>> lw.panel.acf([[1, 2, 3, 4]], 1).values.tolist()
     [[1.0, 0.25]]
     """
-    return _correlograms(data, lags, options, batched.autocorrelations, correlation.acf)
+    panel, runner = _read(data, None, options)
+    return PanelCorrelogram._run(panel, lags, batched.autocorrelations, correlation.acf, runner)
 
 
+@over_partitions
 def pacf(data: Any, lags: int | None = None, **options: Unpack[_Options]) -> PanelCorrelogram:
     """`lagwise.pacf` for each series; by default to 10·log₁₀ n of the shortest.
 
@@ -232,49 +230,18 @@ def pacf(data: Any, lags: int | None = None, **options: Unpack[_Options]) -> Pan
     >>> lw.panel.pacf([[1, 2, 3, 4]], 1).values.tolist()
     [[1.0, 0.25]]
     """
-    return _correlograms(data, lags, options, batched.partial_autocorrelations, correlation.pacf)
+    panel, runner = _read(data, None, options)
+    kernel = batched.partial_autocorrelations
+    return PanelCorrelogram._run(panel, lags, kernel, correlation.pacf, runner)
 
 
-def _correlograms(
-    data: Any, lags: int | None, options: _Options, kernel: Any, one: Any
-) -> PanelCorrelogram:
-    if lags is None and is_lazy(data):
-        raise InputError("lags is needed for a Dask DataFrame, whose lengths are not known yet")
-    return _study(
-        data,
-        None,
-        options,
-        lambda panel, runner, _: PanelCorrelogram._run(panel, lags, kernel, one, runner),
-    )
-
-
-def _study(
-    data: Any,
-    exog: _Columns,
-    options: _Options,
-    work: Callable[[ObservedPanel, Runner, Any], _Result],
-    future: Any = None,
-) -> _Result:
-    """Check the panel and do the work; for a Dask DataFrame, later and partition by partition."""
+def _read(data: Any, exog: _Columns, options: _Options) -> tuple[ObservedPanel, Runner]:
+    """The panel, checked, and what is to run its chunks."""
     if unknown := options.keys() - _Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
-    layout = Layout(
-        options.get("id", "unique_id"), options.get("time", "ds"), options.get("value", "y")
-    )
     runner = Runner.checked(options.get("threads"), options.get("executor"))
-
-    def study(runner: Runner, table: Any, ahead: Any) -> _Result:
-        names = {"id": layout.id, "time": layout.time, "value": layout.value}
-        return work(
-            observe_panel(table, **names, exog=exog, gaps=options.get("gaps")), runner, ahead
-        )
-
-    if not is_lazy(data):
-        return study(runner, data, future)
-    if runner.executor is not None:
-        raise InputError(
-            "executor cannot be given with a Dask DataFrame: its own scheduler runs it"
-        )
-    columns = [exog] if isinstance(exog, str) else list(exog or ())
-    alone = Runner(options.get("threads") or 1)
-    return cast(_Result, lazily(data, future, layout, columns, partial(study, alone)))
+    layout, gaps, freq = layout_of(options), options.get("gaps"), options.get("freq")
+    panel = observe_panel(
+        data, id=layout.id, time=layout.time, value=layout.value, exog=exog, gaps=gaps, freq=freq
+    )
+    return panel, runner

@@ -10,6 +10,7 @@ import dense
 import lagwise as lw
 from lagwise._arima.estimation import estimate
 from lagwise._arima.fits import Problems
+from lagwise._arima.order import Order, Orders
 from lagwise._batch.batch import Batch
 
 AIRLINE = lw.datasets.load("airline")
@@ -188,7 +189,7 @@ def test_long_series_reach_the_optimum_of_their_screened_starts():
 def test_a_row_does_not_depend_on_its_neighbours():
     series = [lw.Process([0.5], [0.3], d=1).simulate(n, seed=n) for n in (30, 200, 5000, 77)]
     series[1][[4, 90]] = np.nan
-    orders = np.tile([2, 1, 1, 0, 0, 0, 1, 0], (4, 1))
+    orders = Orders.repeating(Order(2, 1, 1), 4)
     fits = estimate(Batch.of(series), Problems(np.arange(4), orders, np.full(4, np.nan)))
     for i, y in enumerate(series):
         assert list(lw.fit(y, (2, 1, 1)).params.values()) == fits.coefficients[i].tolist()

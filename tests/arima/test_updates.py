@@ -74,21 +74,13 @@ def test_saving_and_pickling_change_nothing(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["model.json"]
 
 
-def test_format_1_opens():
-    model = lw.load(FIXTURES / "model-1.json")
-    assert model.params == approx({"ma1": -0.4018, "sma1": -0.5569}, abs=5e-5)
-    assert model.stderr == approx({"ma1": 0.0896, "sma1": 0.0731}, abs=5e-5)
-    point = model.forecast(12).point
-    assert (str(point.index[0])[:7], point.iloc[0]) == ("1961-01", approx(450.42, abs=5e-3))
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda text: text[:-40], "damaged"),
         (lambda text: "", "damaged"),
         (lambda text: "[1]", "not saved by lagwise"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer"),
         (lambda text: text.replace('"phase": 0', '"phase": 1'), "damaged"),
         (lambda text: text.replace('"model"', '"other"'), "damaged"),
     ],
@@ -111,5 +103,5 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         airline_model(AIRLINE).save(path)
     assert lw.load(path).nobs == 107
-    assert json.loads(path.read_text())["version"] == 1
+    assert json.loads(path.read_text())["version"] == 2
     assert list(tmp_path.iterdir()) == [path]

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from lagwise._arima.fits import COUNTS, Fits, Problems
+from lagwise._arima.fits import Fits, Problems
 from lagwise._arima.optimiser import leaders, minimise
 from lagwise._arima.starts import Starts, starting_points
 from lagwise._batch.batch import Batch
 from lagwise._core import Likelihood
 from lagwise._types import Bools, Floats, Ints
 
-#: The log-likelihood that may be left on the table. Coefficients are then within 0.0002 of their
-#: standard errors.
+#: How far short of its maximum the log-likelihood may end. Coefficients are then within 0.0002
+#: of their standard errors.
 TOLERANCE = 1e-8
 #: The log-likelihood's rounding error grows by this much a value, and no search can beat it.
 _ROUNDING = 1e-12
@@ -33,8 +33,8 @@ def estimate(
     Points are padded to the widest order, or to `width`. Rounding depends on the padding, so
     callers that mix orders fix it, and a row's result never depends on its neighbours.
     """
-    likelihood = Likelihood(*data, *problems)
-    width = max(int((problems.orders @ COUNTS).max()), width)
+    likelihood = Likelihood(*data, *problems.arrays)
+    width = max(int(problems.orders.coefficients.max()), width)
     first = likelihood.burg_starts(width)
     which, starts = starting_points(problems.orders, first, effort)
     if len(which) > len(first) and len(data.values) > 2 * _STRETCH:
@@ -60,13 +60,13 @@ def estimates_at(
 
 def _screen(data: Batch, problems: Problems, which: Ints, starts: Floats) -> tuple[Ints, Floats]:
     """For long series, keep only the first start and the best optimum of a stretch of the data."""
-    lengths, stretch = data.lengths[problems.series], _STRETCH + 10 * problems.orders[:, 6]
+    lengths, stretch = data.lengths[problems.series], _STRETCH + 10 * problems.orders.s
     is_long = (lengths > 2 * stretch) & (np.bincount(which) > 1)
     if not is_long.any():
         return which, starts
     long, rows = problems.take(is_long), np.flatnonzero(is_long[which])
     ends = data.take(long.series, (lengths - stretch)[is_long])
-    likelihood = Likelihood(*ends, np.arange(ends.size), long.orders, long.lambdas)
+    likelihood = Likelihood(*ends, np.arange(ends.size), long.orders.table, long.lambdas)
     local = (np.cumsum(is_long) - 1)[which[rows]]
     minima = minimise(likelihood, local, starts[rows], np.full(ends.size, 1e-2))
     firsts = np.searchsorted(which, np.flatnonzero(is_long))

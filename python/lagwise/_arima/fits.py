@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.predictive import Predictive
-from lagwise._batch.batch import Batch, offsets_of
+from lagwise._arima.order import Orders
+from lagwise._arima.predictive import ArimaForecast, Marginals
+from lagwise._batch.batch import Batch, offsets_of, ranges
+from lagwise._calendar.stored import require
+from lagwise._storage.arrays import array_from_json, array_to_json
 from lagwise._types import Bools, Floats, Ints
 
-#: The columns of an order that count ARMA coefficients: p, q, P and Q.
-COUNTS = np.array([1, 0, 1, 1, 0, 1, 0, 0])
+#: Rough seconds to filter one value, for each state.
+_FILTER_COST = 1.5e-9
+#: The type of each field of `Fits` that is saved as an array, where it is not float.
+_TYPES = {"series": "i8", "nobs": "i8", "length": "i8", "converged": "?", "exact": "?"}
 
 
 class Problems(NamedTuple):
@@ -21,26 +27,31 @@ class Problems(NamedTuple):
 
     #: Positions in a `Batch`.
     series: Ints
-    #: p, d, q, P, D, Q, s and whether there is a constant.
-    orders: Ints
+    orders: Orders
     #: The Box-Cox power; NaN for no transform.
     lambdas: Floats
 
     @classmethod
-    def crossing(cls, count: int, orders: Ints, lambdas: Floats) -> Problems:
+    def crossing(cls, count: int, orders: Orders, lambdas: Floats) -> Problems:
         """Each of these models for each of `count` series."""
         series = np.arange(count).repeat(len(orders))
-        return cls(series, np.tile(orders, (count, 1)), np.tile(lambdas, count))
+        rows = np.tile(np.arange(len(orders)), count)
+        return cls(series, orders[rows], lambdas[rows])
+
+    @property
+    def arrays(self) -> tuple[Ints, Ints, Floats]:
+        """As the core takes them."""
+        return self.series, self.orders.table, self.lambdas
 
     def take(self, rows: Any) -> Problems:
-        return Problems(*(column[rows] for column in self))
+        return Problems(self.series[rows], self.orders[rows], self.lambdas[rows])
 
 
 class Fits(NamedTuple):
     """Problems and their estimates. One that could not be solved has a NaN `sigma`."""
 
     series: Ints
-    orders: Ints
+    orders: Orders
     lambdas: Floats
     #: φ, θ, Φ and Θ, padded with zeros; and the same as the optimiser sees them.
     coefficients: Floats
@@ -61,7 +72,7 @@ class Fits(NamedTuple):
         """No rows."""
         floats, ints, flags = np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
         table = floats[:, None]
-        problems = ints, ints.reshape(0, 8), floats
+        problems = ints, Orders.of([]), floats
         return cls(*problems, table, table, table, floats, floats, ints, ints, flags, flags)
 
     @classmethod
@@ -75,14 +86,14 @@ class Fits(NamedTuple):
         return Problems(self.series, self.orders, self.lambdas)
 
     @property
-    def lost(self) -> Ints:
-        """The number of values that differencing consumes."""
-        return self.orders[:, 1] + self.orders[:, 4] * self.orders[:, 6]
+    def provisional(self) -> Bools:
+        """The fits to estimate again after any new value: an exact one has no variance to keep."""
+        return self.exact
 
     @property
     def size(self) -> Ints:
         """The number of estimated parameters, the variance included."""
-        size: Ints = self.orders @ COUNTS + (self.beta == self.beta).sum(axis=1) + 1
+        size: Ints = self.orders.coefficients + (self.beta == self.beta).sum(axis=1) + 1
         return size
 
     @property
@@ -92,30 +103,74 @@ class Fits(NamedTuple):
         return np.where(np.isnan(aicc), np.inf, aicc)
 
     def take(self, rows: Any) -> Fits:
-        return Fits(*(column[rows] for column in self))
+        return Fits._make([column[rows] for column in self])
+
+    def of_series(self, series: Ints) -> tuple[Ints, Fits]:
+        """The rows of these series, and their fits numbered anew. `self.series` must be sorted."""
+        first, stop = (np.searchsorted(self.series, series, side) for side in ("left", "right"))
+        rows = ranges(first, stop - first)
+        return rows, self.take(rows)._replace(series=np.arange(len(series)).repeat(stop - first))
 
     def tracker(self, row: int) -> _core.Tracker:
         """One model's filter, before it has seen a value."""
         parameters = self.coefficients[row], self.beta[row], self.sigma[row]
-        return _core.Tracker(self.orders[row], self.lambdas[row], *parameters)
+        return _core.Tracker(self.orders.table[row], self.lambdas[row], *parameters)
 
-    def forecast(self, data: Batch, future: Floats) -> Predictive:
-        """Forecasts from the ends of `data`. `future` is series × steps × regressors."""
+    def filtered(self, data: Batch, row: int) -> _core.Tracker:
+        """One model's filter, after the last value of its series."""
+        own = data.take(self.series[[row]])
+        return self.tracker(row).advance(own.values, own.regressors, False)[0]
+
+    def forecast(self, data: Batch, future: Floats) -> ArimaForecast:
+        """Each row's forecast from the end of its series. `future` is series × steps × columns."""
         count, steps, columns = future.shape
         mean, spread, _ = self._filter(data, steps, future.reshape(count * steps, columns))
-        return Predictive(mean, spread, self.lambdas)
+        marginals = Marginals(mean, spread, self.lambdas)
+        return ArimaForecast(marginals, partial(self.filtered, data), future, self.series)
 
     def loglik_of(self, data: Batch) -> Floats:
         """The log-likelihood of other data, at these parameters."""
         return self._filter(data, 0, data.regressors[:0])[2]
 
+    def costs(self, lengths: Ints, steps: int) -> Floats:
+        """Rough seconds to filter and forecast each of the series, which have these lengths."""
+        rows = _FILTER_COST * (self.length + 4 * steps + 40) * (10 + self.orders.s)
+        return np.bincount(self.series, rows, len(lengths)).astype(np.float64)
+
+    def to_json(self) -> dict[str, Any]:
+        arrays = {name: array_to_json(getattr(self, name)) for name in _ARRAYS}
+        return {"orders": self.orders.to_json(), **arrays}
+
+    @classmethod
+    def from_json(cls, saved: Any, series: int, regressors: int | None) -> Fits:
+        """Fits of a batch with so many series and, if they are to forecast, regressors."""
+        arrays = {name: array_from_json(saved[name], _TYPES.get(name, "f8")) for name in _ARRAYS}
+        fits = cls(orders=Orders.from_json(saved["orders"]), **arrays)
+        width = fits.points.shape[1]
+        columns = fits.beta.shape[1] if regressors is None else 1 + regressors
+        shapes = {"coefficients": (width,), "points": (width,), "beta": (columns,)}
+        for name, array in arrays.items():
+            require(array.shape == (len(fits.orders), *shapes.get(name, ())), name)
+        require((fits.series >= 0) & (fits.series < series), "series")
+        require(fits.orders.coefficients <= width, "coefficients")
+        return fits
+
+    def check_lengths(self, lengths: Ints) -> None:
+        """Refuse saved fits that cannot have come from series of these lengths."""
+        require((self.length > self.orders.lost) & (self.length <= lengths[self.series]), "lengths")
+        require((self.nobs > 0) & (self.sigma > 0), "estimates")
+
     def _filter(self, data: Batch, steps: int, future: Floats) -> tuple[Floats, Floats, Floats]:
-        return _core.forecast(
-            *data, *self.problems, self.coefficients, self.beta, self.sigma, steps, future
-        )
+        estimates = self.coefficients, self.beta, self.sigma
+        return _core.forecast(*data, *self.problems.arrays, *estimates, steps, future)
+
+
+_ARRAYS = [name for name in Fits._fields if name != "orders"]
 
 
 def _stacked(arrays: Sequence[Any], padding: float) -> Any:
+    if isinstance(arrays[0], Orders):
+        return Orders.join(arrays)
     if len({a.shape[1:] for a in arrays}) == 1:
         return np.concatenate(arrays)
     offsets = offsets_of([len(a) for a in arrays])

@@ -5,19 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
-from lagwise._arima.estimation import estimate
-from lagwise._arima.faults import check_columns, check_domain, too_costly, unfit_reason
 from lagwise._arima.model import Model
-from lagwise._arima.sample import Sample
-from lagwise._arima.specification import (
-    Specification,
-    Transform,
-)
-from lagwise._checks import InputError
+from lagwise._arima.specification import Specification, Transform
 from lagwise._input.series import observe
-from lagwise._types import Gaps, SeriesLike
+from lagwise._models.sample import Sample
+from lagwise._types import Freq, Gaps, SeriesLike
 
 
 def fit(
@@ -30,6 +22,7 @@ def fit(
     exog: Any = None,
     fourier: Mapping[float, int] | None = None,
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Model:
     """Fit a seasonal ARIMA model by exact maximum likelihood, from several starting points.
 
@@ -52,6 +45,8 @@ def fit(
         Sine and cosine regressors, for long, several or fractional periods.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str, optional
+        A pandas frequency that states the step of the dates.
 
     Returns
     -------
@@ -64,21 +59,5 @@ def fit(
     {'ma1': -0.4018, 'sma1': -0.5569}
     """
     specification = Specification.checked(order, seasonal_order, constant, transform, fourier)
-    observed = observe(y, gaps=gaps)
-    return fit_sample(Sample.of(observed, exog), specification, observed.notes)
-
-
-def fit_sample(sample: Sample, specification: Specification, notes: tuple[str, ...]) -> Model:
-    """`fit`, on input that has been checked."""
-    check_columns(sample.columns(specification.waves))
-    data, periods = sample.batch(specification.waves), None
-    if specification.transform == "auto" and sample.calendar and sample.calendar.periods:
-        periods = np.array([round(sample.calendar.periods[0])])
-    problems = specification.problems(data, periods)
-    check_domain(sample.observed, problems.lambdas[0])
-    for cause in too_costly(data, specification.order).values():
-        raise InputError(f"y {cause}")
-    fits = estimate(data, problems)
-    if reason := unfit_reason(data.values, fits):
-        raise InputError(f"y {reason}")
-    return Model(specification, fits, sample, notes)
+    observed = observe(y, gaps=gaps, freq=freq)
+    return Model._estimated(specification, Sample.of(observed, exog), observed.notes)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lagwise._arima.forecast import bounds
-from lagwise._arima.predictive import Predictive
+from lagwise._arima.predictive import Marginals
 from lagwise._input.series import Observed
+from lagwise._models.distribution import bounds
 from lagwise._types import Floats, Labelled
 
 if TYPE_CHECKING:
@@ -33,12 +33,12 @@ class Interpolation:
     """
 
     _observed: Observed
-    _predictive: Predictive
+    _marginals: Marginals
 
     @property
     def values(self) -> Labelled:
         """The observations, and the median at each gap."""
-        return self._observed.wrap(self._merged(self._predictive.quantile(0.0)))
+        return self._observed.wrap(self._merged(self._marginals.quantile(0.5)))
 
     @property
     def stderr(self) -> Labelled:
@@ -46,17 +46,15 @@ class Interpolation:
 
         Under a transform it is half the width of the one-standard-error interval.
         """
-        spread, predictive = self._predictive.spread[0].copy(), self._predictive
-        if not np.isnan(predictive.lambdas[0]):
+        spread, marginals = self._marginals.spread[0].copy(), self._marginals
+        if not np.isnan(marginals.lambdas[0]):
             rows = (spread > 0) & np.isfinite(spread)
-            spread[rows] = (
-                predictive.quantile(1.0)[0, rows] - predictive.quantile(-1.0)[0, rows]
-            ) / 2
+            spread[rows] = (marginals.at(1.0)[0, rows] - marginals.at(-1.0)[0, rows]) / 2
         return self._observed.wrap(spread)
 
     def interval(self, level: float = 95) -> tuple[Labelled, Labelled]:
         """The bounds that hold each value with `level` percent probability."""
-        lower, upper = map(self._merged, bounds(self._predictive, level))
+        lower, upper = map(self._merged, bounds(self._marginals.quantile, level))
         return self._observed.wrap(lower), self._observed.wrap(upper)
 
     def to_frame(self) -> pd.DataFrame:

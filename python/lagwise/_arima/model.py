@@ -6,30 +6,35 @@ import math
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.faults import check_domain
+from lagwise._arima.checks import check_columns, check_domain, too_costly, unfit_reason
+from lagwise._arima.estimation import estimate
 from lagwise._arima.fits import Fits, corrected_aic
-from lagwise._arima.forecast import Forecast
-from lagwise._arima.predictive import Predictive
-from lagwise._arima.sample import Sample
+from lagwise._arima.notes import model_notes
+from lagwise._arima.predictive import ArimaForecast, Marginals
 from lagwise._arima.specification import Specification
-from lagwise._checks import InputError, plural
+from lagwise._checks import InputError, integer, plural
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.series import Observed, observe
-from lagwise._types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._models.distribution import MOST_SIMULATED, Seed
+from lagwise._models.forecast import Forecast
+from lagwise._models.sample import Sample
+from lagwise._models.terms.term import Terms, regression, term_names
+from lagwise._storage.arrays import array_to_json
+from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from lagwise._arima.diagnostics import Diagnosis
     from lagwise._arima.interpolation import Interpolation
-    from lagwise._arima.process import Process, Seed
+    from lagwise._arima.process import Process
     from lagwise._arima.summary import Summary
 
 
@@ -53,17 +58,36 @@ class Model:
     #: The standard errors, where the sample is not the one that they come from.
     _errors: Floats | None = None
     #: The fits that an automatic search compared.
-    _rivals: Fits | None = None
+    _candidates: Fits | None = None
+
+    @classmethod
+    def _estimated(
+        cls, specification: Specification, sample: Sample, notes: tuple[str, ...]
+    ) -> Model:
+        """`fit`, on input that has been checked."""
+        terms = regression(sample.regressor_names, specification.terms)
+        check_columns(term_names(terms))
+        data, periods = sample.design(terms), None
+        if specification.transform == "auto" and sample.calendar and sample.calendar.periods:
+            periods = np.array([round(sample.calendar.periods[0])])
+        problems = specification.problems(data, periods)
+        check_domain(sample.observed, problems.lambdas[0])
+        for cause in too_costly(data, specification.order).values():
+            raise InputError(f"y {cause}")
+        fit = estimate(data, problems)
+        if reason := unfit_reason(data.values, fit):
+            raise InputError(f"y {reason}")
+        return cls(specification, fit, sample, notes)
 
     @property
     def order(self) -> tuple[int, int, int]:
         """(p, d, q)."""
-        return self._specification.order[:3]
+        return self._specification.order.nonseasonal
 
     @property
     def seasonal_order(self) -> tuple[int, int, int, int]:
         """(P, D, Q, s); (0, 0, 0, 1) without a seasonal part."""
-        return self._specification.order[3:7]
+        return self._specification.order.seasonal
 
     @property
     def transform(self) -> float | None:
@@ -128,9 +152,7 @@ class Model:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was assumed, dropped or left undetermined."""
-        from lagwise._arima.remarks import remarks
-
-        return (*self._notes, *remarks(self))
+        return (*self._notes, *model_notes(self))
 
     @cached_property
     def process(self) -> Process:
@@ -138,9 +160,8 @@ class Model:
         from lagwise._arima.process import Process
 
         order, params = self._specification.order, self.params
-        ar, ma, sar, sma, _ = np.split(
-            self._fit.coefficients[0], np.cumsum([order.p, order.q, order.P, order.Q])
-        )
+        ends = np.cumsum([len(lags) for lags in order.lags.values()])
+        ar, ma, sar, sma, _ = np.split(self._fit.coefficients[0], ends)
         mean = params.get(order.constant_name, 0.0) * order.s**order.D if order.constant else 0.0
         sigma2 = min(max(self.sigma2, 1e-300), 1e300)
         seasonal: dict[str, Any] = {"seasonal_ar": sar, "seasonal_ma": sma, "period": order.s}
@@ -163,8 +184,8 @@ class Model:
         """The models that `auto_arima` compared, best first; else this one alone."""
         from lagwise._arima.summary import table_of_fits
 
-        rivals = self._fit if self._rivals is None else self._rivals
-        return table_of_fits(rivals).sort_values("aicc", kind="stable", ignore_index=True)
+        compared = self._fit if self._candidates is None else self._candidates
+        return table_of_fits(compared).sort_values("aicc", kind="stable", ignore_index=True)
 
     def summary(self) -> Summary:
         """The estimates and criteria as a table, for `print` or a notebook."""
@@ -186,10 +207,10 @@ class Model:
         """Fill each gap from the observations on both sides of it, with standard errors."""
         from lagwise._arima.interpolation import Interpolation
 
-        data = self._sample.batch(self._specification.waves)
+        data = self._sample.design(self._terms)
         centre, spread = self._fit.tracker(0).interpolate(data.values, data.regressors)
         return Interpolation(
-            self._sample.observed, Predictive(centre[None], spread[None], self._fit.lambdas)
+            self._sample.observed, Marginals(centre[None], spread[None], self._fit.lambdas)
         )
 
     def forecast(
@@ -199,21 +220,21 @@ class Model:
 
         `future_exog` has the regressors' values at those steps, matched by name.
         """
-        future = self._sample.future(steps, future_exog, self._specification.waves)
+        sample = self._sample
+        future = sample.columns(self._terms, sample.length, sample.future(steps, future_exog))
         levels = checked_levels(level)
         _, ahead = self._tracker.advance(np.full(len(future), np.nan), future, True)
-        predictive = Predictive(ahead[:1], ahead[1:2], self._fit.lambdas)
-        return Forecast(self, len(future), levels, predictive, self._sample)
+        marginals = Marginals(ahead[:1], ahead[1:2], self._fit.lambdas)
+        distribution = ArimaForecast(marginals, self._filtered, future[None], self._fit.series)
+        return Forecast(self, len(future), levels, distribution, sample)
 
     def simulate(
         self, steps: int, *, paths: int = 1, seed: Seed = None, future_exog: Any = None
     ) -> Floats:
         """Possible futures in the data's units: an array of `paths` rows and `steps` columns."""
-        from lagwise._arima.process import normal_shocks
-
-        future = self._sample.future(steps, future_exog, self._specification.waves)
-        futures = self._tracker.simulate(normal_shocks(paths, len(future), seed), future)
-        return _core.untransform(futures, self._fit.lambdas.repeat(len(futures)))
+        forecast = self.forecast(steps, future_exog=future_exog)
+        paths = integer("paths", paths, 1, MOST_SIMULATED // forecast.steps)
+        return forecast._distribution.sample(paths, seed)[:, 0]
 
     def score(self, y_new: SeriesLike, *, exog: Any = None) -> Labelled:
         """How surprising each new value is: its one-step error, in standard deviations."""
@@ -228,37 +249,49 @@ class Model:
         """
         sample, new, regressors = self._extended(y_new, exog)
         notes = self._notes + new.notes
-        model = Model(self._specification, self._fit, sample, notes, self._errors, self._rivals)
-        if self._fit.exact[0] and not np.isnan(new.values).all():
+        model = Model(self._specification, self._fit, sample, notes, self._errors, self._candidates)
+        if self._fit.provisional[0] and not np.isnan(new.values).all():
             with suppress(InputError):  # there may still be too few values
                 return model.refit()
         vars(model)["_tracker"] = self._tracker.advance(new.values, regressors, False)[0]
         return model
 
-    def apply(self, y: SeriesLike, *, exog: Any = None, gaps: Gaps = None) -> Model:
+    def apply(
+        self, y: SeriesLike, *, exog: Any = None, gaps: Gaps = None, freq: Freq = None
+    ) -> Model:
         """The same parameters, on another series."""
-        observed = observe(y, gaps=gaps)
+        observed = observe(y, gaps=gaps, freq=freq)
         check_domain(observed, self._fit.lambdas[0])
         seen, order = int(np.sum(~np.isnan(observed.values))), self._specification.order
         if seen < (needed := order.lost + 1):
             raise InputError(f"y has {plural(seen, 'observed value')}, but {order} needs {needed}")
         sample = Sample.of(observed, exog, self._sample.regressor_names)
-        if self._specification.waves:
-            sample = sample.in_step_with(self._sample)
-        return replace(self, _sample=sample, _notes=observed.notes, _errors=self._standard_errors)
+        specification = self._specification
+        if specification.terms:
+            start = sample.start_within(self._sample)
+            terms = tuple(term.shifted(start) for term in specification.terms)
+            specification = specification._replace(terms=terms)
+        errors = self._standard_errors
+        return Model(specification, self._fit, sample, observed.notes, errors, self._candidates)
 
     def refit(self) -> Model:
         """Estimate the same specification again, on all the rows that the model now has."""
-        from lagwise._arima.fitting import fit_sample
-
-        return fit_sample(self._sample, self._specification, self._notes)
+        return self._estimated(self._specification, self._sample, self._notes)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model and its data as versioned JSON, for `lagwise.load`."""
-        from lagwise._arima.storage import model_to_json
-        from lagwise._input.files import save_document
+        from lagwise._storage.document import save_document
 
-        save_document(path, "model", model_to_json(self))
+        content = {
+            "description": str(self),
+            "specification": self._specification.to_json(),
+            "notes": self._notes,
+            "fit": self._fit.to_json(),
+            "stderr": None if self._errors is None else array_to_json(self._errors),
+            "candidates": None if self._candidates is None else self._candidates.to_json(),
+            "sample": self._sample.to_json(),
+        }
+        save_document(path, "model", content)
 
     def __str__(self) -> str:
         if self.transform is None:
@@ -275,19 +308,23 @@ class Model:
         return Model, tuple(getattr(self, field.name) for field in fields(self))
 
     @property
+    def _terms(self) -> Terms:
+        return regression(self._sample.regressor_names, self._specification.terms)
+
+    @property
     def _on_own_data(self) -> bool:
         return self._errors is None and self._sample.length == self._fit.length[0]
 
     @cached_property
     def _tracker(self) -> _core.Tracker:
         """The filter after the last row."""
-        data = self._sample.batch(self._specification.waves)
+        data = self._sample.design(self._terms)
         return self._fit.tracker(0).advance(data.values, data.regressors, False)[0]
 
     @cached_property
     def _predictions(self) -> Floats:
         """Each row's one-step mean, standard deviation and error."""
-        data = self._sample.batch(self._specification.waves)
+        data = self._sample.design(self._terms)
         return self._fit.tracker(0).advance(data.values, data.regressors, True)[1]
 
     @cached_property
@@ -296,18 +333,22 @@ class Model:
             return self._errors
         from lagwise._arima.uncertainty import standard_errors
 
-        data = self._sample.batch(self._specification.waves)
+        data = self._sample.design(self._terms)
         fit = self._fit
         return standard_errors(data.take(fit.series, 0, fit.length), fit)
 
     def _named(self, arma: Floats, regression: Floats) -> dict[str, float]:
         order = self._specification.order
         named = dict(zip(order.names, arma.tolist(), strict=False))
-        columns = [order.constant_name, *self._sample.columns(self._specification.waves)]
+        columns = [order.constant_name, *term_names(self._terms)]
         used = ~np.isnan(self._fit.beta[0])
         return named | {columns[j]: float(regression[j]) for j in np.flatnonzero(used)}
 
+    def _filtered(self, _row: int) -> _core.Tracker:
+        return self._tracker
+
     def _extended(self, y_new: SeriesLike, exog: Any) -> tuple[Sample, Observed, Floats]:
-        extended = self._sample.extended(y_new, exog, self._specification.waves)
-        check_domain(extended[1], self._fit.lambdas[0], "y_new")
-        return extended
+        """The longer sample, and the new values and their columns of the regression."""
+        longer, new, regressors = self._sample.extended(y_new, exog)
+        check_domain(new, self._fit.lambdas[0], "y_new")
+        return longer, new, longer.columns(self._terms, self._sample.length, regressors)

@@ -14,7 +14,7 @@ _LARGEST_RADIUS = 2.0
 _SMALLEST_RADIUS = 1e-7
 #: The share of its diagonal that is added to the first, Gauss-Newton Hessian.
 _DAMPING = 0.01
-#: Rounds between looks at MA roots and at rival starts.
+#: Rounds between looks at MA roots and at the other starts.
 _REVIEW = 3
 #: An MA root this far inside the unit circle is reflected out of it.
 _STRAYED = 0.8

@@ -5,25 +5,23 @@ from __future__ import annotations
 import math
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.specification import Order
+from lagwise._arima.order import Order
 from lagwise._checks import InputError, integer, real
 from lagwise._explore.correlation import Correlogram
 from lagwise._explore.spectrum import Spectrum
 from lagwise._input.series import observe
 from lagwise._input.values import floats
-from lagwise._types import Floats, Gaps, SeriesLike
+from lagwise._models.distribution import MOST_SIMULATED, Seed, generator
+from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Seed: TypeAlias = "int | np.random.Generator | None"
-
-_MOST_VALUES = 200_000_000
 _MOST_LAGS = 100_000
 _IMPULSE = np.ones(1)
 
@@ -101,9 +99,9 @@ class Process:
         """Whether no MA root lies inside the unit circle."""
         return bool((np.abs(self.ma_roots) > 1 - 1e-7).all())
 
-    def loglik(self, y: SeriesLike, *, gaps: Gaps = None) -> float:
+    def loglik(self, y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None) -> float:
         """The exact log-likelihood of the differences of `y`, which may have missing values."""
-        values, order = observe(y, gaps=gaps).values, self._order
+        values, order = observe(y, gaps=gaps, freq=freq).values, self._order
         if len(values) <= order.lost:
             raise InputError(f"y needs {order.lost + 1:,} values to difference, not {len(values)}")
         if self.mean:
@@ -116,7 +114,7 @@ class Process:
         Random values start in the stationary state. Given `shocks`, the process starts at rest,
         and any shocks beyond those given are zero.
         """
-        n, order = integer("n", n, 1, _MOST_VALUES), self._order
+        n, order = integer("n", n, 1, MOST_SIMULATED), self._order
         if shocks is None:
             normal = generator(seed).standard_normal(n + order.q + order.s * order.Q)
             return self._tracker.realise(normal, self.mean)
@@ -127,7 +125,7 @@ class Process:
 
     def impulse_response(self, steps: int) -> Floats:
         """The weights ψ₀ = 1, ψ₁, …: the effect on y of one unit shock, over `steps` values."""
-        return self._tracker.respond(_IMPULSE, 0.0, integer("steps", steps, 1, _MOST_VALUES))
+        return self._tracker.respond(_IMPULSE, 0.0, integer("steps", steps, 1, MOST_SIMULATED))
 
     def acovf(self, lags: int) -> Floats:
         """The autocovariances at lags 0 to `lags`."""
@@ -170,17 +168,6 @@ class Process:
         turns = np.exp(2j * np.pi * np.arange(self.period) / self.period)
         outer = self._roots(seasonal, ()) ** (1 / self.period)
         return np.concatenate([roots, np.outer(outer, turns).ravel()])
-
-
-def generator(seed: Seed) -> np.random.Generator:
-    if not isinstance(seed, np.random.Generator | None):
-        seed = integer("seed", seed)
-    return np.random.default_rng(seed)
-
-
-def normal_shocks(paths: int, steps: int, seed: Seed) -> Floats:
-    paths = integer("paths", paths, 1, _MOST_VALUES // steps)
-    return generator(seed).standard_normal((paths, steps))
 
 
 def _coefficients(name: str, values: Any) -> tuple[float, ...]:

@@ -13,6 +13,7 @@ import math
 
 import numpy as np
 
+from lagwise._arima.order import Order, Orders
 from lagwise._batch.batch import offsets_of, ranges
 from lagwise._types import Floats, Ints
 
@@ -39,15 +40,15 @@ class Starts(enum.IntEnum):
     ALL = 2
 
 
-def starting_points(orders: Ints, burg: Floats, effort: Starts) -> tuple[Ints, Floats]:
+def starting_points(orders: Orders, burg: Floats, effort: Starts) -> tuple[Ints, Floats]:
     """Each start's problem, in order, and the starts. Burg's is each problem's first."""
     width = burg.shape[1]
     if len(orders) == 1:
-        table = _table(*orders[0].tolist()[:6], width, effort)
+        table = _table(orders.one(0), width, effort)
         return np.zeros(len(table), dtype=np.int64), np.where(np.isnan(table), burg, table)
-    codes = orders[:, :6] @ 128 ** np.arange(6)
+    codes = ((orders.p * 128 + orders.q) * 128 + orders.P) * 128 + orders.Q
     _, first, kind = np.unique(codes, return_index=True, return_inverse=True)
-    tables = [_table(*order[:6], width, effort) for order in orders[first].tolist()]
+    tables = [_table(order, width, effort) for order in orders[first]]
     counts = np.array([len(table) for table in tables])
     table = np.concatenate(tables)[ranges(offsets_of(counts)[kind], counts[kind])]
     problems = np.repeat(np.arange(len(orders)), counts[kind])
@@ -55,8 +56,9 @@ def starting_points(orders: Ints, burg: Floats, effort: Starts) -> tuple[Ints, F
 
 
 @functools.lru_cache(maxsize=1024)
-def _table(p: int, _d: int, q: int, P: int, _D: int, Q: int, width: int, effort: Starts) -> Floats:
+def _table(order: Order, width: int, effort: Starts) -> Floats:
     """One start a row; NaN keeps Burg's value."""
+    p, q, P, Q = order.p, order.q, order.P, order.Q
     starts = [np.full(width, np.nan)]
 
     def add(first: int, sizes: tuple[int, int], partials: list[float], ma: list[float]) -> None:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lagwise._arima.fits import Fits
-from lagwise._arima.specification import Order
 from lagwise._checks import plural
 
 if TYPE_CHECKING:
@@ -88,12 +87,11 @@ def table_of_fits(fits: Fits) -> pd.DataFrame:
     """One row a fit: its specification and criteria."""
     import pandas as pd
 
-    orders = [Order(*row) for row in fits.orders.tolist()]
     return pd.DataFrame(
         {
-            "order": [order[:3] for order in orders],
-            "seasonal_order": [order[3:7] for order in orders],
-            "constant": fits.orders[:, 7].astype(bool),
+            "order": [order.nonseasonal for order in fits.orders],
+            "seasonal_order": [order.seasonal for order in fits.orders],
+            "constant": fits.orders.constant.astype(bool),
             "transform": fits.lambdas,
             "loglik": fits.loglik,
             "aicc": fits.aicc,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lagwise._arima.fits import COUNTS, Fits
+from lagwise._arima.fits import Fits
 from lagwise._batch.batch import Batch
 from lagwise._core import Likelihood
 from lagwise._types import Floats
@@ -21,8 +21,8 @@ def standard_errors(data: Batch, fit: Fits) -> Floats:
     Hessian is J H⁻¹ Jᵀ, where J is how coefficients and β move with the optimiser's point, plus
     the variance that β has at fixed coefficients.
     """
-    likelihood = Likelihood(*data, *fit.problems)
-    k, point = int(fit.orders[0] @ COUNTS), fit.points[0]
+    likelihood = Likelihood(*data, *fit.problems.arrays)
+    k, point = int(fit.orders.coefficients[0]), fit.points[0]
     unit = fit.sigma[0]
 
     def moved(steps: Floats) -> tuple[Floats, Floats]:

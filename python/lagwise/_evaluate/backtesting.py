@@ -7,9 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from lagwise._arima.forecast import Forecast
-from lagwise._arima.sample import Sample
-from lagwise._auto.seasons import periods_of
 from lagwise._batch.batch import Batch
 from lagwise._batch.running import Runner
 from lagwise._checks import InputError
@@ -19,7 +16,10 @@ from lagwise._explore.periods import Period
 from lagwise._input.levels import Levels, bound_names
 from lagwise._input.series import observe
 from lagwise._input.values import floats
-from lagwise._types import Floats, Gaps, SeriesLike
+from lagwise._models.forecast import Forecast
+from lagwise._models.history import History
+from lagwise._models.sample import Sample
+from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 
 def backtest(
@@ -35,6 +35,7 @@ def backtest(
     exog: Any = None,
     level: Levels = (80, 95),
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Backtest:
     """Forecast from several past origins, each with only its own past, and score the forecasts.
 
@@ -54,7 +55,7 @@ def backtest(
         Train on this many last rows, instead of on all.
     refit : bool
         If False, estimate on the first fold and append the later rows.
-    period, exog, level, gaps
+    period, exog, level, gaps, freq
         As for `forecast`. Regressors are taken as known ahead.
 
     Returns
@@ -68,17 +69,16 @@ def backtest(
     'model'
     """
     plan, method = Folds.checked(steps, folds, stride, window, refit, level), method_of(model)
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     names = model._sample.regressor_names if method and hasattr(model, "_sample") else ()
     if names and exog is None:
         raise InputError(f"exog is needed: the model has the regressors {list(names)}")
     sample = Sample.of(observed, exog, names or None)
-    data = sample.batch()
-    failures = plan.faults(data)
+    history = History.of_sample(sample, period)
+    failures = plan.faults(history.data)
     if not failures:
         predict = method or calling(model, sample, plan)
-        periods, runner = periods_of(observed, period), Runner.checked(None, None)
-        outcome, failures = run_folds(data, periods, plan, predict, runner)
+        outcome, failures = run_folds(history, plan, predict, Runner.checked(None, None))
     if failures:
         raise InputError(f"y {failures[0]}")
     return Backtest(plan, outcome, sample.observed._replace(notes=observed.notes))
@@ -93,7 +93,7 @@ def calling(function: Callable[..., Any], sample: Sample, plan: Folds) -> Predic
         table = dict(zip(sample.regressor_names, regressors.T.copy(), strict=True))
         return {option: table} if table else {}
 
-    def predict(train: Batch, _: Floats, future: Floats) -> tuple[Outcome, dict[int, str]]:
+    def predict(train: Batch, future: Floats) -> tuple[Outcome, dict[int, str]]:
         fitted, known, rows = None, 0, []
         for fold, (start, stop) in enumerate(cuts):
             first = start if plan.refit or fold == 0 else known

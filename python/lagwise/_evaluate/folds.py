@@ -7,29 +7,32 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from lagwise._arima.forecast import columns
+from lagwise._arima.automatic import auto_arima
+from lagwise._arima.fixed import Fixed
 from lagwise._arima.model import Model
-from lagwise._arima.sample import MOST_STEPS
-from lagwise._auto.automatic import auto_arima, forecast
-from lagwise._auto.blending import Blending
-from lagwise._auto.cohorts import Fixed, Method, forecast_cohorts, waved
-from lagwise._auto.ensemble import Ensemble
-from lagwise._auto.search import Search
-from lagwise._auto.seasons import with_detected
-from lagwise._auto.vetting import fit_series, outgrown
+from lagwise._arima.selection import Search
 from lagwise._batch.batch import Batch
 from lagwise._batch.running import Runner
 from lagwise._checks import InputError, integer, plural, shown
 from lagwise._core import naive_scales
 from lagwise._evaluate.baselines import baselines
+from lagwise._forecast.automatic import forecast
+from lagwise._forecast.ensemble import Ensemble
+from lagwise._forecast.method import Automatic
 from lagwise._input.levels import Levels, checked_levels
+from lagwise._models.distribution import columns, probabilities
+from lagwise._models.fitting import fit_series
+from lagwise._models.forecasting import BatchForecast, Horizon
+from lagwise._models.history import History
+from lagwise._models.periods import with_detected
+from lagwise._models.protocols import Group, Method
+from lagwise._models.sample import MOST_STEPS
 from lagwise._types import Floats, Ints
 
 #: Arrays of series × folds × steps, by name.
 Outcome: TypeAlias = dict[str, Floats]
-#: From the training rows, their periods and the future regressors to columns of forecasts, and
-#: reasons by row.
-Predict: TypeAlias = Callable[[Batch, Floats, Floats], tuple[Outcome, dict[int, str]]]
+#: From the training rows and the future regressors to columns of forecasts, and reasons by row.
+Predict: TypeAlias = Callable[[Batch, Floats], tuple[Outcome, dict[int, str]]]
 
 _MOST_FOLDS = 10_000
 #: In all of a series' folds together, regressors included.
@@ -109,9 +112,9 @@ class Folds(NamedTuple):
 def method_of(model: Any) -> Method | None:
     """The batch form of `model`; None for a callable that has none."""
     if model is None or model is forecast:
-        return Blending()
+        return Automatic()
     if isinstance(model, Ensemble):
-        return Blending(model._blend.nonnegative)
+        return model._method
     if isinstance(model, Model):
         return Fixed(model._specification)
     if model is auto_arima:
@@ -124,25 +127,22 @@ def method_of(model: Any) -> Method | None:
 
 
 def run_folds(
-    data: Batch, periods: Floats, folds: Folds, method: Method | Predict, runner: Runner
+    history: History, folds: Folds, method: Method | Predict, runner: Runner
 ) -> tuple[Outcome, dict[int, str]]:
     """Forecasts, baselines and actual values, and reasons for the series that failed.
 
     All that is chosen for a fold, its periods included, comes from that fold's past.
     """
-    if isinstance(method, Fixed):  # Fourier terms keep their phase as the window slides
-        data = waved(data, method.specification.waves)
-        method = Fixed(method.specification._replace(waves=()))
-    origins = folds.origins(data.lengths)
+    data, origins = history.data, folds.origins(history.data.lengths)
     owner = np.arange(data.size).repeat(folds.number)
-    train = data.take(owner, folds.starts(origins).ravel(), origins.ravel())
+    past = history.take(owner, folds.starts(origins).ravel(), origins.ravel())
     ahead = (data.offsets[:-1, None] + origins).reshape(-1, 1) + np.arange(folds.steps)
-    periods, future = periods[owner], data.regressors[ahead]
+    train, future = past.data, data.regressors[ahead]
     if callable(method):
-        outcome, failures = method(train, periods, future)
+        outcome, failures = method(train, future)
     else:
-        outcome, failures = _predict(method, train, periods, future, folds, runner)
-    seasons = np.maximum(with_detected(train, periods)[:, 0].round(), 1).astype(np.int64)
+        outcome, failures = _predict(method, past, future, folds, runner)
+    seasons = np.maximum(with_detected(train, past.periods)[:, 0].round(), 1).astype(np.int64)
     scales = naive_scales(
         train.values, train.offsets, np.where(train.lengths > seasons, seasons, 1)
     )
@@ -156,20 +156,21 @@ def run_folds(
 
 
 def _predict(
-    method: Method, train: Batch, periods: Floats, future: Floats, folds: Folds, runner: Runner
+    method: Method, past: History, future: Floats, folds: Folds, runner: Runner
 ) -> tuple[Outcome, dict[int, str]]:
-    fitted = np.arange(0, train.size, 1 if folds.refit else folds.number)
-    cohorts, failures = fit_series(runner, method, train, periods, fitted)
-    if not folds.refit:
-        kept, again = [], [np.empty(0, np.int64)]
-        for first in cohorts:
-            cohort = first.take(np.arange(len(first.series)).repeat(folds.number))
-            rows = (first.series[:, None] + np.arange(folds.number)).ravel()
-            cohort = cohort._replace(series=rows)
-            failures |= outgrown(cohort, train)
-            weak = cohort.provisional(train)  # these are estimated again, as by `append`
-            kept.append(cohort.take(np.flatnonzero(~weak)))
-            again.append(rows[weak])
-        cohorts, reasons = fit_series(runner, method, train, periods, np.concatenate(again))
-        cohorts, failures = kept + cohorts, failures | reasons
-    return columns(forecast_cohorts(cohorts, train, future), folds.levels), failures
+    rows = np.arange(past.size)
+    groups, failures = fit_series(method, past, rows[:: 1 if folds.refit else folds.number], runner)
+    if not folds.refit and groups:  # later folds are the first one with rows appended
+        earlier = [_for_all_folds(group, folds.number) for group in groups]
+        rows = np.concatenate([group.series for group in earlier])
+        groups, reasons = fit_series(method, past, rows, runner, earlier)
+        failures |= reasons
+    horizon = Horizon(future, np.zeros(past.size, np.int64))
+    forecasts = BatchForecast(groups, past, horizon, probabilities(folds.levels), runner)
+    return columns(forecasts, folds.levels), failures
+
+
+def _for_all_folds(firsts: Group, number: int) -> Group:
+    """The fits of first folds, repeated for the rows of their series' other folds."""
+    rows = (firsts.series[:, None] + np.arange(number)).ravel()
+    return Group(rows, firsts.fitted.take(np.arange(len(firsts.series)).repeat(number)))

@@ -56,16 +56,16 @@ class Scored:
         errors = self.scores[measure]
         if errors.isna().all():
             return "There is nothing to score."
-        rival = errors.iloc[1:].idxmin()
+        best = errors.iloc[1:].idxmin()
         ours, theirs = errors["model"], errors.iloc[1:].min()
         figures = f"mean {name} {_figure(ours)} against {_figure(theirs)}"
         slack = 0 if several else 1e-9 * np.nanmean(np.abs(self._outcome["actual"]))
         if abs(ours - theirs) <= slack + 0.01 * theirs:
-            return f"The model ties with the {rival} baseline: {figures}."
+            return f"The model ties with the {best} baseline: {figures}."
         if ours > theirs:
-            return f"The {rival} baseline beats the model, which has {figures}."
+            return f"The {best} baseline beats the model, which has {figures}."
         return (
-            f"The model beats every baseline: {figures} for {rival}, {1 - ours / theirs:.0%} less."
+            f"The model beats every baseline: {figures} for {best}, {1 - ours / theirs:.0%} less."
         )
 
     def _measures(self, method: str, steps: int | slice = slice(None)) -> dict[str, float]:

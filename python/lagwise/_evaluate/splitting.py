@@ -6,10 +6,12 @@ import numbers
 
 from lagwise._checks import InputError, real, shown
 from lagwise._input.series import observe
-from lagwise._types import Gaps, Labelled, SeriesLike
+from lagwise._types import Freq, Gaps, Labelled, SeriesLike
 
 
-def split(y: SeriesLike, train: float = 0.8, *, gaps: Gaps = None) -> tuple[Labelled, Labelled]:
+def split(
+    y: SeriesLike, train: float = 0.8, *, gaps: Gaps = None, freq: Freq = None
+) -> tuple[Labelled, Labelled]:
     """Cut a series in two, in time order.
 
     Parameters
@@ -19,6 +21,8 @@ def split(y: SeriesLike, train: float = 0.8, *, gaps: Gaps = None) -> tuple[Labe
         The share that trains, so the first ``int(train * n)`` values; or their number.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str, optional
+        A pandas frequency that states the step of the dates.
 
     Returns
     -------
@@ -29,7 +33,7 @@ def split(y: SeriesLike, train: float = 0.8, *, gaps: Gaps = None) -> tuple[Labe
     >>> [len(part) for part in lw.split(lw.datasets.load("airline"))]
     [115, 29]
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     values, share = observed.values.copy(), real("train", train, 0)
     cut = int(share) if isinstance(train, numbers.Integral) else int(share * len(values))
     if not 0 < cut < len(values):

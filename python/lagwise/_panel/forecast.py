@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lagwise._arima.forecast import Forecast, bounds, columns, quantile
-from lagwise._arima.sample import MOST_STEPS
-from lagwise._auto.cohorts import Cohort
-from lagwise._batch.batch import Batch, ranges
+from lagwise._batch.batch import ranges
 from lagwise._batch.running import Runner
-from lagwise._checks import InputError, integer, plural
+from lagwise._checks import InputError, integer, plural, real
 from lagwise._input.frames import ObservedPanel
 from lagwise._input.future import joined_future
-from lagwise._input.levels import Levels, checked_levels, normal_bound
-from lagwise._panel.jobs import over_cohorts
-from lagwise._panel.model import PanelModel
-from lagwise._panel.result import PanelResult, read_only
-from lagwise._types import Floats, Ints
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._models.distribution import Distribution, bounds, columns, probabilities
+from lagwise._models.forecast import Forecast
+from lagwise._models.forecasting import BatchForecast, Horizon
+from lagwise._models.sample import MOST_STEPS
+from lagwise._panel.result import PanelResult, read_only, without
+from lagwise._types import Floats
+
+if TYPE_CHECKING:
+    from lagwise._panel.model import PanelModel
 
 _MOST_FORECASTS = 500_000_000
 
@@ -32,9 +34,7 @@ class Request(NamedTuple):
     panel: ObservedPanel
     steps: int
     levels: tuple[float, ...]
-    #: The steps from each series' end to the shared origin.
-    lead: Ints
-    future: Floats
+    horizon: Horizon
     failures: dict[int, str]
 
     @classmethod
@@ -56,55 +56,7 @@ class Request(NamedTuple):
         integer("the steps from all series' ends to origin", lead.sum(), 0, _MOST_FORECASTS)
         panel, lead, unclosed = panel.closed(lead)
         future, failures = joined_future(panel, future_exog, steps, lead)
-        return cls(panel, steps, checked_levels(level), lead, future, failures | unclosed)
-
-    def answer(self, model: PanelModel, runner: Runner) -> PanelForecast:
-        if model._panel is not self.panel:
-            model = model.append(self.panel, threads=runner.threads, executor=runner.executor)
-        rows = _Rows(model, self, runner)
-        return PanelForecast(model._panel, self.failures | model._failures, model, rows)
-
-
-class _Rows:
-    """The forecasts of all series. Quantiles that were not asked for are computed again, because
-    keeping every ensemble member's forecast would take many times the memory."""
-
-    def __init__(self, model: PanelModel, request: Request, runner: Runner) -> None:
-        self.model, self.request = model, request
-        upper = [normal_bound(level) for level in request.levels]
-        wanted = [0.0, *upper, *(-z for z in upper)]
-        self._known = dict(zip(wanted, self._compute(wanted, runner), strict=True))
-        self._threads = runner.threads if runner.executor is None else 1
-
-    def quantile(self, z: float) -> Floats:
-        return self._known[z].copy() if z in self._known else self._again(z)
-
-    def mean(self) -> Floats:
-        return self._again(None)
-
-    def _again(self, z: float | None) -> Floats:
-        return self._compute([z], Runner(self._threads))[0]  # type: ignore[no-any-return]
-
-    def _compute(self, wanted: Any, runner: Runner) -> Floats:
-        data, (_, steps, _, lead, future, failures) = self.model._panel.batch, self.request
-
-        def job(cohort: Cohort) -> Any:
-            past = data.take(cohort.series).padded(lead[cohort.series])
-            return partial(_evaluate, cohort, past, future[cohort.series], wanted)
-
-        values, cohorts = np.full((len(wanted), data.size, steps), np.nan), self.model._cohorts
-        for cohort, rows in zip(cohorts, over_cohorts(runner, cohorts, job, steps), strict=True):
-            values[:, cohort.series] = rows
-        values[:, list(failures)] = np.nan
-        return values
-
-
-def _evaluate(cohort: Cohort, data: Batch, future: Floats, wanted: list[float | None]) -> Floats:
-    """The quantile at each z, or the mean for None."""
-    distribution = cohort.forecast(data, future)
-    return np.array(
-        [distribution.mean() if z is None else distribution.quantile(z) for z in wanted]
-    )
+        return cls(panel, steps, checked_levels(level), Horizon(future, lead), failures | unclosed)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,37 +75,48 @@ class PanelForecast(PanelResult[Forecast[Any]]):
     """
 
     model: PanelModel
-    _rows: _Rows
+    _request: Request
+    _distribution: Distribution
+
+    @classmethod
+    def _of(cls, model: PanelModel, request: Request, runner: Runner) -> PanelForecast:
+        """Forecast with the models of the request's panel."""
+        failures = request.failures | model._failures
+        good = without(len(model._panel.keys), failures)
+        groups = [group.take(np.flatnonzero(good[group.series])) for group in model._groups]
+        wanted = probabilities(request.levels)
+        forecasts = BatchForecast(groups, model._history, request.horizon, wanted, runner)
+        return cls(model._panel, failures, model, request, forecasts)
 
     @cached_property
     def point(self) -> Floats:
         """The medians."""
-        return read_only(self._rows.quantile(0.0))
+        return read_only(self._distribution.quantile(0.5))
 
     @cached_property
     def mean(self) -> Floats:
         """The expected values, the ones to add up across series."""
-        return read_only(self._rows.mean())
+        return read_only(self._distribution.mean())
 
     def interval(self, level: float = 95) -> tuple[Floats, Floats]:
         """The lower and upper bounds that hold each value with `level` percent probability."""
-        return bounds(self._rows, level)
+        return bounds(self._distribution.quantile, level)
 
     def quantile(self, q: float) -> Floats:
         """What each value stays below with probability `q`."""
-        return quantile(self._rows, q)
+        return self._distribution.quantile(real("q", q, 0, 1))
 
     def to_frame(self) -> Any:
         """One row a series and step: id, time, ``point``, then the bounds."""
-        _, steps, levels, lead, _, _ = self._rows.request
-        series, table = self._solved, columns(self._rows, levels)
+        _, steps, levels, (_, lead), _ = self._request
+        series, table = self._solved, columns(self._distribution, levels)
         if self._failures:
             table = {name: a.reshape(-1, steps)[series].ravel() for name, a in table.items()}
         positions = ranges((self._panel.batch.lengths + lead)[series], np.full(len(series), steps))
         return self._panel.table(series.repeat(steps), positions, table)
 
     def _single(self, position: int) -> Forecast[Any]:
-        _, steps, levels, lead, future, _ = self._rows.request
+        _, steps, levels, (future, lead), _ = self._request
         model, names = self.model._single(position), self._panel.regressor_names
         if gap := int(lead[position]):
             unseen = np.zeros((gap, len(names))) if names else None

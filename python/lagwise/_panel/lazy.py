@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
 from lagwise._checks import InputError
 from lagwise._input.long import Layout, is_table
 from lagwise._input.values import collected, is_a
 
+Options = ParamSpec("Options")
+Result = TypeVar("Result", covariant=True)
 #: From a pandas table and its future regressors to a `PanelResult`.
-Study = Callable[[Any, Any], Any]
+Analysis = Callable[[Any, Any], Any]
 
 _FUTURE = "__future__"
 
@@ -40,30 +43,87 @@ class LazyPanel:
         return self._table.compute(**options).reset_index(drop=True)
 
 
+class DaskFrame(Protocol):
+    def __dask_graph__(self) -> Any: ...
+
+
+class PanelFunction(Protocol[Options, Result]):
+    """A function of `lagwise.panel`. For a Dask DataFrame it gives a `LazyPanel`."""
+
+    @overload
+    def __call__(
+        self, data: DaskFrame, *args: Options.args, **kwargs: Options.kwargs
+    ) -> LazyPanel: ...
+
+    @overload
+    def __call__(self, data: object, *args: Options.args, **kwargs: Options.kwargs) -> Result: ...
+
+
+def over_partitions(
+    function: Callable[Concatenate[Any, Options], Result],
+) -> PanelFunction[Options, Result]:
+    """Let a function of a panel take a Dask DataFrame, on whose partitions it is called later."""
+
+    @wraps(function)
+    def call(data: Any, *args: Any, **options: Any) -> Any:
+        if not is_lazy(data):
+            return function(data, *args, **options)
+        bound = inspect.signature(function).bind(data, *args, **options)
+        bound.apply_defaults()
+        named = dict(bound.arguments)
+        named |= named.pop("options")
+        del named["data"]
+        return _lazily(call, data, named)
+
+    return call
+
+
+def layout_of(options: Mapping[str, Any]) -> Layout:
+    """The columns that a panel function's options name."""
+    return Layout(
+        options.get("id", "unique_id"), options.get("time", "ds"), options.get("value", "y")
+    )
+
+
 def is_lazy(data: Any) -> bool:
     return is_a(data, "dask.dataframe", "DataFrame")
 
 
-def lazily(data: Any, future: Any, layout: Layout, exog: list[str], study: Study) -> LazyPanel:
-    """Bring each series' rows into one partition, and study every partition."""
+def _lazily(function: Callable[..., Any], data: Any, options: dict[str, Any]) -> LazyPanel:
+    """Bring each series' rows into one partition, and call the function on every partition."""
     import dask
     import dask.dataframe as dd
 
+    if options.get("executor") is not None:
+        raise InputError(
+            "executor cannot be given with a Dask DataFrame: its own scheduler runs it"
+        )
+    if options.get("lags", 0) is None:
+        raise InputError("lags is needed for a Dask DataFrame, whose lengths are not known yet")
+    if options.get("threads") is None:
+        options["threads"] = 1
+    layout, future = layout_of(options), options.pop("future_exog", None)
+    exog = list(layout.regressors(options.get("exog")))
+    analysis = partial(_analyse, function, options)
     labels = [layout.id, layout.time]
-    rows = _columns(data, [*labels, layout.value, *layout.regressors(exog)], "data")
+    rows = _columns(data, [*labels, layout.value, *exog], "data")
     ids = rows[layout.id]
     if ids.dtype == "category":  # a shuffle can change categories, and the future may have others
         numbers = ids.cat.known and ids.cat.categories.dtype.kind != "O"
         rows = rows.astype({layout.id: ids.cat.categories.dtype if numbers else "string"})
-    empty = _empty_tables(rows, layout, exog, future is not None, study)
+    empty = _empty_tables(rows, layout, exog, future is not None, analysis)
     if future is not None:
         ahead = _columns(_as_lazy(future), [*labels, *exog], "future_exog")
         ahead = ahead.astype(rows.dtypes[labels].to_dict())
         rows = dd.concat([rows.assign(**{_FUTURE: False}), ahead.assign(**{_FUTURE: True})])
     partitions = rows.shuffle(layout.id, ignore_index=True).to_delayed()
-    work = dask.delayed(partial(_tables, study, layout, empty), nout=2, pure=False)
+    work = dask.delayed(partial(_tables, analysis, layout, empty), nout=2, pure=False)
     pairs = [work(partition) for partition in partitions]
     return LazyPanel(*(dd.from_delayed([pair[i] for pair in pairs], empty[i]) for i in (0, 1)))
+
+
+def _analyse(function: Callable[..., Any], options: dict[str, Any], rows: Any, future: Any) -> Any:
+    return function(rows, **options, **({} if future is None else {"future_exog": future}))
 
 
 def _as_lazy(future: Any) -> Any:
@@ -88,7 +148,7 @@ def _columns(table: Any, names: list[Any], argument: str) -> Any:
 
 
 def _empty_tables(
-    rows: Any, layout: Layout, exog: list[str], ahead: bool, study: Study
+    rows: Any, layout: Layout, exog: list[str], ahead: bool, analysis: Analysis
 ) -> list[Any]:
     """The columns and types of both tables, learnt from a panel that cannot be used.
 
@@ -100,7 +160,7 @@ def _empty_tables(
     times = _two_times(types[layout.time], layout.time)
     columns = {layout.id: 0, layout.time: times, layout.value: float("nan")}
     blank = pd.DataFrame(columns | dict.fromkeys(exog, 0.0))
-    result = study(blank, blank if ahead else None)
+    result = analysis(blank, blank if ahead else None)
     tables = [_with_text(table.iloc[:0], layout) for table in (result.to_frame(), result.status)]
     return [
         table.astype({name: kind for name, kind in types.items() if name in table})
@@ -132,7 +192,7 @@ def _with_text(table: Any, layout: Layout) -> Any:
     return table.astype(dict.fromkeys(text, "string"))
 
 
-def _tables(study: Study, layout: Layout, empty: list[Any], rows: Any) -> list[Any]:
+def _tables(analysis: Analysis, layout: Layout, empty: list[Any], rows: Any) -> list[Any]:
     future = None
     if _FUTURE in rows:
         rows, future = rows[~rows[_FUTURE]], rows[rows[_FUTURE]]
@@ -140,5 +200,5 @@ def _tables(study: Study, layout: Layout, empty: list[Any], rows: Any) -> list[A
         return empty
     if future is not None and future.empty:  # every series here then fails for want of a future
         future = rows.iloc[:1]
-    result = study(rows, future)
+    result = analysis(rows, future)
     return [_with_text(table, layout) for table in (result.to_frame(), result.status)]

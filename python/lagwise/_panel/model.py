@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from lagwise._arima.faults import check_columns
+from lagwise._arima.checks import check_columns
 from lagwise._arima.model import Model
-from lagwise._auto.cohorts import Cohort, Method, waved
-from lagwise._auto.ensemble import Ensemble
-from lagwise._auto.seasons import given_periods
-from lagwise._auto.vetting import fit_series, out_of_range, outgrown
 from lagwise._batch.running import Runner
 from lagwise._explore.periods import Period
+from lagwise._forecast.ensemble import Ensemble
+from lagwise._input.files import PathLike
 from lagwise._input.frames import ObservedPanel
 from lagwise._input.levels import Levels
-from lagwise._panel.jobs import over_cohorts
-from lagwise._panel.result import PanelResult, about, read_only, sample_of, unreadable, without
+from lagwise._models.fitting import fit_series
+from lagwise._models.history import History
+from lagwise._models.periods import period_to_json
+from lagwise._models.protocols import Group, Method
+from lagwise._panel.forecast import PanelForecast, Request
+from lagwise._panel.result import PanelResult, named_failures, read_only, sample_of, unreadable
+from lagwise._storage.arrays import array_to_json
+from lagwise._storage.document import save_document
 from lagwise._types import Floats, Ints
-
-if TYPE_CHECKING:
-    from lagwise._input.files import PathLike
-    from lagwise._panel.forecast import PanelForecast
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +42,7 @@ class PanelModel(PanelResult["Model | Ensemble"]):
     [[5.0], [6.0]]
     """
 
-    _cohorts: tuple[Cohort, ...]
+    _groups: tuple[Group, ...]
     _method: Method
     _period: Period
 
@@ -52,35 +53,21 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         method: Method,
         period: Period,
         runner: Runner,
-        kept: tuple[Cohort, ...] = (),
+        earlier: Sequence[Group] = (),
     ) -> PanelModel:
-        """Fit every usable series that is not in one of the `kept` cohorts."""
+        """Fit every usable series, but keep what fits of `earlier` groups are still good."""
         check_columns(panel.regressor_names)
-        wanted = panel.batch.lengths > 0
-        for cohort in kept:
-            wanted[cohort.series] = False
-        periods = given_periods(period, panel.periods)
-        cohorts, failures = fit_series(runner, method, panel.batch, periods, np.flatnonzero(wanted))
-        return cls(
-            panel, unreadable(panel) | about(panel, failures), (*kept, *cohorts), method, period
-        )
+        history, usable = History.of_panel(panel, period), np.flatnonzero(panel.batch.lengths)
+        groups, reasons = fit_series(method, history, usable, runner, earlier)
+        failures = unreadable(panel) | named_failures(panel, reasons)
+        return cls(panel, failures, tuple(groups), method, period)
 
     @cached_property
     def loglik(self) -> Floats:
         """One a series, on all its rows; NaN for a failure, and for an ensemble, which has none."""
-        data, loglik = self._panel.batch, np.full(len(self._panel.keys), np.nan)
-        lengths, stale = data.lengths, []
-        for cohort in self._cohorts:
-            if cohort.blend is None:
-                loglik[cohort.series] = cohort.fits.loglik
-                if (cohort.fits.length != lengths[cohort.series]).any():
-                    stale.append(cohort)
-
-        def job(cohort: Cohort) -> Any:
-            return partial(cohort.fits.loglik_of, waved(data.take(cohort.series), cohort.waves))
-
-        for cohort, values in zip(stale, over_cohorts(Runner(1), stale, job, 0), strict=True):
-            loglik[cohort.series] = values
+        history, loglik = self._history, np.full(len(self._panel.keys), np.nan)
+        for series, fitted in self._groups:
+            loglik[series] = fitted.loglik(history.take(series))
         return read_only(loglik)
 
     def forecast(
@@ -97,10 +84,10 @@ class PanelModel(PanelResult["Model | Ensemble"]):
 
         `future_exog` is a long table of the regressors, joined on id and time.
         """
-        from lagwise._panel.forecast import Request
-
         request = Request.checked(self._panel, steps, level, future_exog, origin)
-        return request.answer(self, Runner.checked(threads, executor))
+        runner = Runner.checked(threads, executor)
+        model = self if request.panel is self._panel else self._updated(request.panel, runner)
+        return PanelForecast._of(model, request, runner)
 
     def append(
         self, data: Any, *, threads: int | None = None, executor: Executor | None = None
@@ -110,18 +97,7 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         So is one that had failed, one whose transform cannot take its new values, one whose
         new rows change its calendar, and one that its own `append` would estimate again.
         """
-        panel, kept = self._panel.extended(data), []
-        usable = without(len(panel.keys), out_of_range(panel.batch))
-        usable[: len(self._panel.keys)] &= self._panel.same_calendars(panel)
-        for cohort in self._cohorts:
-            usable[list(outgrown(cohort, panel.batch))] = False
-            if len(good := np.flatnonzero(usable[cohort.series])):
-                some = cohort.take(good)
-                kept.append(some.take(np.flatnonzero(~some.provisional(panel.batch))))
-        runner = Runner.checked(threads, executor)
-        return self._fit(
-            panel, self._method, self._period, runner, tuple(c for c in kept if len(c.series))
-        )
+        return self._updated(self._panel.extended(data), Runner.checked(threads, executor))
 
     def refit(self, *, threads: int | None = None, executor: Executor | None = None) -> PanelModel:
         """Model every series afresh, on all the rows that it now has."""
@@ -129,34 +105,57 @@ class PanelModel(PanelResult["Model | Ensemble"]):
 
     def save(self, path: PathLike) -> None:
         """Write the models and their data as versioned JSON, for `lagwise.load`."""
-        from lagwise._input.files import save_document
-        from lagwise._panel.storage import panel_to_json
-
-        save_document(path, "panel", panel_to_json(self))
+        content = {
+            "method": self._method.to_json(),
+            "period": period_to_json(self._period),
+            "failures": [{"series": i, "reason": reason} for i, reason in self._failures.items()],
+            "panel": self._panel.to_json(),
+            "data": {name: array_to_json(a) for name, a in self._panel.batch._asdict().items()},
+            "groups": [
+                {"series": array_to_json(series), "fitted": fitted.to_json()}
+                for series, fitted in self._groups
+            ],
+        }
+        save_document(path, "panel", content)
 
     def to_frame(self) -> Any:
         """One row a model: its order, and its criteria and parameters as they were estimated.
 
         Ensembles have a row for each member, with its weight.
         """
-        from lagwise._panel.tables import model_columns
+        history, blank = self._history, self._method.columns(self._panel.regressor_names)
+        owners, parts = [np.empty(0, np.int64)], {name: [column] for name, column in blank.items()}
+        for series, fitted in self._groups:
+            rows, table = fitted.table(history.take(series))
+            owners.append(series[rows])
+            for name, pieces in parts.items():
+                pieces.append(table[name] if name in table else np.full(len(rows), np.nan))
+        owner = np.concatenate(owners)
+        order = np.argsort(owner, kind="stable")
+        columns = {name: np.concatenate(pieces)[order] for name, pieces in parts.items()}
+        return self._panel.table(owner[order], None, columns)
 
-        series, columns = model_columns(self._cohorts, self._method, self._panel.regressor_names)
-        return self._panel.table(series, None, columns)
+    @property
+    def _history(self) -> History:
+        return History.of_panel(self._panel, self._period)
 
     @cached_property
-    def _homes(self) -> Ints:
-        """Each series' cohort."""
-        homes = np.zeros(len(self._panel.keys), dtype=np.int64)
-        for i, cohort in enumerate(self._cohorts):
-            homes[cohort.series] = i
-        return homes
+    def _places(self) -> Ints:
+        """Each series' group, and its place there."""
+        places = np.zeros((len(self._panel.keys), 2), dtype=np.int64)
+        for k, (series, _) in enumerate(self._groups):
+            places[series, 0], places[series, 1] = k, np.arange(len(series))
+        return places
+
+    def _updated(self, longer: ObservedPanel, runner: Runner) -> PanelModel:
+        """The models of a panel that continues this one."""
+        same = self._panel.same_calendars(longer)
+        earlier = [group.take(np.flatnonzero(same[group.series])) for group in self._groups]
+        return self._fit(longer, self._method, self._period, runner, earlier)
 
     def _single(self, position: int) -> Model | Ensemble:
-        home = self._cohorts[int(self._homes[position])]
-        cohort = home.take(np.flatnonzero(home.series == position))
-        cohort = cohort._replace(series=np.zeros(1, np.int64))
+        k, place = self._places[position].tolist()
+        fitted = self._groups[k].fitted.take(np.array([place]))
         sample, notes = sample_of(self._panel, position), self._panel.observed(position).notes
-        if cohort.blend is None:
-            return cohort.model(0, sample, notes + cohort.notes)
-        return Ensemble(cohort, sample, notes, self._period)
+        model: Model | Ensemble = fitted.single(sample, notes, self._method, self._period)
+        return model

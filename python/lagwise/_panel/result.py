@@ -10,9 +10,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from lagwise._arima.sample import Sample
 from lagwise._checks import InputError
 from lagwise._input.frames import ObservedPanel
+from lagwise._models.sample import Sample
 from lagwise._types import Bools, Floats, Ints
 
 Single = TypeVar("Single")
@@ -110,6 +110,6 @@ def unreadable(panel: ObservedPanel) -> dict[int, str]:
     return {i: reason for i, reason in panel.failures.items() if not lengths[i]}
 
 
-def about(panel: ObservedPanel, reasons: Mapping[int, str]) -> dict[int, str]:
-    """Reasons that follow the name of a series, made whole."""
+def named_failures(panel: ObservedPanel, reasons: Mapping[int, str]) -> dict[int, str]:
+    """Reasons that follow the name of a series, with that name in front."""
     return {i: f"{panel.layout.value} {reason}" for i, reason in reasons.items()}

@@ -1,1 +1,1 @@
-"""Saved files."""
+"""The format of saved files: the document, arrays, and migrations from earlier versions."""

@@ -1,0 +1,1 @@
+"""Outliers, level shifts and temporary changes."""

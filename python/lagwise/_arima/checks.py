@@ -1,0 +1,111 @@
+"""Why a model cannot be fitted to a series, in words."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from lagwise import _core
+from lagwise._arima.fits import Fits
+from lagwise._arima.order import Order
+from lagwise._arima.specification import Transform
+from lagwise._batch.batch import Batch
+from lagwise._checks import InputError, plural
+from lagwise._input.series import Observed
+from lagwise._models.terms.term import MOST_COLUMNS
+from lagwise._types import Bools, Floats, Ints
+
+#: Multiplications in one pass: a few seconds, and a fit takes dozens of passes.
+_MOST_COST = 5e9
+
+
+def check_columns(columns: Sequence[str]) -> None:
+    """Refuse too many regressors, and names that could hide another parameter."""
+    if not columns:
+        return
+    if len(columns) > MOST_COLUMNS:
+        raise InputError(
+            f"exog and fourier give {len(columns):,} regressors; the limit is {MOST_COLUMNS:,}"
+        )
+    for name in columns:
+        if re.fullmatch(r"s?(ar|ma)\d+|mean|drift", name) or columns.count(name) > 1:
+            raise InputError(f"exog has a column {name!r}, which names a parameter too: rename it")
+
+
+def outside_domain(values: Floats, power: Floats | float) -> Bools:
+    """Where a Box-Cox power cannot be taken. A positive one allows zeros."""
+    outside: Bools = ((values < 0) & (power == power)) | ((values == 0) & (power <= 0))
+    return outside
+
+
+def domain_reason(observed: Observed, power: float) -> str | None:
+    if math.isnan(power) or not (outside := outside_domain(observed.values, power)).any():
+        return None
+    i = int(outside.argmax())
+    label = "" if observed.calendar is None else f" ({observed.labels(i, i + 1)[0]})"
+    what = "the log" if power == 0 else f"the Box-Cox power {power:g}"
+    return (
+        f"is {observed.values[i]:g} at position {i}{label}, where {what} is undefined: drop the "
+        "transform, or use a positive power such as transform=0.5 for data with zeros"
+    )
+
+
+def check_domain(observed: Observed, power: float, name: str = "y") -> None:
+    if reason := domain_reason(observed, power):
+        raise InputError(f"{name} {reason}")
+
+
+def domain_failures(data: Batch, transform: Transform) -> dict[int, str]:
+    """The series that a given transform cannot take, with the reason."""
+    if transform is None or transform == "auto":
+        return {}
+    power = 0.0 if transform == "log" else transform
+    outside = np.flatnonzero(data.tally(outside_domain(data.values, power))).tolist()
+    return {i: str(domain_reason(Observed(data.series(i)), power)) for i in outside}
+
+
+def gap_cost(data: Batch, memory: Ints | int, window: Ints | int | None = None) -> Floats:
+    """The multiplications in one pass over each series' last `window` observations, for a model
+    that reaches `memory` steps back; zero without gaps, where the cost is never the obstacle."""
+    seen = data.seen
+    if seen.sum() == len(data.values):
+        return np.zeros(data.size)
+    used = seen if window is None else np.minimum(seen, window)
+    span = data.observed_from_end(1) + 1 - data.observed_from_end(used)
+    return np.where(span > used, span * _core.step_cost(memory, span - used), 0.0)
+
+
+def too_costly(data: Batch, order: Order) -> dict[int, str]:
+    """The series whose gaps would make this model take hours, with the reason."""
+    reason = (
+        f"has too many gaps for a model that reaches {order.memory:,} steps back: describe the "
+        "season with fourier=, or fit a shorter stretch"
+    )
+    if order.memory**2 * len(data.values) < _MOST_COST:
+        return {}
+    return dict.fromkeys(np.flatnonzero(gap_cost(data, order.memory) > _MOST_COST).tolist(), reason)
+
+
+def unfit(fits: Fits) -> Bools:
+    """The rows without a solution, or with more parameters than observations."""
+    return np.isnan(fits.loglik) | (fits.nobs < fits.size)
+
+
+def unfit_reason(values: Floats, fit: Fits) -> str | None:
+    """Why one row is `unfit`, if it is; follows the name of the series."""
+    nobs, size = int(fit.nobs[0]), int(fit.size[0])
+    if nobs >= size and not math.isnan(fit.loglik[0]):
+        return None
+    order, seen = fit.orders.one(0), int(np.count_nonzero(values == values))
+    if math.isnan(fit.sigma[0]):
+        size += order.constant + fit.beta.shape[1] - 1
+    if seen >= order.lost + size:
+        return "has values too large to compute with on this scale: divide them by a constant"
+    return (
+        f"has {plural(seen, 'observed value')}, but {order} needs at least "
+        f"{order.lost + size:,}: {order.lost:,} for differencing and {size:,} for its parameters "
+        "and variance. Use a smaller order"
+    )

@@ -1,0 +1,236 @@
+"""Choosing one model a series: differences by tests, then orders by AICc, all series in step."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from lagwise._arima.approximation import imputed, rough_estimate
+from lagwise._arima.checks import domain_failures, unfit
+from lagwise._arima.differences import choose_differences
+from lagwise._arima.estimation import estimate
+from lagwise._arima.fits import Fits, Problems
+from lagwise._arima.fitted import ArimaModels, blank_table
+from lagwise._arima.naive import NAIVE_NOTE, naive_fits
+from lagwise._arima.optimiser import leaders
+from lagwise._arima.order import LONGEST_MEMORY, Order, Orders
+from lagwise._arima.seasons import carried_season, dropped_season, main_period
+from lagwise._arima.specification import Transform, checked_transform, powers
+from lagwise._arima.starts import Starts
+from lagwise._batch.batch import Batch
+from lagwise._checks import integer
+from lagwise._models.fitting import Fit, fit_others
+from lagwise._models.history import History
+from lagwise._models.periods import with_detected
+from lagwise._models.protocols import Group, Table
+from lagwise._models.terms.kinds import terms_from_json, terms_to_json
+from lagwise._models.terms.term import Terms
+from lagwise._types import Bools, Floats, Ints
+
+#: Orders are compared on this many last observations plus six seasons; the winner gets them all.
+_WINDOW = 5000
+LONGEST_SEASON = LONGEST_MEMORY // 3 - 20
+_LIMITS = {
+    "max_p": 24,
+    "max_q": 24,
+    "max_P": 4,
+    "max_Q": 4,
+    "max_order": 32,
+    "d": 2,
+    "D": 2,
+    "max_d": 2,
+}
+#: Beyond this period only one seasonal AR and MA term is tried.
+_LONG_SEASON = 60
+_SMALL = [(0, 0), (1, 0), (0, 1), (1, 1)]
+#: A search begins with these, added to a series' differences, and then moves from its best model.
+_FIRST = Orders.of(
+    [
+        Order(p=p, q=q, P=P, Q=Q, s=0, constant=constant)
+        for constant in (0, 1)
+        for P, Q in _SMALL
+        for p, q in [*_SMALL, (2, 0), (0, 2), (2, 2)]
+    ]
+)
+_AROUND = [step for step in itertools.product((-1, 0, 1), repeat=2) if any(step)]
+_MOVES = Orders.of(
+    [Order(p=p, q=q, s=0) for p, q in _AROUND]
+    + [Order(P=P, Q=Q, s=0) for P, Q in _AROUND]
+    + [Order(s=0, constant=change) for change in (-1, 1)]
+)
+
+
+class Selection(NamedTuple):
+    #: Positions of series in the batch, each with their models.
+    winners: list[tuple[Ints, ArimaModels]]
+    #: All that were compared, for the series that had enough values.
+    candidates: Fits
+
+
+@dataclass(frozen=True)
+class Search:
+    """The `Method` of `auto_arima`."""
+
+    kind: ClassVar[str] = "auto_arima"
+    max_p: int = 5
+    max_q: int = 5
+    max_P: int = 2
+    max_Q: int = 2
+    max_order: int = 5
+    d: int | None = None
+    D: int | None = None
+    max_d: int = 2
+    constant: bool | None = None
+    transform: Transform = None
+    terms: Terms = ()
+
+    def checked(self) -> Self:
+        """With the options checked."""
+        limits: dict[str, Any] = {
+            name: integer(name, getattr(self, name), 0, most)
+            for name, most in _LIMITS.items()
+            if getattr(self, name) is not None or name.startswith("max")
+        }
+        Order.checked((0, self.d or 0, 0), (0, self.D or 0, 0, 2), self.constant)
+        limits["constant"] = None if self.constant is None else bool(self.constant)
+        return replace(self, **limits, transform=checked_transform(self.transform))
+
+    @property
+    def work(self) -> float:
+        return 60.0
+
+    def fit(self, history: History) -> Fit:
+        def winners(usable: History) -> Fit:
+            return [Group(*pair) for pair in self.select(usable).winners], {}
+
+        return fit_others(winners, history, domain_failures(history.data, self.transform))
+
+    def columns(self, regressor_names: tuple[str, ...]) -> Table:
+        largest = Order(p=self.max_p, q=self.max_q, P=self.max_P, Q=self.max_Q)
+        return blank_table([*largest.names, "mean", "drift"], regressor_names, self.terms)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, **vars(self), "terms": terms_to_json(self.terms)}
+
+    @classmethod
+    def from_json(cls, saved: Any) -> Self:
+        options = {name: value for name, value in saved.items() if name != "kind"}
+        options["terms"] = terms_from_json(saved["terms"])
+        return cls(**options).checked()
+
+    def select(self, history: History) -> Selection:
+        """A model for every series. The transform must suit them all."""
+        data, whole = history.data, history.design(self.terms)
+        period = main_period(data, with_detected(data, history.periods))
+        seasons = carried_season(period, data, LONGEST_SEASON)
+        tried = self._compare(
+            recent(whole, seasons), seasons, powers(self.transform, data, seasons)
+        )
+        best = leaders(tried.series, _scores(tried))
+        fits = estimate(whole, tried.problems.take(best), width=self.max_order)
+        solved = (_scores(tried)[best] < np.inf) & ~unfit(fits)
+        _update(tried, best, fits)
+        winners, dropped = [], np.where(seasons == 1, period, 0)
+        for season in np.unique(dropped[solved]).tolist():
+            series = np.flatnonzero(solved & (dropped == season))
+            notes = (dropped_season(season),) if season else ()
+            models = ArimaModels(fits.of_series(series)[1], self.terms, self.transform, notes)
+            winners.append((series, models))
+        if len(short := np.flatnonzero(~solved)):
+            naive = naive_fits(whole.take(short))
+            winners.append((short, ArimaModels(naive, self.terms, None, (NAIVE_NOTE,))))
+        return Selection(winners, tried.take(solved[tried.series]))
+
+    def _compare(self, data: Batch, seasons: Ints, lambdas: Floats) -> Fits:
+        """Rough fits of each series' candidates, which all have the same differences."""
+        base = choose_differences(data, lambdas, seasons, self.d, self.D, self.max_d)
+        if self.constant:  # It allows one difference in all. One that was asked for comes first.
+            base.D *= not self.d
+            base.d = np.minimum(base.d, 1 - base.D)
+        data, _ = imputed(data, seasons, 2 * seasons)
+        tried = self._stepwise(data, base, lambdas)
+        self._restart_smaller(data, tried)
+        return tried
+
+    def _stepwise(self, data: Batch, base: Orders, lambdas: Floats) -> Fits:
+        """A grid of small models, then the neighbours of each series' best until it stays."""
+        series, centres, moves = np.arange(data.size), base, _FIRST
+        tried: Fits | None = None
+        known = np.empty(0, dtype=np.int64)
+        while True:
+            which, orders = series.repeat(len(moves)), centres.plus_each(moves)
+            orders.s = base.s[which]
+            codes = which
+            for field in _searched(orders):
+                codes = 64 * codes + field + 1
+            new = self._allowed(orders) & ~np.isin(codes, known)
+            if tried is not None and not new.any():
+                return tried
+            orders.s[orders.P + orders.D + orders.Q == 0] = 1
+            problems = Problems(which, orders, lambdas[which]).take(new)
+            fits = rough_estimate(data, problems, self.max_order)
+            tried = fits if tried is None else Fits.join([tried, fits])
+            tried = tried.take(np.argsort(tried.series, kind="stable"))
+            known = np.concatenate([known, codes[new]])
+            best = tried.take(leaders(tried.series, _scores(tried)))
+            series = np.flatnonzero(np.isfinite(_scores(best)))
+            centres, moves = best.orders[series], _MOVES
+
+    def _restart_smaller(self, data: Batch, tried: Fits) -> None:
+        """Give more starts to the models one term smaller than the best, in place.
+
+        One start can leave such a model at a local optimum, and a needless term would then win.
+        """
+        orders = tried.orders
+        fewer = _searched(orders[leaders(tried.series, _scores(tried))[tried.series]])
+        fewer -= _searched(orders)
+        mixed = (orders.p > 0) & (orders.q > 0)
+        rows = np.flatnonzero((fewer >= 0).all(axis=0) & (fewer.sum(axis=0) == 1) & mixed)
+        if len(rows):
+            again = rough_estimate(
+                data, tried.problems.take(rows), self.max_order, Starts.REAL_PAIRS
+            )
+            _update(tried, rows, again)
+
+    def _allowed(self, orders: Orders) -> Bools:
+        searched, differences = _searched(orders), orders.d + orders.D
+        limits = np.array([self.max_p, self.max_q, self.max_P, self.max_Q, 1])[:, None]
+        seasonal = np.where(orders.s == 1, 0, np.where(orders.s > _LONG_SEASON, 1, 12))
+        within = np.asarray(((searched >= 0) & (searched <= limits)).all(axis=0))
+        within &= np.maximum(orders.P, orders.Q) <= seasonal
+        within &= orders.coefficients <= self.max_order
+        if self.constant is None:
+            within &= (differences == 1) | (orders.constant == (differences == 0))
+        else:
+            within &= orders.constant == self.constant
+        return within
+
+
+DEFAULT = Search()
+
+
+def _searched(orders: Orders) -> Ints:
+    """The fields that a search varies, one a row."""
+    return np.array([orders.p, orders.q, orders.P, orders.Q, orders.constant])
+
+
+def recent(data: Batch, seasons: Ints) -> Batch:
+    """The stretch of each series on which orders are compared."""
+    return data.since(data.observed_from_end(_WINDOW + 6 * seasons))
+
+
+def _scores(fits: Fits) -> Floats:
+    """AICc, except that a model which leaves no error beats all, the smaller the better."""
+    scores = np.where(fits.exact & (fits.orders.coefficients == 0), -1e300 / fits.size, fits.aicc)
+    return np.where(unfit(fits), np.inf, scores)
+
+
+def _update(tried: Fits, rows: Ints, winners: Fits) -> None:
+    """Replace rows of the table by more thorough fits, where those are on the same observations."""
+    same = tried.nobs[rows] == winners.nobs
+    pairs: Any = zip(tried, winners, strict=True)
+    for column, final in pairs:
+        column[rows[same]] = final[same]

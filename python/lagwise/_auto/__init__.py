@@ -1,1 +1,0 @@
-"""Automatic modelling: the order search, the ensemble, and anomalies."""

@@ -1,0 +1,1 @@
+"""Automatic forecasts by an ensemble."""

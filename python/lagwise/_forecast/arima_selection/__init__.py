@@ -1,0 +1,1 @@
+"""Choosing the ARIMA members of a `WeightedEnsemble` and their weights, for `Automatic`."""

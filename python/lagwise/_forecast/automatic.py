@@ -1,0 +1,68 @@
+"""The automatic forecast of one series."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lagwise._arima.checks import check_columns
+from lagwise._explore.periods import Period
+from lagwise._forecast.ensemble import Ensemble
+from lagwise._forecast.method import Automatic
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._input.series import observe
+from lagwise._models.forecast import Forecast
+from lagwise._models.sample import Sample
+from lagwise._types import Freq, Gaps, SeriesLike
+
+
+def forecast(
+    y: SeriesLike,
+    steps: int,
+    *,
+    period: Period = "auto",
+    level: Levels = (80, 95),
+    exog: Any = None,
+    future_exog: Any = None,
+    nonnegative: bool | None = None,
+    gaps: Gaps = None,
+    freq: Freq = None,
+) -> Forecast[Ensemble]:
+    """Forecast a series with an ensemble of ARIMA models. One finite value is enough.
+
+    Gross outliers are replaced first, and named in the notes.
+
+    Parameters
+    ----------
+    y : series
+    steps : int
+    period : "auto", number or tuple
+        The calendar's by default, or found in the values if there are no dates. 1 is not seasonal.
+        There may be two.
+    level : float or sequence of float
+        The intervals to show, in percent.
+    exog, future_exog : table, optional
+        Regressors for the past rows, and for the steps ahead.
+    nonnegative : bool, optional
+        Whether forecasts and bounds stay at or above zero. By default they do if the data do.
+    gaps : {"missing", "zero", "skip"}, optional
+        What an absent date is.
+    freq : str, optional
+        A pandas frequency that states the step of the dates.
+
+    Returns
+    -------
+    Forecast
+        Its ``model`` is the `Ensemble`.
+
+    Examples
+    --------
+    >>> lw.forecast(lw.datasets.load("airline"), 3).point.round(-1).tolist()
+    [450.0, 430.0, 470.0]
+    """
+    method, levels = Automatic.checked(nonnegative), checked_levels(level)
+    observed = observe(y, gaps=gaps, freq=freq)
+    sample = Sample.of(observed, exog)
+    check_columns(sample.regressor_names)
+    sample.future(steps, future_exog)  # fail before the work
+    ensemble = Ensemble._estimated(sample, observed.notes, method, period)
+    return ensemble.forecast(steps, level=levels, future_exog=future_exog)

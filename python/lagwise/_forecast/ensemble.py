@@ -1,0 +1,142 @@
+"""Several models that forecast one series together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from lagwise._explore.periods import Period
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._models.forecast import Forecast
+from lagwise._models.history import History
+from lagwise._models.periods import period_to_json
+from lagwise._models.protocols import Fitted, Method
+from lagwise._models.sample import Sample
+from lagwise._types import SeriesLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lagwise._input.files import PathLike
+
+
+class Member(NamedTuple):
+    """A model and its share of the ensemble's point forecast."""
+
+    #: Its `str` is its name.
+    model: Any
+    weight: float
+
+
+class EnsembleFit(Fitted, Protocol):
+    """A `Fitted` that an `Ensemble` can show. These are asked of a fit of one series."""
+
+    def members(self, sample: Sample, history: History, /) -> Iterable[Member]:
+        """In any order."""
+
+    def description(self, history: History, /) -> str:
+        """What follows "an ensemble of"."""
+
+    def remarks(self, sample: Sample, history: History, /) -> Iterable[str]:
+        """Its part of the ensemble's notes."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ensemble:
+    """A weighted average of ARIMA models over scales, differences, orders and seasons.
+
+    Examples
+    --------
+    >>> ensemble = lw.forecast(lw.datasets.load("airline"), 12).model
+    >>> round(sum(member.weight for member in ensemble.members), 6)
+    1.0
+    >>> str(ensemble.append([445, 420]).forecast(1).index[0])[:7]
+    '1961-03'
+    """
+
+    _fitted: EnsembleFit
+    _sample: Sample
+    _notes: tuple[str, ...]
+    #: What `refit` uses.
+    _method: Method
+    _period: Period
+
+    @classmethod
+    def _estimated(
+        cls, sample: Sample, notes: tuple[str, ...], method: Method, period: Period
+    ) -> Ensemble:
+        """The ensemble of a series that has been checked."""
+        (group,), _ = method.fit(History.of_sample(sample, period))
+        ensemble: Ensemble = group.fitted.single(sample, notes, method, period)
+        return ensemble
+
+    @cached_property
+    def members(self) -> tuple[Member, ...]:
+        """The models with their weights, heaviest first."""
+        members = self._fitted.members(self._sample, self._history)
+        return tuple(sorted(members, key=lambda member: -member.weight))
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was assumed or given up."""
+        return (*self._notes, *self._fitted.remarks(self._sample, self._history))
+
+    def forecast(
+        self, steps: int, *, level: Levels = (80, 95), future_exog: Any = None
+    ) -> Forecast[Ensemble]:
+        """Forecast the `steps` values after the last row."""
+        future, levels = self._sample.future(steps, future_exog), checked_levels(level)
+        distribution = self._fitted.forecast(self._history, future[None])
+        return Forecast(self, len(future), levels, distribution, self._sample)
+
+    def append(self, y_new: SeriesLike, *, exog: Any = None) -> Ensemble:
+        """The same members and weights, with further rows.
+
+        They are chosen anew only if they came from under twelve values or a pattern without any
+        error, or if the old last value or a new one looks like an outlier.
+        """
+        sample, new, _ = self._sample.extended(y_new, exog)
+        longer = replace(self, _sample=sample, _notes=self._notes + new.notes)
+        return longer.refit() if self._fitted.needs_refit(longer._history)[0] else longer
+
+    def refit(self) -> Ensemble:
+        """Choose and estimate the members again, on all the rows that the ensemble now has."""
+        return self._estimated(self._sample, self._notes, self._method, self._period)
+
+    def save(self, path: PathLike) -> None:
+        """Write the ensemble and its data as versioned JSON, for `lagwise.load`."""
+        from lagwise._storage.document import save_document
+
+        content = {
+            "description": str(self),
+            "method": self._method.to_json(),
+            "period": period_to_json(self._period),
+            "notes": self._notes,
+            "fitted": self._fitted.to_json(),
+            "sample": self._sample.to_json(),
+        }
+        save_document(path, "ensemble", content)
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row a member: its ``model`` in words and its ``weight``."""
+        import pandas as pd
+
+        rows = [(str(model), weight) for model, weight in self.members]
+        return pd.DataFrame(rows, columns=["model", "weight"])
+
+    def __str__(self) -> str:
+        return f"an ensemble of {self._fitted.description(self._history)}"
+
+    def __repr__(self) -> str:
+        lines = [f"{weight:6.1%}  {model}" for model, weight in self.members[:8]]
+        more = ["   ..."] * (len(self.members) > 8)
+        return "\n".join([f"A{str(self)[1:]}", *lines, *more, *self.notes])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ensemble, tuple(getattr(self, field.name) for field in fields(self))
+
+    @cached_property
+    def _history(self) -> History:
+        return History.of_sample(self._sample, self._period)

@@ -1,0 +1,78 @@
+"""All that a method knows of the series of a batch."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from lagwise._batch.batch import Batch
+from lagwise._explore.periods import Period
+from lagwise._models.calendars import Calendars
+from lagwise._models.periods import given_periods, periods_of
+from lagwise._models.sample import Sample
+from lagwise._models.terms.term import Rows, Terms, regression, term_columns, term_names
+from lagwise._types import Floats, Ints
+
+if TYPE_CHECKING:
+    from lagwise._input.frames import ObservedPanel
+
+
+class History(NamedTuple):
+    """Values and regressors, with each series' calendar and seasonal periods."""
+
+    data: Batch
+    calendars: Calendars
+    #: Two a series, the main one first, padded with 0; NaN if they must be found in the values.
+    periods: Floats
+    regressor_names: tuple[str, ...] = ()
+
+    @classmethod
+    def of_sample(cls, sample: Sample, period: Period) -> History:
+        calendars, periods = Calendars.single(sample.calendar), periods_of(sample.observed, period)
+        return cls(sample.batch(), calendars, periods, sample.regressor_names)
+
+    @classmethod
+    def of_panel(cls, panel: ObservedPanel, period: Period) -> History:
+        calendars = Calendars.of(panel.batch.size, panel.members.calendar)
+        periods = given_periods(period, panel.periods)
+        return cls(panel.batch, calendars, periods, panel.regressor_names)
+
+    @classmethod
+    def undated(cls, data: Batch, periods: Floats) -> History:
+        """For series without labels or regressors."""
+        return cls(data, Calendars.single(None).take(np.zeros(data.size, np.int64)), periods)
+
+    @property
+    def size(self) -> int:
+        """The number of series."""
+        return self.data.size
+
+    def take(self, series: Ints, start: Ints | int = 0, stop: Ints | None = None) -> History:
+        """The chosen series, each cut to ``[start:stop]``. A series may be chosen twice."""
+        data, calendars = self.data.take(series, start, stop), self.calendars.take(series)
+        return History(data, calendars.advanced(start), self.periods[series], self.regressor_names)
+
+    def since(self, starts: Ints) -> History:
+        """Each series from its own position on."""
+        return self.take(np.arange(self.size), starts) if starts.any() else self
+
+    def names(self, terms: Terms) -> list[str]:
+        """Those of the columns of `design`."""
+        return term_names(regression(self.regressor_names, terms))
+
+    def design(self, terms: Terms) -> Batch:
+        """The values, with the regressors and these terms as the columns of a regression."""
+        rows = Rows(self.calendars, self.data.lengths, self.data.regressors)
+        return self.data._replace(regressors=self._columns(terms, rows))
+
+    def future_design(self, terms: Terms, future: Floats) -> Floats:
+        """The columns of `design` after each series' end. Both are series × steps × columns."""
+        count, steps, width = future.shape
+        calendars = self.calendars.advanced(self.data.lengths)
+        rows = Rows(calendars, np.full(count, steps), future.reshape(count * steps, width))
+        columns = self._columns(terms, rows)
+        return columns.reshape(count, steps, columns.shape[1])
+
+    def _columns(self, terms: Terms, rows: Rows) -> Floats:
+        return term_columns(regression(self.regressor_names, terms), rows)

@@ -1,0 +1,107 @@
+"""Backtests of a panel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lagwise._batch.running import Runner
+from lagwise._checks import InputError
+from lagwise._evaluate.backtesting import calling
+from lagwise._evaluate.folds import Folds, Outcome, method_of, run_folds
+from lagwise._evaluate.results import Backtest, Scored
+from lagwise._explore.periods import Period
+from lagwise._input.frames import ObservedPanel
+from lagwise._input.levels import bound_names
+from lagwise._models.fitting import fitting_costs
+from lagwise._models.history import History
+from lagwise._models.sample import Sample
+from lagwise._panel.result import (
+    PanelResult,
+    named_failures,
+    sample_of,
+    unreadable,
+    without,
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PanelBacktest(Scored, PanelResult[Backtest]):
+    """Backtests of many series. `scores` are means over all of them.
+
+    Examples
+    --------
+    >>> y = lw.datasets.load("airline")
+    >>> lw.panel.backtest({"early": y[:100], "late": y[44:]}, 6).to_frame().shape
+    (60, 10)
+    """
+
+    @classmethod
+    def _run(
+        cls, panel: ObservedPanel, folds: Folds, model: Any, period: Period, runner: Runner
+    ) -> PanelBacktest:
+        data, method, history = panel.batch, method_of(model), History.of_panel(panel, period)
+        failures = named_failures(panel, folds.faults(data)) | unreadable(panel)
+        series = np.flatnonzero(without(data.size, failures))
+        estimates = folds.number * fitting_costs(history, method.work if method else 100)[series]
+
+        def task(chunk: slice) -> Callable[[], tuple[Outcome, dict[int, str]]]:
+            some = series[chunk]
+            if method:
+                return partial(run_folds, history.take(some), folds, method, Runner(1))
+            samples = [sample_of(panel, i) for i in some.tolist()]
+            return partial(_one_by_one, samples, period, folds, model)
+
+        names = ["actual", "scale", "point", "naive", "seasonal naive", "drift"]
+        names += [name for level in folds.levels for name in bound_names(level)]
+        outcome = {name: np.full((data.size, folds.number, folds.steps), np.nan) for name in names}
+        for chunk, (found, reasons) in runner.map(task, estimates, "Backtesting"):
+            for name, values in found.items():
+                outcome[name][series[chunk]] = values
+            failures |= named_failures(
+                panel, {int(series[chunk][i]): why for i, why in reasons.items()}
+            )
+        good = without(data.size, failures)
+        return cls(panel, failures, folds, {name: values[good] for name, values in outcome.items()})
+
+    @property
+    def forecasts(self) -> Any:
+        """One row a forecast: id, time, fold, step, ``actual``, ``point`` and the bounds."""
+        series = self._solved
+        positions = self._positions(self._panel.batch.lengths[series])
+        owners = series.repeat(self._folds.number * self._folds.steps)
+        return self._panel.table(owners, positions.ravel(), self._columns())
+
+    def to_frame(self) -> Any:
+        """The table of `forecasts`."""
+        return self.forecasts
+
+    def __repr__(self) -> str:
+        return f"{PanelResult.__repr__(self)}\n{self._report()}"
+
+    def _single(self, position: int) -> Backtest:
+        row = np.searchsorted(self._solved, [position])
+        outcome = {name: values[row] for name, values in self._outcome.items()}
+        return Backtest(self._folds, outcome, self._panel.observed(position))
+
+
+def _one_by_one(
+    samples: list[Sample], period: Period, folds: Folds, function: Callable[..., Any]
+) -> tuple[Outcome, dict[int, str]]:
+    """`run_folds` for the user's own function, which takes one series at a time."""
+    outcome: Outcome = {}
+    failures = {}
+    for i, sample in enumerate(samples):
+        try:
+            method = calling(function, sample, folds)
+            found, _ = run_folds(History.of_sample(sample, period), folds, method, Runner(1))
+        except InputError as error:
+            failures[i] = f"could not be backtested: {error}"
+            continue
+        for name, values in found.items():
+            outcome.setdefault(name, np.empty((len(samples), *values.shape[1:])))[i] = values[0]
+    return outcome, failures

@@ -1,0 +1,99 @@
+"""The migration from format 1 to format 2. It maps JSON to JSON, and knows no class of model."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from lagwise._storage.arrays import array_from_json, array_to_json
+
+_ORDER = ("p", "d", "q", "P", "D", "Q", "s", "constant")
+
+
+def migrate(kind: str, content: Any) -> dict[str, Any]:
+    return {"model": _model, "ensemble": _ensemble, "panel": _panel}[kind](content)
+
+
+def _model(old: Any) -> dict[str, Any]:
+    sample = dict(old["sample"])
+    return {
+        "specification": _specification(old["specification"], sample.pop("phase")),
+        "notes": old["notes"],
+        "fit": _fits(old["fit"]),
+        "stderr": old["stderr"],
+        "candidates": None if old["candidates"] is None else _fits(old["candidates"]),
+        "sample": sample,
+    }
+
+
+def _ensemble(old: Any) -> dict[str, Any]:
+    fitted = _fitted(old["cohort"], len(old["sample"]["regressor_names"]))
+    return {
+        "method": {"kind": "forecast", "nonnegative": fitted["nonnegative"]},
+        "period": old.get("period", "auto"),
+        "notes": old["notes"],
+        "fitted": fitted,
+        "sample": old["sample"],
+    }
+
+
+def _panel(old: Any) -> dict[str, Any]:
+    options, regressors = dict(old["options"]), len(old["panel"]["regressors"])
+    if old["method"] == "fit":
+        options["specification"] = _specification(options["specification"])
+    elif old["method"] == "auto_arima":
+        options["terms"] = _terms(options.pop("waves"))
+    return {
+        "method": {"kind": old["method"], **options},
+        "period": old["period"],
+        "failures": [{"series": series, "reason": reason} for series, reason in old["failures"]],
+        "panel": old["panel"],
+        "data": dict(zip(("values", "offsets", "regressors"), old["data"], strict=True)),
+        "groups": [
+            {"series": cohort["series"], "fitted": _fitted(cohort, regressors)}
+            for cohort in old["cohorts"]
+        ],
+    }
+
+
+def _specification(old: Any, phase: int = 0) -> dict[str, Any]:
+    order, transform, waves = old
+    named = dict(zip(_ORDER, order, strict=True))
+    return {"order": named, "transform": transform, "terms": _terms(waves, phase)}
+
+
+def _terms(waves: Any, phase: int = 0) -> list[dict[str, Any]]:
+    return [
+        {"kind": "fourier", "period": period, "harmonics": harmonics, "phase": phase}
+        for period, harmonics in waves
+    ]
+
+
+def _fits(old: Any) -> dict[str, Any]:
+    columns = map(array_to_json, array_from_json(old["orders"], "i8").T)
+    return {**old, "orders": dict(zip(_ORDER, columns, strict=True))}
+
+
+def _fitted(cohort: Any, regressors: int) -> dict[str, Any]:
+    """A cohort held a model for each series or, if it had a blend, an ensemble."""
+    shared = {"fits": _fits(cohort["fits"]), "terms": _terms(cohort["waves"])}
+    shared["notes"] = cohort["notes"]
+    if cohort["blend"] is None:
+        return {"kind": "arima", "transform": cohort["transform"], **shared}
+    weights, inflation, starts, nonnegative = cohort["blend"]
+    none = array_to_json(np.empty((len(array_from_json(starts, "i8")), 0)))
+    positions, replacements = cohort.get("spikes", (none, none))
+    # A member's Fourier coefficients come in pairs after the regressors', and unused ones are NaN.
+    used = ~np.isnan(array_from_json(cohort["fits"]["beta"])[:, 1 + regressors :])
+    harmonics = (used * (np.arange(used.shape[1], dtype=np.int64) // 2 + 1)).max(axis=1, initial=0)
+    return {
+        "kind": "weighted ensemble",
+        **shared,
+        "harmonics": array_to_json(harmonics),
+        "weights": weights,
+        "inflation": inflation,
+        "starts": starts,
+        "outliers": {"positions": positions, "replacements": replacements},
+        "nonnegative": nonnegative,
+    }
