@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import lagwise as lw
-from lagwise._input.frames import observe_panel
+from lagwise._input.panel import observe_panel
 from lagwise._input.series import observe
 from timing import Table, best_time, close, duration, one_core, print_table
 

@@ -55,8 +55,8 @@ if TYPE_CHECKING:
     from lagwise._forecast.ensemble import Ensemble as Ensemble
     from lagwise._loading import load as load
     from lagwise._models.forecast import Forecast as Forecast
-    from lagwise._read.reading import read as read
-    from lagwise._read.reading import read_panel as read_panel
+    from lagwise._read.series import read as read
+    from lagwise._read.series import read_panel as read_panel
     from lagwise._report.report import report as report
 
 __version__ = "0.1.0"
@@ -91,7 +91,7 @@ _NAMES = {
     "_evaluate.results": ("Backtest",),
     "_loading": ("load",),
     "_report.report": ("report",),
-    "_read.reading": ("read", "read_panel"),
+    "_read.series": ("read", "read_panel"),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 

@@ -12,19 +12,17 @@ from lagwise._arima.fixed import Fixed
 from lagwise._arima.model import Model
 from lagwise._arima.selection import Search
 from lagwise._arima.specification import Specification
-from lagwise._batch.batch import Batch
 from lagwise._calendar.stored import require, undamaged
 from lagwise._forecast.method import Automatic
 from lagwise._forecast.weighted import WeightedEnsemble
 from lagwise._input.files import PathLike
-from lagwise._input.frames import ObservedPanel
 from lagwise._models.history import History
 from lagwise._models.protocols import Fitted, Group, Method
-from lagwise._models.sample import Sample
 from lagwise._models.terms.term import regression, term_names
 from lagwise._panel.model import PanelModel
 from lagwise._storage.arrays import array_from_json
 from lagwise._storage.document import load_document
+from lagwise._storage.series import observed_from_json, panel_from_json
 
 #: Every kind that a file can hold.
 _METHODS: tuple[type[Method], ...] = (Fixed, Search, Automatic)
@@ -47,7 +45,7 @@ def load(path: PathLike) -> Any:
 
 def _model(saved: Any) -> Model:
     specification = Specification.from_json(saved["specification"])
-    order, sample = specification.order, Sample.from_json(saved["sample"])
+    order, sample = specification.order, observed_from_json(saved["sample"])
     columns = term_names(regression(sample.regressor_names, specification.terms))
     fit = Fits.from_json(saved["fit"], 1, len(columns))
     require(list(fit.orders) == [order] and fit.sigma[0] > 0, "fit")
@@ -62,23 +60,18 @@ def _model(saved: Any) -> Model:
 
 
 def _ensemble(saved: Any) -> Any:
-    sample, period = Sample.from_json(saved["sample"]), saved["period"]
+    sample, period = observed_from_json(saved["sample"]), saved["period"]
     fitted = _fitted(saved["fitted"], History.of_sample(sample, period))
     return fitted.single(sample, tuple(map(str, saved["notes"])), _method(saved["method"]), period)
 
 
 def _panel(saved: Any) -> PanelModel:
-    types = {"values": "f8", "offsets": "i8", "regressors": "f8"}
-    data = Batch(*(array_from_json(saved["data"][name], dtype) for name, dtype in types.items()))
-    require([array.ndim for array in data] == [1, 1, 2] and (data.lengths >= 0).all(), "data")
-    require(data.offsets[0] == 0, "data")
-    require(data.offsets[-1] == len(data.values) == len(data.regressors), "data")
-    panel = ObservedPanel.from_json(saved["panel"], data)
+    panel = panel_from_json(saved["panel"])
     history = History.of_panel(panel, saved["period"])
     failures = {int(failure["series"]): str(failure["reason"]) for failure in saved["failures"]}
     positions = [array_from_json(group["series"], "i8") for group in saved["groups"]]
     listed = np.concatenate([list(failures), *positions])
-    require(np.array_equal(np.sort(listed), np.arange(data.size)), "series")
+    require(np.array_equal(np.sort(listed), np.arange(len(panel.keys))), "series")
     groups = tuple(
         Group(series, _fitted(group["fitted"], history.take(series)))
         for series, group in zip(positions, saved["groups"], strict=True)

@@ -35,8 +35,8 @@ from lagwise._evaluate.folds import Folds
 from lagwise._explore import batched, correlation
 from lagwise._explore.periods import Period
 from lagwise._forecast.method import Automatic
-from lagwise._input.frames import ObservedPanel, observe_panel
 from lagwise._input.levels import Levels
+from lagwise._input.panel import Panel, observe_panel
 from lagwise._models.terms.fourier import fourier_terms
 from lagwise._panel.anomalies import PanelAnomalies
 from lagwise._panel.backtest import PanelBacktest
@@ -235,7 +235,7 @@ def pacf(data: Any, lags: int | None = None, **options: Unpack[_Options]) -> Pan
     return PanelCorrelogram._run(panel, lags, kernel, correlation.pacf, runner)
 
 
-def _read(data: Any, exog: _Columns, options: _Options) -> tuple[ObservedPanel, Runner]:
+def _read(data: Any, exog: _Columns, options: _Options) -> tuple[Panel, Runner]:
     """The panel, checked, and what is to run its chunks."""
     if unknown := options.keys() - _Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")

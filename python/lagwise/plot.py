@@ -11,8 +11,8 @@ from lagwise._checks import InputError
 from lagwise._explore.common import checked_lags, observe_copy
 from lagwise._explore.correlation import acf
 from lagwise._explore.periods import Period, one_period
-from lagwise._input.series import Observed
-from lagwise._types import Gaps, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._types import Freq, Gaps, SeriesLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,7 @@ _MOST_PANELS = 36
 _LONGEST_NAMED_SEASON = 1440
 
 
-def series(y: SeriesLike, *, ax: Axes | None = None, gaps: Gaps = None) -> Axes:
+def series(y: SeriesLike, *, ax: Axes | None = None, gaps: Gaps = None, freq: Freq = None) -> Axes:
     """Draw a series against time.
 
     Parameters
@@ -34,6 +34,8 @@ def series(y: SeriesLike, *, ax: Axes | None = None, gaps: Gaps = None) -> Axes:
         By default those of a new figure.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -46,12 +48,14 @@ def series(y: SeriesLike, *, ax: Axes | None = None, gaps: Gaps = None) -> Axes:
     """
     from lagwise._draw.series import draw_series
 
-    observed = observe_copy(y, gaps)
+    observed = observe_copy(y, gaps, freq)
     labels = observed.labels(0, len(observed.values))
     return draw_series(labels, observed.values, name=observed.name, ax=ax)
 
 
-def lags(y: SeriesLike, lags: int | Sequence[int] | None = None, *, gaps: Gaps = None) -> Figure:
+def lags(
+    y: SeriesLike, lags: int | Sequence[int] | None = None, *, gaps: Gaps = None, freq: Freq = None
+) -> Figure:
     """Scatter each value against earlier ones, one panel a lag.
 
     Parameters
@@ -61,6 +65,8 @@ def lags(y: SeriesLike, lags: int | Sequence[int] | None = None, *, gaps: Gaps =
         The last lag, or a list of lags. By default 1 to 6.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -73,7 +79,7 @@ def lags(y: SeriesLike, lags: int | Sequence[int] | None = None, *, gaps: Gaps =
     """
     from lagwise._draw.correlation import draw_lags
 
-    observed = observe_copy(y, gaps)
+    observed = observe_copy(y, gaps, freq)
     length = len(observed.values)
     wanted: Any = max(min(6, length - 1), 1) if lags is None else lags
     if np.ndim(wanted) == 0:
@@ -88,7 +94,12 @@ def lags(y: SeriesLike, lags: int | Sequence[int] | None = None, *, gaps: Gaps =
 
 
 def seasons(
-    y: SeriesLike, period: Period = "auto", *, ax: Axes | None = None, gaps: Gaps = None
+    y: SeriesLike,
+    period: Period = "auto",
+    *,
+    ax: Axes | None = None,
+    gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Axes:
     """Draw the seasons of a series on top of each other.
 
@@ -103,6 +114,8 @@ def seasons(
         By default those of a new figure.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -115,7 +128,7 @@ def seasons(
     """
     from lagwise._draw.series import draw_seasons
 
-    observed = observe_copy(y, gaps)
+    observed = observe_copy(y, gaps, freq)
     season, length = one_period(observed, period), len(observed.values)
     if not 2 <= season <= length:
         raise InputError(f"period must be from 2 to the length of y, {length:,}, not {season:,}")

@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from lagwise import InputError
-from lagwise._calendar.calendar import Calendar
-from lagwise._calendar.frequency import with_frequency
+from lagwise._calendar.stored import calendar_from_json, calendar_to_json, undamaged
 from lagwise._input.series import continuation, observe
 
 REGULAR = {
@@ -50,8 +49,13 @@ def same(labels, expected):
 
 
 def reloaded(observed):
-    saved = json.loads(json.dumps(observed.calendar.to_json()))
-    return Calendar.from_json(saved, len(observed.values))
+    saved = json.loads(json.dumps(calendar_to_json(observed.calendar)))
+    return calendar_from_json(saved, observed.calendar.lengths)
+
+
+def appended(observed, rows):
+    past, new = continuation(observed, rows)
+    return past.followed_by(new)
 
 
 @pytest.mark.parametrize("tz", [None, "Europe/Berlin"])
@@ -186,7 +190,7 @@ def test_labels_that_are_not_read_as_times_must_not_go_back(index):
     with pytest.raises(InputError, match=r"^y is not in time order.*oldest row first"):
         observe(y[::-1])
     with pytest.raises(InputError, match=r"^y_new is not in time order"):
-        continuation(observed.calendar, len(y), y[::-1])
+        continuation(observed, y[::-1])
 
 
 @pytest.mark.parametrize(
@@ -215,30 +219,22 @@ def test_levels_that_show_no_fault_are_consecutive_rows(levels):
 @pytest.mark.parametrize("freq", ["ME", "W", "B", "h", "QS", "WOM-1FRI"])
 def test_later_rows_replace_a_step_guessed_from_one(freq):
     y = series(pd.DatetimeIndex(pd.date_range("2020-01-01", periods=20, freq=freq), freq=None))
-    first = observe(y[:1]).calendar
-    new = continuation(first, 1, y[1:])
-    assert new.values.tolist() == y[1:].tolist()
-    assert new.calendar.labels(0, 23).equals(observe(y).labels(0, 23))
+    first = observe(y[:1])
+    whole = appended(first, y[1:])
+    assert whole.values.tolist() == y.tolist()
+    assert whole.labels(0, 23).equals(observe(y).labels(0, 23))
     with pytest.raises(InputError, match="overlaps"):
-        continuation(first, 1, y)
+        continuation(first, y)
 
 
 def test_a_step_declared_for_one_row_is_kept():
     y = series(pd.date_range("2020-01-05", periods=3, freq="W"))
-    assert len(continuation(observe(y[:1]).calendar, 1, y[2:]).values) == 2
+    assert len(appended(observe(y[:1]), y[2:]).values) == 3
 
 
 def test_first_fridays_say_what_their_future_dates_mean():
     y = series(pd.date_range("2020-01-01", periods=48, freq="WOM-1FRI"))
     assert "2024-01-03 stands for its month" in observe(y).notes[1]
-
-
-@pytest.mark.parametrize("slot", [{}, {"_freq": property(lambda _: None)}])
-def test_freq_stays_unset_where_pandas_has_no_slot_for_it(slot):
-    calendar = observe(series(MONTHS)).calendar
-    members = {"__slots__": (), "freq": None, "array": object()}
-    index = type("Index", (), members | slot)()
-    assert with_frequency(index, calendar.axis, calendar.grid) is index
 
 
 def test_row_numbers_left_by_a_filter_are_consecutive():
@@ -318,7 +314,7 @@ def test_far_dates_are_kept_or_refused_but_never_wrapped():
 
 def test_a_count_that_comes_to_look_like_months_is_still_a_count():
     y = series(pd.Index(range(199_980, 200_005), name="t"))
-    new = continuation(observe(y[:20]).calendar, 20, y[22:])
+    _, new = continuation(observe(y[:20]), y[22:])
     np.testing.assert_array_equal(new.values, [np.nan, np.nan, 23, 24, 25])
 
 
@@ -437,17 +433,20 @@ def test_a_row_without_a_date_is_refused():
 
 @pytest.mark.parametrize("index", [MONTHS, trading_days(), pd.Index(list("abc"))])
 def test_a_damaged_calendar_is_refused_or_still_works(index):
-    good = observe(series(index)).calendar.to_json()
-    refused = 0
-    for part in good:
-        for key in good[part] if isinstance(good[part], dict) else [None]:
-            for bad in (None, "x", -1, 0, 10**30, 1.5, [], {}):
-                saved = good | {part: good[part] | {key: bad} if key else bad}
-                try:
-                    assert len(Calendar.from_json(saved, len(index)).labels(0, 200)) == 200
-                except InputError:
-                    refused += 1
-    assert refused > 70
+    good, refused = calendar_to_json(observe(series(index)).calendar), 0
+    for bad in (None, "x", -1, 0, 10**30, 1.5, [], {}):
+        damaged = [good | {part: bad} for part in good]
+        damaged += [good | {"grid": good["grid"] | {key: bad}} for key in good["grid"]]
+        damaged += [good | {"axes": [good["axes"][0] | {key: bad}]} for key in good["axes"][0]]
+        for saved in damaged:
+            try:
+                with undamaged("calendar"):
+                    calendar = calendar_from_json(saved, np.array([len(index)]))
+            except InputError:
+                refused += 1
+            else:
+                assert len(calendar.labels(0, 200)) == 200
+    assert refused > (20 if isinstance(index[0], str) else 70)  # listed labels need no grid
 
 
 @pytest.mark.parametrize("gaps", [None, "missing", "zero", "skip"])
@@ -455,20 +454,18 @@ def test_a_damaged_calendar_is_refused_or_still_works(index):
 def test_continuing_equals_observing_the_whole(index, gaps):
     y = series(index)
     whole, joined = observe(y, gaps=gaps), observe(y[:19], gaps=gaps)
-    values, calendar = joined.values, joined.calendar
     for rows in (y[19:20], y[20:][::-1]):
-        new = continuation(calendar, len(values), rows)
-        values, calendar = np.append(values, new.values), new.calendar
-    np.testing.assert_array_equal(values, whole.values)
-    same(calendar.labels(0, len(values) + 5), whole.labels(0, len(values) + 5))
+        joined = appended(joined, rows)
+    np.testing.assert_array_equal(joined.values, whole.values)
+    same(joined.labels(0, whole.length + 5), whole.labels(0, whole.length + 5))
 
 
 @pytest.mark.parametrize("new", [7, np.float32(7), [7], np.array([7.0]), pd.Series([7])])
 def test_unlabelled_values_take_the_next_steps(new):
     for index, expected in [(MONTHS, "2021-07-01"), (trading_days(), "2021-06-21")]:
-        result = continuation(observe(series(index)).calendar, len(index), new)
+        _, result = continuation(observe(series(index)), new)
         assert result.wrap(result.values).to_dict() == {pd.Timestamp(expected): 7}
-    assert continuation(None, 5, new).values.tolist() == [7]
+    assert continuation(observe(np.ones(5)), new)[1].values.tolist() == [7]
 
 
 @pytest.mark.parametrize(
@@ -482,4 +479,4 @@ def test_unlabelled_values_take_the_next_steps(new):
 )
 def test_new_rows_must_come_later_and_on_the_grid(date, cause):
     with pytest.raises(InputError, match=f"y_new.*{cause}"):
-        continuation(observe(series(MONTHS)).calendar, 30, series(pd.DatetimeIndex([date])))
+        continuation(observe(series(MONTHS)), series(pd.DatetimeIndex([date])))

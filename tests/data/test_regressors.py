@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lagwise import InputError
-from lagwise._input.regressors import future_regressors, past_regressors
+from lagwise._input.regressors import future_regressors, with_regressors
 from lagwise._input.series import continuation, observe
 
 DATES = pd.date_range("2021-01-01", periods=14, freq="MS")
@@ -15,6 +15,15 @@ Y = pd.Series(np.arange(10.0), DATES[:10])
 NAMES = ("price", "promo")
 SPELT = X.set_axis(DATES.strftime("%m/%d/%Y"))
 MATRIX = X.to_numpy(dtype=float)
+
+
+def past_regressors(exog, observed, names=None):
+    matched = with_regressors(observed, exog, names)
+    return matched.batch.regressors, matched.regressor_names
+
+
+def future_of(exog, names, observed, steps):
+    return future_regressors(observed._replace(regressor_names=names), exog, steps)
 
 
 @pytest.mark.parametrize(
@@ -43,19 +52,19 @@ def test_unlabelled_rows_follow_the_series_through_sorting_and_gaps():
 def test_labels_in_text_are_matched_or_must_be_in_order():
     y = observe(Y.set_axis(SPELT.index[:10]))
     assert_array_equal(past_regressors(SPELT[::-1], y)[0], MATRIX[:10])
-    assert_array_equal(future_regressors(SPELT[10:], NAMES, y.calendar, 10, 4), MATRIX[10:])
+    assert_array_equal(future_of(SPELT[10:], NAMES, y, 4), MATRIX[10:])
     with pytest.raises(InputError, match="no value for 'price' at 01/01/2021"):
         past_regressors(SPELT[1:11], y)
     for future in (SPELT[:9:-1], X[:9:-1], X[:9:-1].reset_index()):
-        for calendar in (y.calendar, None):
+        for past in (y, observe(np.ones(10))):
             with pytest.raises(InputError, match="future_exog is not in time order"):
-                future_regressors(future, NAMES, calendar, 10, 4)
+                future_of(future, NAMES, past, 4)
 
 
 def test_new_rows_are_matched_by_name_and_date():
-    new = continuation(observe(Y).calendar, 10, pd.Series([1.0], DATES[11:12]))
+    new = continuation(observe(Y), pd.Series([1.0], DATES[11:12]))[1]
     assert_array_equal(past_regressors(X[["promo", "price"]], new, names=NAMES)[0], MATRIX[10:12])
-    new = continuation(None, 10, 5.0)
+    new = continuation(observe(np.ones(10)), 5.0)[1]
     for exog in ({"promo": 1, "price": 3}, [3, 1]):
         assert past_regressors(exog, new, names=NAMES)[0].tolist() == [[3, 1]]
 
@@ -94,7 +103,7 @@ def test_bad_past_regressors(exog, cause):
     ],
 )
 def test_future_regressors_go_by_name_and_date(future):
-    assert_array_equal(future_regressors(future, NAMES, observe(Y).calendar, 10, 4), MATRIX[10:])
+    assert_array_equal(future_of(future, NAMES, observe(Y), 4), MATRIX[10:])
 
 
 @pytest.mark.parametrize(
@@ -112,4 +121,4 @@ def test_future_regressors_go_by_name_and_date(future):
 )
 def test_bad_future_regressors(future, cause):
     with pytest.raises(InputError, match=f"^future_exog.*{cause}"):
-        future_regressors(future, NAMES, observe(Y).calendar, 10, 4)
+        future_of(future, NAMES, observe(Y), 4)

@@ -93,7 +93,7 @@ def test_an_unknown_gap_rule_is_refused():
 def test_arrays_import_no_data_frame_library():
     code = (
         "import sys; from lagwise._input import series, regressors;"
-        "regressors.past_regressors({'a': [1, 2]}, series.observe([1, None]));"
+        "regressors.with_regressors(series.observe([1, None]), {'a': [1, 2]});"
         "print(sorted({'pandas', 'narwhals'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

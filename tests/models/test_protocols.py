@@ -17,11 +17,11 @@ from lagwise._arima.predictive import Marginals
 from lagwise._arima.specification import Specification
 from lagwise._forecast.ensemble import Ensemble, Member
 from lagwise._forecast.method import Automatic
-from lagwise._input.frames import observe_panel
+from lagwise._input.panel import observe_panel
 from lagwise._input.series import observe
 from lagwise._models.history import History
 from lagwise._models.protocols import Group
-from lagwise._models.sample import Sample
+from lagwise._models.sample import sample_of
 from lagwise._models.terms import kinds
 
 AIRLINE = lw.datasets.load("airline")
@@ -59,7 +59,7 @@ def test_orders_are_read_and_written_by_name():
 def test_a_stretch_of_a_series_keeps_its_dates_in_another_process():
     history = History.of_panel(observe_panel(PANEL), "auto").take(np.array([1, 0]), 12)
     calendars = pickle.loads(pickle.dumps(history)).calendars
-    assert [calendars[i].length for i in (0, 1)] == [90, 144]
+    assert [calendars[i].lengths[0] for i in (0, 1)] == [90, 144]
     assert calendars[0].labels(calendars.starts[0], 13)[0] == AIRLINE.index[12]
 
 
@@ -74,9 +74,7 @@ class DayOfMonth:
         return self
 
     def columns(self, rows):
-        spans = enumerate(zip(rows.calendars.starts, rows.lengths, strict=True))
-        days = [rows.calendars[i].labels(start, start + n).day for i, (start, n) in spans]
-        return (np.concatenate(days) == self.day)[:, None] * 1.0
+        return (pd.DatetimeIndex(rows.local_times).day == self.day)[:, None] * 1.0
 
 
 def test_a_new_term_works_in_models_files_and_backtests(tmp_path, monkeypatch):
@@ -84,7 +82,7 @@ def test_a_new_term_works_in_models_files_and_backtests(tmp_path, monkeypatch):
     dates = pd.date_range("2023-01-01", "2023-12-31")
     y = pd.Series(10 + 5 * (dates.day == 15) + np.random.default_rng(0).normal(0, 0.1, 365), dates)
     specification = Specification(Order(constant=1), None, (DayOfMonth(15),))
-    Model._estimated(specification, Sample.of(observe(y[:300]), None), ()).save(tmp_path / "m.json")
+    Model._estimated(specification, sample_of(observe(y[:300]), None), ()).save(tmp_path / "m.json")
     model = lw.load(tmp_path / "m.json").append(y[300:])
     assert model.params["day_15"] == approx(5, abs=0.15)
     assert model.forecast(31).point.idxmax() == pd.Timestamp("2024-01-15")

@@ -26,6 +26,7 @@ def dated(times, separator=";"):
 SAVED = {
     "clean": CLEAN,
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "utf-32": CLEAN.encode("utf-32"),
     "old mac": CLEAN.replace("\n", "\r"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),

@@ -54,7 +54,8 @@ def test_the_data_are_kept(tmp_path, name):
     assert (old["version"], new["version"]) == (1, 2)
     old, new = old["content"], new["content"]
     if "data" in old:
-        pairs = zip(old["data"], new["data"].values(), strict=True)
+        kept = [new["panel"]["sample"][part] for part in ("values", "offsets", "regressors")]
+        pairs = zip(old["data"], kept, strict=True)
     else:
         pairs = [(old["sample"][part], new["sample"][part]) for part in ("values", "regressors")]
     for before, after in pairs:

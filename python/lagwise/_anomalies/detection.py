@@ -25,7 +25,8 @@ from lagwise._batch.traits import intermittent, least, most
 from lagwise._checks import real
 from lagwise._explore.common import within_range
 from lagwise._explore.periods import Period
-from lagwise._input.series import Observed, observe
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
 from lagwise._models.history import History
 from lagwise._models.periods import periods_of, with_detected
 from lagwise._models.sample import LARGEST
@@ -156,7 +157,7 @@ def find_anomalies(
     array([5., 5., 5., 5., 5., 5., 5., 5., 5., 5.])
     """
     observed = observe(y, gaps=gaps, freq=freq)
-    observed = observed._replace(values=within_range(observed.values, LARGEST).copy())
+    observed = observed.with_values(within_range(observed.values, LARGEST).copy())
     periods = periods_of(observed, period)
     return Anomalies(
         observed, detect(Batch.single(observed.values), periods, checked_threshold(threshold))

@@ -12,7 +12,7 @@ from lagwise._arima.differences import without_regressors
 from lagwise._batch.batch import Batch
 from lagwise._batch.traits import least, most
 from lagwise._calendar.stored import require
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 from lagwise._models.periods import with_detected
 from lagwise._storage.arrays import array_from_json, array_to_json
 from lagwise._types import Floats, Ints

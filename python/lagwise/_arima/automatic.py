@@ -15,7 +15,7 @@ from lagwise._arima.specification import Transform, powers
 from lagwise._explore.periods import Period
 from lagwise._input.series import observe
 from lagwise._models.history import History
-from lagwise._models.sample import Sample
+from lagwise._models.sample import sample_of
 from lagwise._models.terms.fourier import fourier_terms
 from lagwise._types import Freq, Gaps, SeriesLike
 
@@ -73,7 +73,7 @@ def auto_arima(
     limits = max_p, max_q, max_P, max_Q, max_order
     search = Search(*limits, d, D, max_d, constant, transform, fourier_terms(fourier)).checked()
     observed = observe(y, gaps=gaps, freq=freq)
-    sample = Sample.of(observed, exog)
+    sample = sample_of(observed, exog)
     history = History.of_sample(sample, period)
     check_columns(history.names(search.terms))
     if search.transform != "auto":

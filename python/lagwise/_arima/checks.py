@@ -14,7 +14,7 @@ from lagwise._arima.order import Order
 from lagwise._arima.specification import Transform
 from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, plural
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 from lagwise._models.terms.term import MOST_COLUMNS
 from lagwise._types import Bools, Floats, Ints
 
@@ -45,7 +45,7 @@ def domain_reason(observed: Observed, power: float) -> str | None:
     if math.isnan(power) or not (outside := outside_domain(observed.values, power)).any():
         return None
     i = int(outside.argmax())
-    label = "" if observed.calendar is None else f" ({observed.labels(i, i + 1)[0]})"
+    label = "" if not observed.labelled else f" ({observed.labels(i, i + 1)[0]})"
     what = "the log" if power == 0 else f"the Box-Cox power {power:g}"
     return (
         f"is {observed.values[i]:g} at position {i}{label}, where {what} is undefined: drop the "
@@ -64,7 +64,7 @@ def domain_failures(data: Batch, transform: Transform) -> dict[int, str]:
         return {}
     power = 0.0 if transform == "log" else transform
     outside = np.flatnonzero(data.tally(outside_domain(data.values, power))).tolist()
-    return {i: str(domain_reason(Observed(data.series(i)), power)) for i in outside}
+    return {i: str(domain_reason(Observed.of(data.series(i)), power)) for i in outside}
 
 
 def gap_cost(data: Batch, memory: Ints | int, window: Ints | int | None = None) -> Floats:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lagwise._checks import InputError
 from lagwise._explore.correlation import acf
 from lagwise._explore.hypotheses import TestResult, heteroscedasticity, jarque_bera, ljung_box
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +89,7 @@ class Diagnosis:
 
 def diagnose(model: Model, lags: int | None) -> Diagnosis:
     """By default over two seasons or ten lags, at most a fifth of the data (Hyndman's rule)."""
-    order, observed = model._specification.order, model._sample.observed
+    order, observed = model._specification.order, model._sample
     fitted = len(order.names)
     if model._fit.exact[0] and model._on_own_data:
         raise InputError("the model fits the series exactly, so there are no residuals to test")
@@ -104,5 +104,5 @@ def diagnose(model: Model, lags: int | None) -> Diagnosis:
         ljung_box(residuals, lags, fitted_params=fitted),
         jarque_bera(residuals),
         heteroscedasticity(residuals),
-        observed._replace(values=residuals),
+        observed.with_values(residuals),
     )

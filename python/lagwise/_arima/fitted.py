@@ -16,10 +16,10 @@ from lagwise._arima.specification import Specification, Transform, checked_trans
 from lagwise._batch.traits import least
 from lagwise._calendar.stored import require
 from lagwise._explore.periods import Period
+from lagwise._input.observed import Observed
 from lagwise._models.distribution import Distribution
 from lagwise._models.history import History
 from lagwise._models.protocols import Method, Table
-from lagwise._models.sample import Sample
 from lagwise._models.terms.kinds import terms_from_json, terms_to_json
 from lagwise._models.terms.term import Terms, regression, term_names
 from lagwise._types import Bools, Floats, Ints
@@ -66,7 +66,7 @@ class ArimaModels:
         return fits.series, table | _coefficients(fits) | _constants(fits) | dict(slopes)
 
     def single(
-        self, sample: Sample, notes: tuple[str, ...], method: Method, period: Period
+        self, sample: Observed, notes: tuple[str, ...], method: Method, period: Period
     ) -> Model:
         specification = Specification(self.fits.orders.one(0), self.transform, self.terms)
         return Model(specification, self.fits, sample, notes + self.notes)

@@ -8,7 +8,7 @@ from typing import Any
 from lagwise._arima.model import Model
 from lagwise._arima.specification import Specification, Transform
 from lagwise._input.series import observe
-from lagwise._models.sample import Sample
+from lagwise._models.sample import sample_of
 from lagwise._types import Freq, Gaps, SeriesLike
 
 
@@ -60,4 +60,4 @@ def fit(
     """
     specification = Specification.checked(order, seasonal_order, constant, transform, fourier)
     observed = observe(y, gaps=gaps, freq=freq)
-    return Model._estimated(specification, Sample.of(observed, exog), observed.notes)
+    return Model._estimated(specification, sample_of(observed, exog), observed.notes)

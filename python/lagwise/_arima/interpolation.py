@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lagwise._arima.predictive import Marginals
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 from lagwise._models.distribution import bounds
 from lagwise._types import Floats, Labelled
 

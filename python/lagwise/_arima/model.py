@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -21,12 +21,21 @@ from lagwise._arima.predictive import ArimaForecast, Marginals
 from lagwise._arima.specification import Specification
 from lagwise._checks import InputError, integer, plural
 from lagwise._input.levels import Levels, checked_levels
-from lagwise._input.series import Observed, observe
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
 from lagwise._models.distribution import MOST_SIMULATED, Seed
 from lagwise._models.forecast import Forecast
-from lagwise._models.sample import Sample
+from lagwise._models.sample import (
+    design,
+    design_columns,
+    future_rows,
+    new_rows,
+    sample_of,
+    start_within,
+)
 from lagwise._models.terms.term import Terms, regression, term_names
 from lagwise._storage.arrays import array_to_json
+from lagwise._storage.series import observed_to_json
 from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
@@ -53,7 +62,7 @@ class Model:
 
     _specification: Specification
     _fit: Fits  # one row
-    _sample: Sample
+    _sample: Observed
     _notes: tuple[str, ...] = ()
     #: The standard errors, where the sample is not the one that they come from.
     _errors: Floats | None = None
@@ -62,16 +71,16 @@ class Model:
 
     @classmethod
     def _estimated(
-        cls, specification: Specification, sample: Sample, notes: tuple[str, ...]
+        cls, specification: Specification, sample: Observed, notes: tuple[str, ...]
     ) -> Model:
         """`fit`, on input that has been checked."""
         terms = regression(sample.regressor_names, specification.terms)
         check_columns(term_names(terms))
-        data, periods = sample.design(terms), None
-        if specification.transform == "auto" and sample.calendar and sample.calendar.periods:
-            periods = np.array([round(sample.calendar.periods[0])])
+        data, periods = design(sample, terms), None
+        if specification.transform == "auto" and sample.periods:
+            periods = np.array([round(sample.periods[0])])
         problems = specification.problems(data, periods)
-        check_domain(sample.observed, problems.lambdas[0])
+        check_domain(sample, problems.lambdas[0])
         for cause in too_costly(data, specification.order).values():
             raise InputError(f"y {cause}")
         fit = estimate(data, problems)
@@ -172,12 +181,12 @@ class Model:
         """One-step forecasts in the data's units; NaN for the first d + D·s values."""
         centre, spread, _ = self._predictions
         known = np.where(np.isinf(spread), np.nan, centre)
-        return self._sample.observed.wrap(_core.untransform(known[None], self._fit.lambdas)[0])
+        return self._sample.wrap(_core.untransform(known[None], self._fit.lambdas)[0])
 
     @property
     def residuals(self) -> Labelled:
         """One-step errors on the model's scale; NaN at gaps and for the first d + D·s values."""
-        return self._sample.observed.wrap(self._predictions[2].copy())
+        return self._sample.wrap(self._predictions[2].copy())
 
     @property
     def candidates(self) -> pd.DataFrame:
@@ -207,11 +216,9 @@ class Model:
         """Fill each gap from the observations on both sides of it, with standard errors."""
         from lagwise._arima.interpolation import Interpolation
 
-        data = self._sample.design(self._terms)
+        data = design(self._sample, self._terms)
         centre, spread = self._fit.tracker(0).interpolate(data.values, data.regressors)
-        return Interpolation(
-            self._sample.observed, Marginals(centre[None], spread[None], self._fit.lambdas)
-        )
+        return Interpolation(self._sample, Marginals(centre[None], spread[None], self._fit.lambdas))
 
     def forecast(
         self, steps: int, *, level: Levels = (80, 95), future_exog: Any = None
@@ -221,7 +228,9 @@ class Model:
         `future_exog` has the regressors' values at those steps, matched by name.
         """
         sample = self._sample
-        future = sample.columns(self._terms, sample.length, sample.future(steps, future_exog))
+        future = design_columns(
+            sample, self._terms, sample.length, future_rows(sample, steps, future_exog)
+        )
         levels = checked_levels(level)
         _, ahead = self._tracker.advance(np.full(len(future), np.nan), future, True)
         marginals = Marginals(ahead[:1], ahead[1:2], self._fit.lambdas)
@@ -238,8 +247,8 @@ class Model:
 
     def score(self, y_new: SeriesLike, *, exog: Any = None) -> Labelled:
         """How surprising each new value is: its one-step error, in standard deviations."""
-        _, new, regressors = self._extended(y_new, exog)
-        _, (_, spread, error) = self._tracker.advance(new.values, regressors, True)
+        model, new, columns = self._before(y_new, exog)
+        _, (_, spread, error) = model._tracker.advance(new.values, columns, True)
         return new.wrap(error / spread)
 
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Model:
@@ -247,13 +256,13 @@ class Model:
 
         A model that fitted without any error has no variance to keep, and is estimated again.
         """
-        sample, new, regressors = self._extended(y_new, exog)
-        notes = self._notes + new.notes
-        model = Model(self._specification, self._fit, sample, notes, self._errors, self._candidates)
+        past, new, columns = self._before(y_new, exog)
+        sample, notes = past._sample.followed_by(new), self._notes + new.notes
+        model = Model(self._specification, self._fit, sample, notes, past._errors, self._candidates)
         if self._fit.provisional[0] and not np.isnan(new.values).all():
             with suppress(InputError):  # there may still be too few values
                 return model.refit()
-        vars(model)["_tracker"] = self._tracker.advance(new.values, regressors, False)[0]
+        vars(model)["_tracker"] = past._tracker.advance(new.values, columns, False)[0]
         return model
 
     def apply(
@@ -265,10 +274,10 @@ class Model:
         seen, order = int(np.sum(~np.isnan(observed.values))), self._specification.order
         if seen < (needed := order.lost + 1):
             raise InputError(f"y has {plural(seen, 'observed value')}, but {order} needs {needed}")
-        sample = Sample.of(observed, exog, self._sample.regressor_names)
+        sample = sample_of(observed, exog, self._sample.regressor_names)
         specification = self._specification
         if specification.terms:
-            start = sample.start_within(self._sample)
+            start = start_within(sample, self._sample)
             terms = tuple(term.shifted(start) for term in specification.terms)
             specification = specification._replace(terms=terms)
         errors = self._standard_errors
@@ -289,7 +298,7 @@ class Model:
             "fit": self._fit.to_json(),
             "stderr": None if self._errors is None else array_to_json(self._errors),
             "candidates": None if self._candidates is None else self._candidates.to_json(),
-            "sample": self._sample.to_json(),
+            "sample": observed_to_json(self._sample),
         }
         save_document(path, "model", content)
 
@@ -318,13 +327,13 @@ class Model:
     @cached_property
     def _tracker(self) -> _core.Tracker:
         """The filter after the last row."""
-        data = self._sample.design(self._terms)
+        data = design(self._sample, self._terms)
         return self._fit.tracker(0).advance(data.values, data.regressors, False)[0]
 
     @cached_property
     def _predictions(self) -> Floats:
         """Each row's one-step mean, standard deviation and error."""
-        data = self._sample.design(self._terms)
+        data = design(self._sample, self._terms)
         return self._fit.tracker(0).advance(data.values, data.regressors, True)[1]
 
     @cached_property
@@ -333,7 +342,7 @@ class Model:
             return self._errors
         from lagwise._arima.uncertainty import standard_errors
 
-        data = self._sample.design(self._terms)
+        data = design(self._sample, self._terms)
         fit = self._fit
         return standard_errors(data.take(fit.series, 0, fit.length), fit)
 
@@ -347,8 +356,18 @@ class Model:
     def _filtered(self, _row: int) -> _core.Tracker:
         return self._tracker
 
-    def _extended(self, y_new: SeriesLike, exog: Any) -> tuple[Sample, Observed, Floats]:
-        """The longer sample, and the new values and their columns of the regression."""
-        longer, new, regressors = self._sample.extended(y_new, exog)
+    def _before(self, y_new: SeriesLike, exog: Any) -> tuple[Model, Observed, Floats]:
+        """The model that new rows continue, those rows, and their columns of the regression.
+
+        It is this one, unless they move a short series to another calendar.
+        """
+        past, new = new_rows(self._sample, y_new, exog)
         check_domain(new, self._fit.lambdas[0], "y_new")
-        return longer, new, longer.columns(self._terms, self._sample.length, regressors)
+        model = self
+        if past is not self._sample:
+            errors = self._errors if past.length == self._sample.length else self._standard_errors
+            model = replace(self, _sample=past, _errors=errors)
+        if not (terms := self._terms):
+            return model, new, new.batch.regressors
+        longer = past.followed_by(new)
+        return model, new, design_columns(longer, terms, past.length, new.batch.regressors)

@@ -55,7 +55,7 @@ def _unidentifiable(model: Model) -> str:
     unseen = np.zeros((order.s, model._fit.beta.shape[1] - 1))
     spread = model._tracker.advance(np.full(order.s, np.nan), unseen, True)[1][1]
     steps = np.flatnonzero(np.isinf(spread))
-    labels = sample.observed.labels(sample.length, sample.length + order.s)[steps[:3]]
+    labels = sample.labels(sample.length, sample.length + order.s)[steps[:3]]
     return (
         f"{len(steps)} of the season's {order.s} positions {'are' if len(steps) > 1 else 'is'} "
         f"unidentifiable for lack of observations (next at {', '.join(labels.astype(str))}): "

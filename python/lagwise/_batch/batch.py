@@ -33,6 +33,18 @@ class Batch(NamedTuple):
         values = np.concatenate(series)
         return cls(values, offsets_of([len(y) for y in series]), np.empty((len(values), 0)))
 
+    @classmethod
+    def joined(cls, parts: Sequence[Batch]) -> Batch:
+        """A copy of the rows of all `parts`, as one series."""
+        values, _, regressors = zip(*parts, strict=True)
+        return cls.single(np.concatenate(values), np.concatenate(regressors))
+
+    @classmethod
+    def of_matrix(cls, matrix: Floats) -> Batch:
+        """A copy of the matrix, with one series a row."""
+        offsets = np.arange(len(matrix) + 1) * matrix.shape[1]
+        return cls(matrix.flatten(), offsets, np.empty((matrix.size, 0)))
+
     @property
     def size(self) -> int:
         """The number of series."""

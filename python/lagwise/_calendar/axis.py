@@ -18,6 +18,8 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+#: The mean month of the Gregorian calendar.
+MONTH = 2_629_746 * SECOND
 NO_TIME = np.iinfo(np.int64).min
 #: Times lie within this distance of zero, so that their differences cannot overflow.
 LIMIT = 2**62
@@ -50,6 +52,13 @@ class Axis(NamedTuple):
     def dated(self) -> bool:
         return self.kind in DATED
 
+    @property
+    def resolution(self) -> int:
+        """The microseconds that one label covers."""
+        count, unit = _period_unit(self.unit) if self.kind == "period" else (1, self.unit.strip())
+        step = np.timedelta64(count, unit.replace("B", "D"))  # type: ignore[call-overload]
+        return max(int(step.astype("m8[us]").astype(np.int64)), 1)
+
     def wall(self, times: Ints) -> Ints:
         """What the local clock shows at these times."""
         if self.tz is None:
@@ -65,7 +74,7 @@ class Axis(NamedTuple):
         zoned = pd.DatetimeIndex(wall.view("M8[us]")).tz_localize(
             self.tz, ambiguous=np.ones(len(wall), dtype=bool), nonexistent="shift_forward"
         )
-        return _index_times(zoned)
+        return _index_times(zoned).copy()  # pandas gives a read-only view
 
     def labels(self, times: Any) -> Any:
         """The pandas index with these times."""
@@ -102,6 +111,9 @@ class Axis(NamedTuple):
         if self.kind == "digits":
             return np.strings.replace(text, "-", "").astype(np.int64)
         return np.strings.replace(text, "T", " ") if self.unit.endswith(" ") else text
+
+
+UNLABELLED = Axis("position")
 
 
 def read_labels(index: Any) -> tuple[Axis, Any]:
@@ -177,7 +189,7 @@ def _most(unit: str) -> int:
 
 
 def _index_times(index: Any) -> Ints:
-    return microseconds(index.asi8.view(f"M8[{index.unit}]"))
+    return microseconds(index.array.view(np.int64).view(f"M8[{index.unit}]"))
 
 
 def _in_unit(times: Ints, kind: str, unit: str) -> Any:
@@ -198,7 +210,7 @@ def _period_times(index: Any) -> Ints:
     count, unit = _period_unit(index.freqstr)
     if unit == "B":
         return _index_times(index.to_timestamp())
-    ordinals = np.where(index.isna(), NO_TIME, index.asi8 * count)
+    ordinals = np.where(index.isna(), NO_TIME, index.astype(np.int64) * count)
     return microseconds(ordinals.view(f"M8[{unit}]"))
 
 

@@ -1,34 +1,190 @@
-"""The calendar of one series: the label of every position, past or future."""
+"""The calendars of one or many series: the time of every position, past or future."""
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagwise._batch.pieces import appended, joined
+from lagwise._batch.batch import distinct_columns, offsets_of, ranges
 from lagwise._calendar import grid as g
-from lagwise._calendar import stored
-from lagwise._calendar.axis import Axis
-from lagwise._calendar.frequency import with_frequency
+from lagwise._calendar.axis import UNLABELLED, Axis
+from lagwise._calendar.frequency import labels_on_grid
 from lagwise._calendar.grid import Grid
-from lagwise._types import Ints
+from lagwise._types import Bools, Floats, Ints
+
+#: The rows of `Calendar.tally`: whether a series was sorted, its duplicates and its absent rows.
+SORTED, DUPLICATES, ABSENT = range(3)
 
 
 class Calendar(NamedTuple):
-    """The labels of a series of `length` positions."""
+    """Series ``i`` has ``lengths[i]`` positions, labelled as ``axes[axis_of[i]]`` says.
 
-    axis: Axis
+    A calendar of one series has one axis, and a grid of plain integers.
+    """
+
+    axes: tuple[Axis, ...]
+    axis_of: Ints
     grid: Grid
-    length: int
-    #: Every position's time, in pieces, where the grid alone does not give it.
-    stamps: tuple[Any, ...] = ()
+    lengths: Ints
+    #: Every position's time, unless the grids give them all.
+    stamps: Any
+    tally: Ints
+
+    @classmethod
+    def of(cls, axis: Axis, grid: Grid, lengths: Ints, stamps: Any = None) -> Calendar:
+        zeros = np.zeros((4, len(lengths)), dtype=np.int64)
+        return cls((axis,), zeros[0], grid.shared(), lengths, stamps, zeros[1:])
+
+    @classmethod
+    def unlabelled(cls, lengths: Ints) -> Calendar:
+        return cls.of(UNLABELLED, Grid(g.COUNT, 1, lengths - 1), lengths)
 
     @classmethod
     def listing(cls, axis: Axis, labels: Any) -> Calendar:
-        """A calendar of labels that are not times. Its future is labelled by position."""
-        grid = Grid(g.COUNT, 1, len(labels) - 1, fit=g.SKIPPING, gaps=g.SKIP)
-        return cls(axis._replace(kind="other"), grid, len(labels), (labels.astype(object),))
+        """One series whose labels are not times. Its future is labelled by position."""
+        grid, n = Grid(g.COUNT, 1, len(labels) - 1, fit=g.SKIPPING, gaps=g.SKIP), len(labels)
+        return cls.of(axis._replace(kind="other"), grid, np.array([n]), labels.astype(object))
+
+    @classmethod
+    def concatenated(cls, parts: Sequence[Calendar]) -> Calendar:
+        """The series of all `parts`."""
+        axes: list[Axis] = []
+        for part in parts:
+            axes += [axis for axis in part.axes if axis not in axes]
+        stamped = any(part.stamps is not None for part in parts)
+        return cls(
+            tuple(axes),
+            np.concatenate([np.array([*map(axes.index, p.axes)])[p.axis_of] for p in parts]),
+            Grid(*np.hstack([part.grid.table(part.size) for part in parts])).shared(),
+            np.concatenate([part.lengths for part in parts]),
+            np.concatenate([part.all_times() for part in parts]) if stamped else None,
+            np.hstack([part.tally for part in parts]),
+        )
+
+    @property
+    def size(self) -> int:
+        """The number of series."""
+        return len(self.lengths)
+
+    @property
+    def rows(self) -> Ints:
+        """How many positions of each series were given as rows."""
+        rows: Ints = self.lengths - self.tally[ABSENT] * (self.grid.gaps != g.SKIP)
+        return rows
+
+    @property
+    def ends(self) -> Ints:
+        """The time of each series' last position."""
+        return self.times(self.lengths - 1, np.arange(self.size))
+
+    def times(self, positions: Ints, series: Any = 0) -> Ints:
+        """The times of `positions` in `series`, pair by pair. Past a series' end is its future."""
+        steps = positions + 1 - self.lengths[series]
+        times = self._by_axis(Grid.times, steps, series)
+        if self.stamps is None or not len(self.stamps):
+            return times
+        known = self.stamps.take(offsets_of(self.lengths)[series] + positions, mode="clip")
+        return np.where((steps <= 0) & (positions >= 0), known, times)
+
+    def local_times(self, positions: Ints, series: Any = 0) -> Ints:
+        """As `times`, on each series' own wall clock."""
+        return self._by_axis(lambda _, axis, x: axis.wall(x), self.times(positions, series), series)
+
+    def all_times(self) -> Any:
+        if self.stamps is not None:
+            return self.stamps
+        series = np.arange(self.size).repeat(self.lengths)
+        return self.times(ranges(0 * self.lengths, self.lengths), series)
+
+    def positions(self, times: Ints, series: Any = 0) -> Ints:
+        """The positions nearest to `times`. Among many series, only future ones are sure."""
+        positions: Ints = self.lengths[series] - 1 + self._by_axis(Grid.steps, times, series)
+        if self.stamps is None or self.size > 1 or not len(self.stamps):
+            return positions
+        past = (times >= self.stamps[0]) & (times <= self.stamps[-1])
+        return np.where(past, np.searchsorted(self.stamps, times), positions)
+
+    def show(self, position: int, series: int = 0) -> str:
+        """The label of one position, for a message."""
+        time = self.times(np.array([position]), np.array([series]))[0]
+        return self.axes[self.axis_of.item(series)].show(time)
+
+    def _by_axis(self, convert: Callable[[Grid, Axis, Ints], Ints], x: Ints, series: Any) -> Ints:
+        if len(self.axes) == 1:
+            return convert(self.grid.take(series), self.axis, x)
+        result = np.empty_like(x)
+        for k, axis in enumerate(self.axes):
+            these = self.axis_of[series] == k
+            result[these] = convert(self.grid.take(series[these]), axis, x[these])
+        return result
+
+    def steps(self) -> tuple[list[Grid], Ints]:
+        """A grid for each distinct step, and which of them every series has."""
+        table = self.grid.table(self.size)
+        kinds = self.grid._replace(last=0, clock=self.grid.clock * (self.grid.slots > 1))
+        examples, which = distinct_columns(kinds.table(self.size))
+        return [Grid(*fields) for fields in table[:, examples].T.tolist()], which
+
+    def all_periods(self) -> Floats:
+        """Two seasonal periods a series, padded with 0; NaN where its labels imply none."""
+        grids, which = self.steps()
+        found = map(g.seasonal_periods, grids)
+        pairs = [(np.nan, np.nan) if x is None else (*x, 0, 0)[:2] for x in found]
+        periods = np.array(pairs, dtype=np.float64)[which]
+        if self.stamps is not None and any(axis.dated for axis in self.axes):
+            used = np.flatnonzero(self.lengths)
+            span = self.times(self.lengths[used] - 1, used) - self.times(0 * used, used)
+            year = g.trading_year(self.grid.take(used), self.lengths[used], span)
+            periods[used[year > 0], 1] = year[year > 0]
+        return periods
+
+    def take(self, series: Ints, lengths: Ints | None = None) -> Calendar:
+        """The chosen series; whole, or with `lengths` of 0 for those to leave empty."""
+        lengths = self.lengths[series] if lengths is None else lengths
+        grid, stamps = self.grid.take(series).shared(), None
+        if self.stamps is not None and np.any(grid.fit):
+            stamps = self.stamps[ranges(offsets_of(self.lengths)[series], lengths)]
+        used = np.unique(self.axis_of[series[lengths > 0]]).tolist() or [0]
+        axis_of = np.searchsorted(used, self.axis_of[series]) * (lengths > 0)
+        axes = tuple(self.axes[k] for k in used)
+        return Calendar(axes, axis_of, grid, lengths, stamps, self.tally[:, series])
+
+    def following(self, counts: Ints) -> Calendar:
+        """The calendar of the next `counts` positions of each series."""
+        grid, stamps = self.grid._replace(last=self.grid.last + counts * self.grid.stride), None
+        if self.stamps is not None:
+            stamps = self.times(ranges(self.lengths, counts), np.arange(self.size).repeat(counts))
+        return Calendar(self.axes, self.axis_of, grid.shared(), counts, stamps, 0 * self.tally)
+
+    def followed_by(self, new: Calendar, series: Ints) -> Calendar:
+        """With the positions of `new` after those of `series`."""
+        stamps = None
+        if self.stamps is not None or new.stamps is not None:
+            ends = self.lengths.cumsum()[series].repeat(new.lengths)
+            stamps = np.insert(self.all_times(), ends, new.all_times())
+        if self.size == 1:
+            grid, lengths, tally = new.grid, self.lengths + new.lengths, self.tally + new.tally
+        else:
+            table = self.grid.table(self.size)
+            table[:, series] = new.grid.table(new.size)
+            grid, lengths, tally = Grid(*table).shared(), self.lengths.copy(), self.tally.copy()
+            lengths[series] += new.lengths
+            tally[:, series] += new.tally
+        return Calendar(self.axes, self.axis_of, grid, lengths, stamps, tally)
+
+    def same_steps(self, other: Calendar) -> Bools:
+        """Which series have the same step and gap rule in `other`, which may have more series."""
+        ours, theirs = (x.grid._replace(last=0, fit=0).table(x.size) for x in (self, other))
+        return np.asarray((ours == theirs[:, : self.size]).all(axis=0))
+
+    # The rest is for a calendar of one series.
+
+    @property
+    def axis(self) -> Axis:
+        return self.axes[0]
 
     @property
     def step(self) -> str:
@@ -39,76 +195,39 @@ class Calendar(NamedTuple):
     def periods(self) -> tuple[float, ...] | None:
         """The seasonal periods, the usual one first; None if the labels are not times."""
         periods = g.seasonal_periods(self.grid)
-        if periods and self.stamps:
-            year = g.trading_year(self.grid, self.length, self.stamps[-1][-1] - self.stamps[0][0])
+        if periods and self.stamps is not None:
+            year = g.trading_year(self.grid, len(self.stamps), self.stamps[-1] - self.stamps[0])
             return (periods[0], int(year)) if year else periods
         return periods
 
-    @property
-    def end(self) -> Ints:
-        """The time of the last position, as an array of one."""
-        return self.stamps[-1][-1:] if self.stamps else self.times(self.length - 1, self.length)
-
-    def times(self, start: int, stop: int) -> Ints:
-        """The times of these positions. Those past the end are the future."""
-        n = self.length
-        if not self.stamps or start >= n:
-            return self.grid.times(self.axis, np.arange(start + 1 - n, stop + 1 - n))
-        recent = self.stamps[-1]
-        known = recent if start >= n - len(recent) else joined(self.stamps)
-        past: Ints = known[start + len(known) - n :][: max(stop - start, 0)]
-        return past if stop <= n else np.concatenate([past, self.times(n, stop)])
-
     def labels(self, start: int, stop: int) -> Any:
-        """The pandas index of these positions."""
-        index = self.axis.labels(self.times(start, stop))
-        on_grid = not self.stamps or start >= self.length
-        return with_frequency(index, self.axis, self.grid) if on_grid else index
+        """The pandas index of these positions; plain numbers for a series without labels."""
+        positions = np.arange(start, stop)
+        if self.axis == UNLABELLED:
+            return positions
+        times = self.times(positions)
+        if self.stamps is None or start >= self.lengths[0]:
+            return labels_on_grid(self.axis, self.grid, times)
+        if start < 0:  # count back from the first row, since later ones may skip steps
+            times[:-start] = self.cut(0, 1).times(positions[:-start])
+        return self.axis.labels(times)
 
     def cut(self, start: int, stop: int) -> Calendar:
-        """The calendar of positions `start` to `stop`, of which there is at least one."""
-        grid, steps = self.grid, stop - self.length
-        stamps: tuple[Ints, ...] = (self.times(start, stop),) if self.stamps else ()
-        if self.axis.kind == "other":
-            return Calendar.listing(self.axis, stamps[0])
-        if grid.fit == g.IRREGULAR:
-            return Calendar(self.axis, grid._replace(last=int(stamps[0][-1])), stop - start, stamps)
-        if stamps:
-            steps = int(grid.steps(self.axis, stamps[0][-1:])[0])
-        grid = grid._replace(last=grid.last + steps * grid.stride)
-        return Calendar(self.axis, grid, stop - start, stamps)
+        """Positions `start` to `stop`, of which there is at least one. They keep the step."""
+        if self.axis == UNLABELLED:
+            return unlabelled_series(stop - start)
+        grid, stamps, steps = self.grid, self.stamps, stop - int(self.lengths[0])
+        if stamps is not None:
+            stamps = self.times(np.arange(start, stop))
+            if self.axis.kind == "other":
+                return Calendar.listing(self.axis, stamps)
+            steps = int(grid.steps(self.axis, stamps[-1:])[0])
+        last = int(stamps[-1]) if grid.fit == g.IRREGULAR else grid.last + steps * grid.stride
+        grid = grid._replace(last=last, stated=1)
+        return Calendar.of(self.axis, grid, np.array([stop - start]), stamps)
 
-    def continued(self, grid: Grid, count: int, stamps: Any) -> Calendar:
-        """With `count` more positions, which end on `grid` and have `stamps` if it is inexact."""
-        pieces = self.stamps
-        if grid.fit != g.EXACT:
-            pieces = appended(pieces or (self.times(0, self.length),), stamps)
-        return Calendar(self.axis, grid, self.length + count, pieces)
 
-    def to_json(self) -> dict[str, Any]:
-        """A small plain dict for `from_json`."""
-        saved = {"axis": stored.axis_to_json(self.axis), "grid": self.grid._asdict()}
-        if not self.stamps:
-            return saved
-        stamps = joined(self.stamps)
-        if self.axis.kind == "other":
-            return saved | {"labels": [stored.plain(label) for label in stamps]}
-        return saved | {"times": stored.pack(stamps)}
-
-    @classmethod
-    def from_json(cls, saved: Any, n: int) -> Calendar:
-        """The calendar that `to_json` described, for a series of length `n`."""
-        with stored.undamaged("calendar"):
-            axis, grid = stored.axis_from_json(saved["axis"]), Grid(**saved["grid"])
-            stored.require([type(field) is int for field in grid], "grid")
-            stored.check_grid(axis, Grid(*np.array(grid, dtype=np.int64)[:, None]))
-            if axis.kind == "other":
-                labels = np.fromiter(map(stored.plain, saved["labels"]), dtype=object)
-                stored.require(len(labels) == n, "number of labels")
-                return cls.listing(axis, labels)
-            stamps = () if grid.fit == g.EXACT else (stored.unpack(saved["times"], n),)
-            calendar = cls(axis, grid, n, stamps)
-            times = calendar.times(0, n + 1)
-            stored.require(times[1:] > times[:-1], "order of times")
-            axis.show(times[0]), axis.show(times[-1])
-            return calendar
+@functools.lru_cache(maxsize=1024)
+def unlabelled_series(length: int) -> Calendar:
+    """The calendar of one array."""
+    return Calendar.unlabelled(np.array([length]))

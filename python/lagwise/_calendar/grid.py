@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagwise._calendar.axis import DAY, HOUR, MINUTE, SECOND, Axis
+from lagwise._calendar.axis import DAY, HOUR, MINUTE, MONTH, SECOND, Axis
 from lagwise._types import Ints
 
 # Scales. On the first three, a time is its own tick.
@@ -33,7 +33,7 @@ _WEEKS_A_YEAR = 52.1775
 
 
 class Grid(NamedTuple):
-    """The grid of one series (fields are integers) or of many (fields are arrays)."""
+    """The grids of series. A field is an array by series, or one integer that all share."""
 
     scale: Any
     #: Ticks in a step.
@@ -49,22 +49,28 @@ class Grid(NamedTuple):
     spacing: Any = DAY
     fit: Any = EXACT
     gaps: Any = MISSING
+    #: 1 if the step was stated, and not inferred.
+    stated: Any = 0
+
+    def table(self, size: int) -> Ints:
+        """Fields × series."""
+        table = np.empty((len(self), size), dtype=np.int64)
+        for row, field in enumerate(self):
+            table[row] = field
+        return table
 
     def take(self, which: Any) -> Grid:
         return self.each(lambda field: field[which])
 
-    def each(self, change: Callable[[Ints], Ints]) -> Grid:
+    def each(self, change: Callable[[Ints], Any]) -> Grid:
         """With `change` made to the fields that are arrays."""
-        return Grid(*(field if isinstance(field, int) else change(field) for field in self))
+        return Grid(*[field if isinstance(field, int) else change(field) for field in self])
 
     def shared(self) -> Grid:
         """With one integer for each field on which all series agree, which is quicker to use."""
-
-        def merged(field: Ints) -> Any:
-            same = len(field) == 1 or (len(field) and (field == field[0]).all())
-            return field.item(0) if same else field
-
-        return self.each(merged)
+        return self.each(
+            lambda x: x.item(0) if x.size == 1 or (x.size and (x == x[0]).all()) else x
+        )
 
     def times(self, axis: Axis, steps: Ints) -> Ints:
         """The times this many steps after the last position."""
@@ -83,11 +89,8 @@ class Grid(NamedTuple):
     ) -> Ints:
         if isinstance(self.scale, int):
             return convert(self, self.scale, axis, x)
-        scales = np.flatnonzero(np.bincount(self.scale)).tolist()
-        if len(scales) == 1:
-            return convert(self, scales[0], axis, x)
         result = np.empty_like(x)
-        for scale in scales:
+        for scale in np.flatnonzero(np.bincount(self.scale)).tolist():
             these = self.scale == scale
             result[these] = convert(self.take(these), scale, axis, x[these])
         return result
@@ -96,8 +99,7 @@ class Grid(NamedTuple):
 def _times(grid: Grid, scale: int, axis: Axis, ticks: Ints) -> Ints:
     if scale < DAYS:
         return ticks
-    single = isinstance(grid.slots, int) and grid.slots == 1
-    cycle, slot = (ticks, 0) if single else _divmod(ticks, grid.slots)
+    cycle, slot = _divmod(ticks, grid.slots)
     if scale == MONTHS:
         return axis.instants(day_in(cycle, grid.days + slot * grid.spacing) * DAY + grid.clock)
     week, nth = _divmod(cycle, DAYS_A_WEEK[grid.days])
@@ -165,6 +167,12 @@ def _convert(x: Ints, source: str, target: str) -> Ints:
         found: Ints = _convert(np.arange(low, high + 1), source, target)[x - low]
         return found
     return x.view(source).astype(target).view(np.int64)
+
+
+def duration(grid: Grid) -> Any:
+    """The mean length of a step in microseconds, leaving out closures; 0 for a count."""
+    ticks = [0, 12 * MONTH, 1, grid.spacing, MONTH // grid.slots]
+    return np.choose(grid.scale, ticks) * np.asarray(grid.stride, dtype=np.float64)
 
 
 def seasonal_periods(grid: Grid) -> tuple[float, ...] | None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lagwise._calendar.axis import DAY, HOUR, read_labels
-from lagwise._calendar.steps import are_years
+from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError, shown
 
 _YEAR = re.compile(r"(?<!\d)(1[5-9]|2[01])\d\d(?!\d)")

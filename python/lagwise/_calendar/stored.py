@@ -1,4 +1,4 @@
-"""The JSON forms of axes, grids and times. Reading checks everything that it is given."""
+"""The JSON form of calendars. Reading checks everything that it is given."""
 
 from __future__ import annotations
 
@@ -13,9 +13,12 @@ import numpy as np
 
 from lagwise._calendar import grid as g
 from lagwise._calendar.axis import DAY, KINDS, LIMIT, Axis
+from lagwise._calendar.calendar import Calendar
 from lagwise._calendar.grid import Grid
 from lagwise._checks import InputError
-from lagwise._types import Ints
+from lagwise._types import Bools, Ints
+
+_COUNTS = ("axis_of", "sorted", "duplicates", "absent")
 
 
 @contextmanager
@@ -57,16 +60,42 @@ def unpack(text: str, count: int) -> Ints:
     return np.frombuffer(raw, dtype="<i8").cumsum()
 
 
-def axis_to_json(axis: Axis) -> dict[str, Any]:
-    return {
-        "kind": axis.kind,
-        "name": plain(axis.name),
-        "unit": axis.unit,
-        "tz": zone_name(axis.tz),
+def calendar_to_json(calendar: Calendar) -> dict[str, Any]:
+    """All but the lengths. What differs between series is packed, and the rest is a number."""
+    axes = [x._replace(name=plain(x.name), tz=zone_name(x.tz))._asdict() for x in calendar.axes]
+    grid = {
+        name: x if isinstance(x, int) else pack(x) for name, x in calendar.grid._asdict().items()
     }
+    counts = map(pack, (calendar.axis_of, *calendar.tally))
+    saved = {"axes": axes, "grid": grid, **dict(zip(_COUNTS, counts, strict=True))}
+    if calendar.axis.kind == "other":
+        return saved | {"labels": [*map(plain, calendar.stamps)]}
+    return saved | {"times": None if calendar.stamps is None else pack(calendar.stamps)}
 
 
-def axis_from_json(saved: Any) -> Axis:
+def calendar_from_json(saved: Any, lengths: Ints) -> Calendar:
+    axes, size, total = tuple(map(_axis_from_json, saved["axes"])), len(lengths), lengths.sum()
+    if axes[0].kind == "other":
+        labels = np.fromiter(map(plain, saved["labels"]), dtype=object)
+        require(len(labels) == lengths.item(), "number of labels")
+        return Calendar.listing(axes[0], labels)
+    axis_of, *tally = (unpack(saved[name], size) for name in _COUNTS)
+    require((axis_of >= 0) & (axis_of < len(axes)), "labels")
+    grid = Grid(**{k: x if type(x) is int else unpack(x, size) for k, x in saved["grid"].items()})
+    stamps = unpack(saved["times"], total) if np.any(grid.fit * lengths) else None
+    calendar = Calendar(axes, axis_of, grid, lengths, stamps, np.array(tally))
+    used = np.flatnonzero(lengths)
+    _check_grid(Grid(*grid.table(size)[:, used]), np.array([x.dated for x in axes])[axis_of[used]])
+    for i in used[:1].tolist():
+        require(
+            np.diff(calendar.times(np.arange(lengths[i] + 1), np.full(lengths[i] + 1, i))) > 0,
+            "order of times",
+        )
+        calendar.show(0, i), calendar.show(lengths[i], i)
+    return calendar.take(np.arange(size))
+
+
+def _axis_from_json(saved: Any) -> Axis:
     import pandas as pd
 
     axis = Axis(**saved | {"name": plain(saved["name"])})
@@ -89,11 +118,11 @@ def zone_name(tz: Any) -> str | None:
     return "UTC" if offset == "+00:00" else offset
 
 
-def check_grid(axis: Axis, grid: Grid) -> None:
+def _check_grid(grid: Grid, dated: Bools) -> None:
     """Refuse a grid (of arrays) on which the arithmetic would not be safe."""
     monthly = grid.scale == g.MONTHS
     limits = Grid(
-        scale=(g.COUNT, g.MONTHS if axis.dated else g.ELAPSED),
+        scale=(g.COUNT, np.where(dated, g.MONTHS, g.ELAPSED)),
         stride=(1, np.where(grid.scale < g.DAYS, LIMIT, 10**6)),
         last=(-LIMIT, LIMIT),
         clock=(0, DAY - 1),
@@ -102,6 +131,7 @@ def check_grid(axis: Axis, grid: Grid) -> None:
         spacing=(1, DAY),
         fit=(g.EXACT, g.IRREGULAR),
         gaps=(g.MISSING, g.SKIP),
+        stated=(0, 1),
     )
     for name, field, (low, high) in zip(Grid._fields, grid, limits, strict=True):
         require((field >= low) & (field <= high), name)

@@ -1,35 +1,42 @@
-"""The times of many series in one buffer, with the per-series sums that step inference needs."""
+"""The rows of many series in one buffer, with the per-series sums that step inference needs."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from lagwise._batch.batch import offsets_of
+from lagwise._batch.batch import offsets_of, ranges
 from lagwise._calendar.axis import DAY, Axis
-from lagwise._types import Bools, Ints
+from lagwise._types import Bools, Floats, Ints
 
 
 class Timeline:
-    """Series ``i`` has the rising times ``times[offsets[i]:offsets[i + 1]]``.
+    """Series ``i`` has the rows ``offsets[i]:offsets[i + 1]`` of `times` and of each column.
 
-    A move is the change from one row of a series to its next. What concerns moves needs at
-    least two rows in every series.
+    A move is the change from one row of a series to its next. What concerns moves needs rising
+    times, and at least two rows in every series.
     """
 
-    def __init__(self, axis: Axis, times: Ints, offsets: Ints) -> None:
-        self.axis, self.times, self.offsets = axis, times, offsets
+    def __init__(
+        self, axis: Axis, times: Ints, offsets: Ints, columns: Sequence[Floats] = ()
+    ) -> None:
+        self.axis, self.times, self.offsets, self.columns = axis, times, offsets, columns
         self.size = len(offsets) - 1
         self.starts = offsets[:-1]
         self.ends = offsets[1:] - 1
         self.counts = offsets[1:] - self.starts
-        self._move_starts = self.starts - np.arange(self.size) if self.size > 1 else self.starts
 
-    def take(self, chosen: Bools) -> Timeline:
-        times = self.times[np.repeat(chosen, self.counts)]
-        return Timeline(self.axis, times, offsets_of(self.counts[chosen]))
+    @classmethod
+    def single(cls, axis: Axis, times: Ints, *columns: Floats) -> Timeline:
+        return cls(axis, times, np.array([0, len(times)]), columns)
+
+    def __getitem__(self, series: Any) -> Timeline:
+        rows = ranges(self.starts[series], self.counts[series])
+        columns = [column[rows] for column in self.columns]
+        return Timeline(self.axis, self.times[rows], offsets_of(self.counts[series]), columns)
 
     @cached_property
     def wall(self) -> Ints:
@@ -61,13 +68,7 @@ class Timeline:
 
     def moves(self, x: Ints) -> Ints:
         moves = x[1:] - x[:-1]
-        return moves if self.size == 1 else moves[self._within_series]
-
-    @cached_property
-    def _within_series(self) -> Bools:
-        within = np.ones(len(self.times) - 1, dtype=bool)
-        within[self.ends[:-1]] = False
-        return within
+        return moves if self.size == 1 else np.delete(moves, self.ends[:-1])
 
     # These reduce either one value a row or one a move to one a series.
 
@@ -92,9 +93,8 @@ class Timeline:
 
     def share(self, moves: Ints, step: Ints | int = 1) -> Any:
         """The share of moves that are exactly `step`."""
-        if self.size > 1 and not isinstance(step, int):
-            step = np.repeat(step, self.counts - 1)
-        return self.count(moves == step) / (self.counts - 1)
+        each = step if isinstance(step, int) else np.repeat(step, self.counts - 1)
+        return self.count(moves == each) / (self.counts - 1)
 
     def _reduce(self, ufunc: np.ufunc, x: Any) -> Ints:
-        return ufunc.reduceat(x, self.starts if len(x) == len(self.times) else self._move_starts)
+        return ufunc.reduceat(x, self.starts - np.arange(self.size) * (len(x) < len(self.times)))

@@ -7,7 +7,7 @@ import contextlib
 import gc
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ import lagwise as lw
 from lagwise._cli import flags, streams
 from lagwise._report.outputs import check_outputs
 from lagwise._report.wording import printable
+
+if TYPE_CHECKING:
+    from lagwise._cli.job import Job
 
 _INTERRUPTED = 130
 
@@ -43,6 +46,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
+def _load(options: dict[str, Any], *outputs: str | None) -> Job:
+    """Check the paths to write, and then read the input."""
+    from lagwise._cli.job import load
+
+    check_outputs(options["file"], *outputs)
+    return load(**options)
+
+
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(lw.__version__, message="%(prog)s %(version)s")
 def commands() -> None:
@@ -60,24 +71,22 @@ def commands() -> None:
 
 @commands.command()
 @flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.EXOG, flags.INPUT)
-def report(steps: int | None, period: Any, level: Any, output: str | None, **options: Any) -> None:
+def report(steps: int | None, level: Any, output: str | None, **options: Any) -> None:
     """Write the whole study as one HTML file.
 
     It is named after FILE, in the current folder, unless -o says otherwise. With --exog, the file
     ends in rows that have the regressors but no value.
     """
-    from lagwise._cli.subjects import load
     from lagwise._report.overview import overview_page
     from lagwise._report.report import series_page
 
-    check_outputs(options["file"], output)
-    subject = load(**options)
+    job = _load(options, output)
     if output is None:
-        output = streams.report_name(Path(subject.source).stem[:50])
+        output = streams.report_name(Path(job.source).stem[:50])
         check_outputs(options["file"], output)
-    make_page = series_page if subject.id is None else overview_page
-    steps = subject.steps(steps)
-    page = make_page(subject, steps, period, level, subject.ahead(steps))
+    make_page = series_page if job.id is None else overview_page
+    steps = job.steps(steps)
+    page = make_page(job, steps, job.period, level, job.ahead(steps))
     streams.write(page.html(), output)
     streams.tell([*page.problems, *page.answer])
     if output != "-":
@@ -88,50 +97,42 @@ def report(steps: int | None, period: Any, level: Any, output: str | None, **opt
 @flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.SAVE)
 @flags.together(flags.MODEL, flags.INPUT)
 def forecast(
-    steps: int | None, period: Any, level: Any, output: str | None, save: str | None, **options: Any
+    steps: int | None, level: Any, output: str | None, save: str | None, **options: Any
 ) -> None:
     """Forecast, as CSV: time, point, then the bounds.
 
     An ensemble of ARIMA models forecasts, unless --order, --transform or --constant asks for one
     model. With --exog, the file ends in rows that have the regressors but no value.
     """
-    from lagwise._cli.subjects import Form, load
-
-    check_outputs(options["file"], output, save)
-    form = Form.taken_from(options)
-    subject = load(**options)
-    steps = subject.steps(steps)
-    future = subject.ahead(steps)
-    if form.is_open:
-        result = subject.call("forecast", steps, period=period, level=level, future_exog=future)
+    job = _load(options, output, save)
+    steps = job.steps(steps)
+    future = job.ahead(steps)
+    if job.uses_ensemble:
+        result = job.call("forecast", steps, period=job.period, level=level, future_exog=future)
     else:
-        result = subject.fit(form, period).forecast(steps, level=level, future_exog=future)
-    subject.announce(result, *[f"Forecast from {result.model}."] * (subject.id is None))
+        result = job.fit().forecast(steps, level=level, future_exog=future)
+    job.announce(result, *[f"Forecast from {result.model}."] * (job.id is None))
     if save is not None:
         result.model.save(save)
-    streams.write_table(subject.table(result), output)
+    streams.write_table(job.table(result), output)
 
 
 @commands.command()
 @flags.together(flags.PERIOD, flags.OUTPUT, flags.SAVE, flags.MODEL, flags.INPUT)
-def fit(period: Any, output: str | None, save: str | None, **options: Any) -> None:
+def fit(output: str | None, save: str | None, **options: Any) -> None:
     """Fit one ARIMA model; show its estimates and diagnostics.
 
     Without --order, the best model is chosen. Many series give CSV, with a row for each.
     """
-    from lagwise._cli.subjects import Form, load
-
     if save is None and output is not None and output.lower().endswith(".json"):
         output, save = None, output
-    check_outputs(options["file"], output, save)
-    form = Form.taken_from(options)
-    subject = load(**options)
-    model = subject.fit(form, period)
-    subject.announce(model, notes=False)  # the summary has them
+    job = _load(options, output, save)
+    model = job.fit()
+    job.announce(model, notes=False)  # the summary has them
     if save is not None:
         model.save(save)
-    if subject.id is not None:
-        streams.write_table(subject.table(model).dropna(axis=1, how="all"), output)
+    if job.id is not None:
+        streams.write_table(job.table(model).dropna(axis=1, how="all"), output)
         return
     parts = [model.summary()]
     with contextlib.suppress(lw.InputError):  # an exact or tiny fit leaves nothing to test
@@ -154,21 +155,18 @@ def backtest(
 
     Each fold is forecast from its own past alone: by the ensemble, or by the model of --order.
     """
-    from lagwise._cli.subjects import Form, load
-    from lagwise._report.horizons import default_folds, default_steps
+    from lagwise._report.dataset import default_folds, default_steps
 
-    check_outputs(options["file"], output)
-    form = Form.taken_from(options)
-    plan = {name: options.pop(name) for name in ("stride", "window", "refit", "period", "level")}
-    subject = load(**options)
-    typical = subject.typical()
+    plan = {name: options.pop(name) for name in ("stride", "window", "refit", "level")}
+    job = _load(options, output)
+    typical = job.typical()
     steps = default_steps(typical) if steps is None else steps
     folds = default_folds(len(typical.values), steps) if folds is None else folds
-    model = subject.method(form, plan["period"])
-    result = subject.call("backtest", steps, model=model, folds=folds, **plan)
-    subject.announce(result, f"Folds: {folds:,}. Steps in each: {steps:,}.", result.verdict)
+    plan |= {"model": job.backtest_model(), "period": job.period}
+    result = job.call("backtest", steps, folds=folds, **plan)
+    job.announce(result, f"Folds: {folds:,}. Steps in each: {steps:,}.", result.verdict)
     scores = result.scores.rename_axis("method").reset_index()
-    streams.write_table(subject.table(result) if forecasts else scores, output)
+    streams.write_table(job.table(result) if forecasts else scores, output)
 
 
 @commands.command()
@@ -179,13 +177,10 @@ def backtest(
     help="The least score that counts, in standard errors. By default it grows with the length.",
 )
 @flags.together(flags.PERIOD, flags.OUTPUT, flags.INPUT)
-def anomalies(threshold: float | None, period: Any, output: str | None, **options: Any) -> None:
+def anomalies(threshold: float | None, output: str | None, **options: Any) -> None:
     """List spikes, level shifts and temporary changes, as CSV."""
-    from lagwise._cli.subjects import load
-
-    check_outputs(options["file"], output)
-    subject = load(**options)
-    result = subject.call("find_anomalies", period=period, threshold=threshold)
-    table = subject.table(result)
-    subject.announce(result, f"Anomalies found: {len(table):,}.")
+    job = _load(options, output)
+    result = job.call("find_anomalies", period=job.period, threshold=threshold)
+    table = job.table(result)
+    job.announce(result, f"Anomalies found: {len(table):,}.")
     streams.write_table(table, output)

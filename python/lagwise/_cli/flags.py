@@ -89,6 +89,7 @@ INPUT = together(
     _column("--id", "Take every series that this column names."),
     click.option("--panel", is_flag=True, help="Take every series, however they are laid out."),
     click.option("--series", metavar="NAME", help="Take this one of many series."),
+    click.option("--freq", metavar="STEP", help="The step, such as D, B, W-MON, MS or 15min."),
     _word("--gaps", "missing|zero|skip", "What an absent date is"),
     _word("--duplicates", "first|last|mean|sum", "How to combine the rows of one time"),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its number from 0."),

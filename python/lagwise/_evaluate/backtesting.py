@@ -14,11 +14,12 @@ from lagwise._evaluate.folds import Folds, Outcome, Predict, method_of, run_fold
 from lagwise._evaluate.results import Backtest
 from lagwise._explore.periods import Period
 from lagwise._input.levels import Levels, bound_names
+from lagwise._input.observed import Observed
 from lagwise._input.series import observe
 from lagwise._input.values import floats
 from lagwise._models.forecast import Forecast
 from lagwise._models.history import History
-from lagwise._models.sample import Sample
+from lagwise._models.sample import sample_of
 from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 
@@ -73,7 +74,7 @@ def backtest(
     names = model._sample.regressor_names if method and hasattr(model, "_sample") else ()
     if names and exog is None:
         raise InputError(f"exog is needed: the model has the regressors {list(names)}")
-    sample = Sample.of(observed, exog, names or None)
+    sample = sample_of(observed, exog, names or None)
     history = History.of_sample(sample, period)
     failures = plan.faults(history.data)
     if not failures:
@@ -81,10 +82,10 @@ def backtest(
         outcome, failures = run_folds(history, plan, predict, Runner.checked(None, None))
     if failures:
         raise InputError(f"y {failures[0]}")
-    return Backtest(plan, outcome, sample.observed._replace(notes=observed.notes))
+    return Backtest(plan, outcome, sample)
 
 
-def calling(function: Callable[..., Any], sample: Sample, plan: Folds) -> Predict:
+def calling(function: Callable[..., Any], sample: Observed, plan: Folds) -> Predict:
     """Forecasts of one series' folds by the user's own function, one call a fold."""
     origins = plan.origins(np.array([sample.length]))
     cuts = zip(plan.starts(origins)[0].tolist(), origins[0].tolist(), strict=True)
@@ -98,7 +99,7 @@ def calling(function: Callable[..., Any], sample: Sample, plan: Folds) -> Predic
         for fold, (start, stop) in enumerate(cuts):
             first = start if plan.refit or fold == 0 else known
             part = train.take(np.array([fold]), first - start)
-            past, options = sample.observed.wrap(part.values, first), named("exog", part.regressors)
+            past, options = sample.wrap(part.values, first), named("exog", part.regressors)
             if first == start:
                 fitted = function(past, **options)
                 fitted = fitted.model if isinstance(fitted, Forecast) else fitted

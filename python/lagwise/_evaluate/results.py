@@ -10,7 +10,7 @@ import numpy as np
 from lagwise._core import Measure, mean_loss
 from lagwise._evaluate.folds import Folds, Outcome
 from lagwise._input.levels import bound_names
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 
 if TYPE_CHECKING:
     import pandas as pd

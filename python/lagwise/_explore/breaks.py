@@ -12,8 +12,8 @@ import numpy as np
 from lagwise import _core
 from lagwise._explore.common import observe_copy
 from lagwise._explore.periods import LONGEST_SHORT_PERIOD, Period, evident_periods, without_seasons
-from lagwise._input.series import Observed
-from lagwise._types import Floats, Gaps, Ints, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._types import Floats, Freq, Gaps, Ints, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -106,7 +106,9 @@ class Breaks:
         return self._series.labels(0, len(self._series.values))
 
 
-def find_breaks(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Breaks:
+def find_breaks(
+    y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None, freq: Freq = None
+) -> Breaks:
     """Find sudden, lasting shifts in the level and in the variance.
 
     A season, a straight trend and autocorrelation up to a random walk's are allowed for, and a
@@ -119,6 +121,8 @@ def find_breaks(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) ->
         Seasons to take out first. ``"auto"`` takes those that the values bear out.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -129,7 +133,7 @@ def find_breaks(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) ->
     >>> lw.find_breaks(lw.datasets.load("nile")).index.tolist()
     [1899]
     """
-    return breaks_of(observe_copy(y, gaps), period)
+    return breaks_of(observe_copy(y, gaps, freq), period)
 
 
 def breaks_of(observed: Observed, period: Period) -> Breaks:
@@ -139,7 +143,7 @@ def breaks_of(observed: Observed, period: Period) -> Breaks:
     levels = _staircase(observed, period)
     for _ in range(_MOST_ROUNDS):
         rest = observed.values - levels
-        periods = _periods(observed._replace(values=rest), period)
+        periods = _periods(observed.with_values(rest), period)
         rest = without_seasons(rest, periods)
         adjusted = rest + levels
         if not (_varies(rest, observed) and (shifts := _level_breaks(rest))):
@@ -179,7 +183,7 @@ def _staircase(observed: Observed, period: Period) -> Floats:
         for lag in map(round, periods):
             before, after = (np.abs(x[lag:] - x[:-lag]) for x in (values, rest))
             if np.sum(2 * after < before) > np.sum(2 * after >= before) and lag not in map(
-                round, _periods(observed._replace(values=rest), period)
+                round, _periods(observed.with_values(rest), period)
             ):
                 return levels
     return np.zeros(len(values))

@@ -7,17 +7,18 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._checks import InputError, integer, plural
-from lagwise._input.series import Observed, observe
-from lagwise._types import Floats, Gaps, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
+from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 #: The sizes that leave room for sums of values, and for sums of their squares.
 SUMMABLE, SQUARABLE = 1e290, 1e120
 
 
-def observe_copy(y: SeriesLike, gaps: Gaps) -> Observed:
+def observe_copy(y: SeriesLike, gaps: Gaps, freq: Freq) -> Observed:
     """As `observe`, for a result that keeps the series: later changes to `y` must not reach it."""
-    values, *rest = observe(y, gaps=gaps)
-    return Observed._make((np.array(within_range(values, SUMMABLE)), *rest))
+    observed = observe(y, gaps=gaps, freq=freq)
+    return observed.with_values(np.array(within_range(observed.values, SUMMABLE)))
 
 
 def within_range(values: Floats, limit: float, name: str = "y") -> Floats:

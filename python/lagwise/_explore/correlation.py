@@ -18,8 +18,9 @@ from lagwise._explore.common import (
     within_range,
 )
 from lagwise._input.levels import normal_bound
-from lagwise._input.series import Observed, observe
-from lagwise._types import Floats, Gaps, Ints, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
+from lagwise._types import Floats, Freq, Gaps, Ints, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -105,7 +106,9 @@ class Correlogram:
         return draw_correlogram(self.lags, self.values, self.band, kind=self.kind, ax=ax)
 
 
-def acovf(y: SeriesLike, lags: int | None = None, *, gaps: Gaps = None) -> Floats:
+def acovf(
+    y: SeriesLike, lags: int | None = None, *, gaps: Gaps = None, freq: Freq = None
+) -> Floats:
     """Sample autocovariances at lags 0 to `lags`.
 
     Every sum is divided by the number of observed values, so that the sequence is one that a
@@ -118,6 +121,8 @@ def acovf(y: SeriesLike, lags: int | None = None, *, gaps: Gaps = None) -> Float
         By default 10·log₁₀ n, or two of the calendar's seasons if that is more.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -128,7 +133,7 @@ def acovf(y: SeriesLike, lags: int | None = None, *, gaps: Gaps = None) -> Float
     >>> lw.acovf([1, 2, 3, 4], 2)
     array([ 1.25  ,  0.3125, -0.375 ])
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     values = within_range(observed.values, SQUARABLE)
     return _core.sample_autocovariance(values, last_lag(observed, lags))
 
@@ -140,6 +145,7 @@ def acf(
     method: Literal["standard", "pearson"] = "standard",
     level: float = 95,
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Correlogram:
     """Sample autocorrelations at lags 0 to `lags`, with Bartlett's band.
 
@@ -157,6 +163,8 @@ def acf(
         The band's confidence, in percent.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -168,7 +176,7 @@ def acf(
     array([0.303, 0.829])
     """
     standard = choice("method", method, ("standard", "pearson")) == "standard"
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     kernel = _core.autocorrelation if standard else _core.pearson_autocorrelation
     level = percentage("level", level)
     numbers, values, band = kernel(observed.values, last_lag(observed, lags), normal_bound(level))
@@ -184,6 +192,7 @@ def pacf(
     method: Literal["durbin-levinson", "ols"] = "durbin-levinson",
     level: float = 95,
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Correlogram:
     """Sample partial autocorrelations at lags 0 to `lags`.
 
@@ -202,6 +211,8 @@ def pacf(
         The band's confidence, in percent.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -213,7 +224,7 @@ def pacf(
     array([ 1.   ,  0.82 , -0.677])
     """
     most = _MOST_PARTIAL_LAGS[choice("method", method, _MOST_PARTIAL_LAGS)]
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     kernel = _core.partial_autocorrelation
     if method == "ols":
         kernel = _core.regression_partial_autocorrelation

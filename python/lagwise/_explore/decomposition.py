@@ -11,8 +11,8 @@ from lagwise import _core
 from lagwise._checks import InputError, choice, integer, plural
 from lagwise._explore.common import count_observed, in_words, observe_copy
 from lagwise._explore.periods import Period, evident_periods, no_period_error, seasonal_periods
-from lagwise._input.series import Observed
-from lagwise._types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -174,6 +174,7 @@ def decompose(
     robust: bool = False,
     window: int | None = None,
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Decomposition:
     """Split a series into trend, season and remainder.
 
@@ -196,6 +197,8 @@ def decompose(
         By default 7, and 11, 15, … for several periods.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -211,7 +214,7 @@ def decompose(
     multiplicative = choice("model", model, _MODELS) == "multiplicative"
     if method != "stl" and (robust or window is not None):
         raise InputError(f"robust and window are for method='stl', not {method!r}; leave them out")
-    observed = observe_copy(y, gaps)
+    observed = observe_copy(y, gaps, freq)
     values = observed.values
     periods, notes = _usable_periods(observed, period, method)
     if multiplicative:

@@ -13,14 +13,21 @@ from lagwise._explore.batched import autocorrelations
 from lagwise._explore.common import count_observed, require_variation
 from lagwise._explore.correlation import Correlogram, last_lag
 from lagwise._input.levels import normal_bound
-from lagwise._input.series import Observed, observe
-from lagwise._types import Floats, Gaps, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
+from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 _MOST_WORK = 5_000_000_000  # pairs counted, with ten for each cell of each table
 
 
 def ccf(
-    x: SeriesLike, y: SeriesLike, lags: int | None = None, *, level: float = 95, gaps: Gaps = None
+    x: SeriesLike,
+    y: SeriesLike,
+    lags: int | None = None,
+    *,
+    level: float = 95,
+    gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Correlogram:
     """Cross-correlations at lags -`lags` to `lags`. At a positive lag, `x` leads `y`.
 
@@ -37,6 +44,8 @@ def ccf(
         The band's confidence, in percent.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -49,9 +58,9 @@ def ccf(
     >>> int(result.lags[result.values.argmax()])
     3
     """
-    first, second = observe(x, gaps=gaps, name="x"), observe(y, gaps=gaps)
+    first, second = observe(x, gaps=gaps, freq=freq, name="x"), observe(y, gaps=gaps, freq=freq)
     leader, follower = _common_stretch(first, second)
-    last = last_lag(first._replace(values=leader), lags)
+    last = last_lag(first.with_values(leader), lags)
     level = percentage("level", level)
     return Correlogram(
         np.arange(-last, last + 1),
@@ -85,7 +94,8 @@ def _common_stretch(first: Observed, second: Observed) -> tuple[Floats, Floats]:
                 "cut them to the same stretch"
             )
         return x, y
-    if first.calendar and not first.calendar.stamps and first.calendar == second.calendar:
+    ours, theirs = first.calendar, second.calendar
+    if ours.stamps is None and (ours.axis, ours.grid, len(x)) == (theirs.axis, theirs.grid, len(y)):
         return x, y
     import pandas as pd
 
@@ -107,6 +117,7 @@ def mutual_information(
     bins: int | None = None,
     level: float = 95,
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Correlogram:
     """What a value tells of the one `k` steps later, in nats, for k from 0 to `lags`.
 
@@ -124,6 +135,8 @@ def mutual_information(
         Independent values stay under the band with this probability, in percent.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -139,7 +152,7 @@ def mutual_information(
     """
     from scipy.special import chdtri
 
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     values = observed.values
     last, level = last_lag(observed, lags), percentage("level", level)
     count = require_variation(values, 8, "the mutual information")

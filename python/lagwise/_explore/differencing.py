@@ -12,16 +12,23 @@ from lagwise._checks import InputError, integer, plural
 from lagwise._explore import batched
 from lagwise._explore.common import SUMMABLE, within_range
 from lagwise._explore.periods import Period, one_period, seasonal_periods
-from lagwise._input.series import Observed, observe
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
 from lagwise._input.values import is_a
-from lagwise._types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
 _MOST_DIFFERENCES = 50
 _OVERFLOW = "pass 1.8e308, the largest float; divide the series by a power of ten"
 
 
 def diff(
-    y: SeriesLike, d: int = 1, *, D: int = 0, period: Period = "auto", gaps: Gaps = None
+    y: SeriesLike,
+    d: int = 1,
+    *,
+    D: int = 0,
+    period: Period = "auto",
+    gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Labelled:
     """Difference a series: (1 - B)ᵈ (1 - Bˢ)ᴰ y, where B steps back by one.
 
@@ -34,6 +41,8 @@ def diff(
         The season's length s. Used only if `D` is above zero.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -47,7 +56,7 @@ def diff(
     >>> len(lw.diff(lw.datasets.load("airline"), D=1))
     131
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     d, D = _orders(d, D)
     season = _season(observed, period) if D else 1
     used = d + D * season
@@ -71,6 +80,7 @@ def undiff(
     D: int = 0,
     period: Period = "auto",
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Labelled:
     """Undo `diff`: rebuild a series from its differences and its first values.
 
@@ -86,6 +96,8 @@ def undiff(
         The season's length s. By default the length of `head` gives it.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -97,7 +109,7 @@ def undiff(
     >>> lw.undiff([3, 5, 7], [1])
     array([ 1.,  4.,  9., 16.])
     """
-    observed = observe(w, gaps=gaps, name="w")
+    observed = observe(w, gaps=gaps, freq=freq, name="w")
     d, D = _orders(d, D)
     first = _head_values(head)
     season = 1
@@ -114,7 +126,7 @@ def undiff(
         values = _core.integrate_series(observed.values, first, d, D, season)
     except OverflowError:
         raise InputError(f"the sums of w {_OVERFLOW}") from None
-    if observed.calendar is None or not is_a(head, "pandas", "Series"):
+    if not observed.labelled or not is_a(head, "pandas", "Series"):
         return observed.wrap(values, -used)
     import pandas as pd
 
@@ -122,7 +134,7 @@ def undiff(
     return pd.Series(values, labels, name=observed.name)
 
 
-def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None) -> int:
+def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None, freq: Freq = None) -> int:
     """The number of differences after which the KPSS test accepts a steady level, at 5%.
 
     Take any seasonal difference first: it often removes the trend as well. From 150 values on,
@@ -135,6 +147,8 @@ def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None) -> int:
         The most to suggest.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -145,12 +159,12 @@ def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None) -> int:
     >>> lw.ndiffs(lw.datasets.load("airline"))
     1
     """
-    batch = Batch.single(within_range(observe(y, gaps=gaps).values, SUMMABLE))
+    batch = Batch.single(within_range(observe(y, gaps=gaps, freq=freq).values, SUMMABLE))
     most = integer("max_d", max_d, 0, _MOST_DIFFERENCES)
     return int(batched.differences(batch, np.array([0]), np.array([1]), most)[0])
 
 
-def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None) -> int:
+def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None, freq: Freq = None) -> int:
     """1 if the season is strong enough to call for a seasonal difference, else 0.
 
     That is when STL's seasonal strength is above 0.64, and above what chance gives a short series.
@@ -161,6 +175,8 @@ def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None) -> int
     period : int or "auto"
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -171,7 +187,7 @@ def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None) -> int
     >>> lw.nsdiffs(lw.datasets.load("airline"), 12)
     1
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     batch = Batch.single(within_range(observed.values, SUMMABLE))
     periods = seasonal_periods(observed, period)
     season = np.array([round(periods[0]) if periods else 1])

@@ -10,7 +10,7 @@ from lagwise import _core
 from lagwise._checks import InputError, integer, plural
 from lagwise._explore.common import checked_lags, require_variation
 from lagwise._input.series import observe
-from lagwise._types import Gaps, SeriesLike
+from lagwise._types import Freq, Gaps, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -110,7 +110,9 @@ _HETEROSCEDASTICITY = Hypotheses(
 )
 
 
-def ljung_box(y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = None) -> TestResult:
+def ljung_box(
+    y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = None, freq: Freq = None
+) -> TestResult:
     """Test whether the autocorrelations at lags 1 to `lags` are all zero.
 
     The statistic is n(n + 2) Σ r(k)² / pairs(k), where pairs(k) is n - k without gaps.
@@ -124,6 +126,8 @@ def ljung_box(y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = 
         For residuals, the number of AR and MA coefficients. Each costs a degree of freedom.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -136,7 +140,7 @@ def ljung_box(y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = 
     """
     from scipy.special import chdtrc
 
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     last = checked_lags(lags, len(observed.values), 1)
     statistic, count, terms = _core.ljung_box(observed.values, last)
     if math.isnan(statistic):
@@ -151,7 +155,7 @@ def ljung_box(y: SeriesLike, lags: int, *, fitted_params: int = 0, gaps: Gaps = 
     return TestResult(_LJUNG_BOX, statistic, pvalue, last, count, df, observed.notes)
 
 
-def jarque_bera(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
+def jarque_bera(y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None) -> TestResult:
     """Test whether the skewness and the kurtosis are those of a normal distribution.
 
     Parameters
@@ -160,6 +164,8 @@ def jarque_bera(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
         Uncorrelated values, such as residuals.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -170,7 +176,7 @@ def jarque_bera(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
     >>> lw.jarque_bera(np.random.default_rng(0).exponential(size=200)).rejected
     True
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     skewness, kurtosis, count = _core.shape_of(observed.values)
     if count < 3 or math.isnan(skewness):
         require_variation(observed.values, 3, "the Jarque-Bera test")
@@ -179,7 +185,7 @@ def jarque_bera(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
     return TestResult(_JARQUE_BERA, statistic, math.exp(-statistic / 2), None, count, 2, notes)
 
 
-def heteroscedasticity(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
+def heteroscedasticity(y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None) -> TestResult:
     """Test whether the variance at the end of a series differs from that at its start.
 
     The statistic is the sum of squared deviations from the mean in the last third of the observed
@@ -191,6 +197,8 @@ def heteroscedasticity(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
         Uncorrelated values, such as residuals.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -203,7 +211,7 @@ def heteroscedasticity(y: SeriesLike, *, gaps: Gaps = None) -> TestResult:
     """
     from scipy.special import fdtr
 
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     ratio, count, third = _core.variance_ratio(observed.values)
     if count < 6 or math.isnan(ratio):
         require_variation(observed.values, 6, "the heteroscedasticity test")

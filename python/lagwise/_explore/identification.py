@@ -16,8 +16,8 @@ from lagwise._explore.correlation import Correlogram, acf, pacf
 from lagwise._explore.cutoffs import Orders, read_orders
 from lagwise._explore.periods import Period
 from lagwise._explore.questions import Finding, Transform
-from lagwise._input.series import Observed
-from lagwise._types import Floats, Gaps, Labelled, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -127,7 +127,9 @@ class Identification:
         )
 
 
-def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Identification:
+def identify(
+    y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None, freq: Freq = None
+) -> Identification:
     """Work out the transform, differences and orders that a series suggests, and say why.
 
     The orders are read from the correlograms as a textbook reads them. They are a place to start;
@@ -139,6 +141,8 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
     period : int, tuple of int, or "auto"
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -151,7 +155,7 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
     >>> result.transform, result.order, result.seasonal_order
     ('log', (0, 1, 1), (0, 1, 1, 12))
     """
-    observed = observe_copy(y, gaps)
+    observed = observe_copy(y, gaps, freq)
     values = observed.values
     count_observed(values, _FEWEST_VALUES, "identification")
     findings: dict[str, Finding] = {}
@@ -161,7 +165,7 @@ def identify(y: SeriesLike, *, period: Period = "auto", gaps: Gaps = None) -> Id
     transform, findings["transform"] = questions.transform(values, season)
     if transform is not None:
         values = np.log(values) if transform == "log" else np.sqrt(values)
-    breaks = breaks_of(observed._replace(values=values), period)
+    breaks = breaks_of(observed.with_values(values), period)
     findings["breaks"] = questions.breaks(breaks, transform)
     D = 0
     if season > 1:

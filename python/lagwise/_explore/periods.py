@@ -12,8 +12,9 @@ from lagwise import _core
 from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, real
 from lagwise._explore.batched import detect_periods, seasonal_differences
-from lagwise._input.series import Observed, observe
-from lagwise._types import Floats, Gaps, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
+from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 #: ``"auto"``, one period or several. 1 is not seasonal.
 Period: TypeAlias = Literal["auto"] | float | Sequence[float]
@@ -25,7 +26,7 @@ _NORMAL_BOUND = 2.0
 LONGEST_SHORT_PERIOD = 24
 
 
-def find_periods(y: SeriesLike, *, gaps: Gaps = None) -> tuple[float, ...]:
+def find_periods(y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None) -> tuple[float, ...]:
     """Find the seasonal periods of a series from its values alone.
 
     A period must stand out from the spectrum around it, so noise, autoregressions of order one
@@ -36,6 +37,8 @@ def find_periods(y: SeriesLike, *, gaps: Gaps = None) -> tuple[float, ...]:
     y : series
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -50,7 +53,7 @@ def find_periods(y: SeriesLike, *, gaps: Gaps = None) -> tuple[float, ...]:
     >>> lw.find_periods(np.random.default_rng(0).normal(size=500).cumsum())
     ()
     """
-    return _detected(observe(y, gaps=gaps))
+    return _detected(observe(y, gaps=gaps, freq=freq))
 
 
 def seasonal_periods(observed: Observed, period: Period) -> tuple[float, ...]:

@@ -15,7 +15,7 @@ from lagwise._explore.breaks import Breaks
 from lagwise._explore.common import in_words
 from lagwise._explore.periods import Period, evident_periods, find_periods
 from lagwise._explore.stationarity import adf, kpss
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 from lagwise._types import Floats
 
 Transform: TypeAlias = Literal["log"] | float | None

@@ -12,8 +12,9 @@ import numpy as np
 from lagwise import _core
 from lagwise._checks import InputError, choice, integer, plural, real
 from lagwise._explore.common import SQUARABLE, count_observed, in_words, within_range
-from lagwise._input.series import Observed, observe
-from lagwise._types import Floats, Gaps, Ints, SeriesLike
+from lagwise._input.observed import Observed
+from lagwise._input.series import observe
+from lagwise._types import Floats, Freq, Gaps, Ints, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -147,6 +148,7 @@ def periodogram(
     detrend: Detrend = "constant",
     window: Window = "boxcar",
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Spectrum:
     """The squared Fourier transform of a series, scaled as a density.
 
@@ -162,6 +164,8 @@ def periodogram(
         A taper keeps a strong peak from leaking into other frequencies.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -175,7 +179,7 @@ def periodogram(
     >>> peaks.frequency, peaks.amplitude.round(6)
     (array([50., 80.]), array([1. , 0.5]))
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     length = len(observed.values)
     return _estimate("Periodogram", observed, length, length, fs, detrend, window)
 
@@ -189,6 +193,7 @@ def welch(
     detrend: Detrend = "constant",
     window: Window = "hann",
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> Spectrum:
     """The mean periodogram of overlapping segments: less noise, for less resolution.
 
@@ -199,7 +204,7 @@ def welch(
         Values in a segment, and so the longest period shown. By default 256, or all if fewer.
     overlap : int, optional
         Values that neighbouring segments share. By default half.
-    fs, detrend, window, gaps
+    fs, detrend, window, gaps, freq
         As for `periodogram`. Each segment is detrended and tapered by itself.
 
     Returns
@@ -211,7 +216,7 @@ def welch(
     >>> lw.welch(lw.datasets.load("sunspots"), segment=88).peaks(1).period
     array([11.])
     """
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     total = len(observed.values)
     length = min(256, total) if segment is None else integer("segment", segment, 2, total)
     step = length - (length // 2 if overlap is None else integer("overlap", overlap, 0, length - 1))

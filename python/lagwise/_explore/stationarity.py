@@ -10,7 +10,7 @@ from lagwise._checks import InputError, choice, integer, plural
 from lagwise._explore.common import checked_lags, require_variation
 from lagwise._explore.hypotheses import Hypotheses, TestResult
 from lagwise._input.series import observe
-from lagwise._types import Gaps, SeriesLike
+from lagwise._types import Freq, Gaps, SeriesLike
 
 _TREND_TERMS = {"n": 0, "c": 1, "ct": 2}
 _MOST_ADF_LAGS = 2000
@@ -56,6 +56,7 @@ def adf(
     trend: Literal["n", "c", "ct"] = "c",
     lags: int | None = None,
     gaps: Gaps = None,
+    freq: Freq = None,
 ) -> TestResult:
     """The augmented Dickey-Fuller test. A small p-value says that `y` is stationary.
 
@@ -69,6 +70,8 @@ def adf(
         Lagged differences in the regression. By default AIC chooses, up to 12·(n/100)^¼.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -82,7 +85,7 @@ def adf(
     Not rejected at 5%: no evidence that the series is stationary.
     """
     terms = _TREND_TERMS[choice("trend", trend, _ADF)]
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     if lags is not None:
         lags = integer("lags", checked_lags(lags, len(observed.values)), 0, _MOST_ADF_LAGS)
     statistic, used, rows = _core.dickey_fuller(observed.values, terms, lags)
@@ -99,7 +102,12 @@ def adf(
 
 
 def kpss(
-    y: SeriesLike, *, trend: Literal["c", "ct"] = "c", lags: int | None = None, gaps: Gaps = None
+    y: SeriesLike,
+    *,
+    trend: Literal["c", "ct"] = "c",
+    lags: int | None = None,
+    gaps: Gaps = None,
+    freq: Freq = None,
 ) -> TestResult:
     """The Kwiatkowski-Phillips-Schmidt-Shin test. A small p-value says that `y` is not stationary.
 
@@ -115,6 +123,8 @@ def kpss(
         Autocovariances in the long-run variance. By default the data choose.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". By default it is inferred from the dates.
 
     Returns
     -------
@@ -127,7 +137,7 @@ def kpss(
     (1.651, '7.8e-05')
     """
     terms = _TREND_TERMS[choice("trend", trend, _KPSS)]
-    observed = observe(y, gaps=gaps)
+    observed = observe(y, gaps=gaps, freq=freq)
     if lags is not None:
         lags = checked_lags(lags, len(observed.values))
     statistic, used, count = _core.kpss(observed.values, terms, lags)

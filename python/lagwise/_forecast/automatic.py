@@ -11,7 +11,7 @@ from lagwise._forecast.method import Automatic
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.series import observe
 from lagwise._models.forecast import Forecast
-from lagwise._models.sample import Sample
+from lagwise._models.sample import future_rows, sample_of
 from lagwise._types import Freq, Gaps, SeriesLike
 
 
@@ -61,8 +61,8 @@ def forecast(
     """
     method, levels = Automatic.checked(nonnegative), checked_levels(level)
     observed = observe(y, gaps=gaps, freq=freq)
-    sample = Sample.of(observed, exog)
+    sample = sample_of(observed, exog)
     check_columns(sample.regressor_names)
-    sample.future(steps, future_exog)  # fail before the work
+    future_rows(sample, steps, future_exog)  # fail before the work
     ensemble = Ensemble._estimated(sample, observed.notes, method, period)
     return ensemble.forecast(steps, level=levels, future_exog=future_exog)

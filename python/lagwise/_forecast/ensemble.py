@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from lagwise._explore.periods import Period
 from lagwise._input.levels import Levels, checked_levels
+from lagwise._input.observed import Observed
 from lagwise._models.forecast import Forecast
 from lagwise._models.history import History
 from lagwise._models.periods import period_to_json
 from lagwise._models.protocols import Fitted, Method
-from lagwise._models.sample import Sample
+from lagwise._models.sample import future_rows, new_rows
+from lagwise._storage.series import observed_to_json
 from lagwise._types import SeriesLike
 
 if TYPE_CHECKING:
@@ -33,13 +35,13 @@ class Member(NamedTuple):
 class EnsembleFit(Fitted, Protocol):
     """A `Fitted` that an `Ensemble` can show. These are asked of a fit of one series."""
 
-    def members(self, sample: Sample, history: History, /) -> Iterable[Member]:
+    def members(self, sample: Observed, history: History, /) -> Iterable[Member]:
         """In any order."""
 
     def description(self, history: History, /) -> str:
         """What follows "an ensemble of"."""
 
-    def remarks(self, sample: Sample, history: History, /) -> Iterable[str]:
+    def remarks(self, sample: Observed, history: History, /) -> Iterable[str]:
         """Its part of the ensemble's notes."""
 
 
@@ -57,7 +59,7 @@ class Ensemble:
     """
 
     _fitted: EnsembleFit
-    _sample: Sample
+    _sample: Observed
     _notes: tuple[str, ...]
     #: What `refit` uses.
     _method: Method
@@ -65,7 +67,7 @@ class Ensemble:
 
     @classmethod
     def _estimated(
-        cls, sample: Sample, notes: tuple[str, ...], method: Method, period: Period
+        cls, sample: Observed, notes: tuple[str, ...], method: Method, period: Period
     ) -> Ensemble:
         """The ensemble of a series that has been checked."""
         (group,), _ = method.fit(History.of_sample(sample, period))
@@ -87,7 +89,7 @@ class Ensemble:
         self, steps: int, *, level: Levels = (80, 95), future_exog: Any = None
     ) -> Forecast[Ensemble]:
         """Forecast the `steps` values after the last row."""
-        future, levels = self._sample.future(steps, future_exog), checked_levels(level)
+        future, levels = future_rows(self._sample, steps, future_exog), checked_levels(level)
         distribution = self._fitted.forecast(self._history, future[None])
         return Forecast(self, len(future), levels, distribution, self._sample)
 
@@ -97,9 +99,10 @@ class Ensemble:
         They are chosen anew only if they came from under twelve values or a pattern without any
         error, or if the old last value or a new one looks like an outlier.
         """
-        sample, new, _ = self._sample.extended(y_new, exog)
-        longer = replace(self, _sample=sample, _notes=self._notes + new.notes)
-        return longer.refit() if self._fitted.needs_refit(longer._history)[0] else longer
+        past, new = new_rows(self._sample, y_new, exog)
+        longer = replace(self, _sample=past.followed_by(new), _notes=self._notes + new.notes)
+        moved = past is not self._sample  # to another calendar, as a short series may
+        return longer.refit() if moved or self._fitted.needs_refit(longer._history)[0] else longer
 
     def refit(self) -> Ensemble:
         """Choose and estimate the members again, on all the rows that the ensemble now has."""
@@ -115,7 +118,7 @@ class Ensemble:
             "period": period_to_json(self._period),
             "notes": self._notes,
             "fitted": self._fitted.to_json(),
-            "sample": self._sample.to_json(),
+            "sample": observed_to_json(self._sample),
         }
         save_document(path, "ensemble", content)
 

@@ -22,10 +22,10 @@ from lagwise._checks import plural
 from lagwise._explore.periods import Period
 from lagwise._forecast.ensemble import Ensemble, Member
 from lagwise._forecast.mixture import Mixture
+from lagwise._input.observed import Observed
 from lagwise._models.distribution import Distribution
 from lagwise._models.history import History
 from lagwise._models.protocols import Method, Table
-from lagwise._models.sample import Sample
 from lagwise._models.terms.fourier import Fourier
 from lagwise._models.terms.kinds import terms_from_json, terms_to_json
 from lagwise._storage.arrays import array_from_json, array_to_json
@@ -105,13 +105,16 @@ class WeightedEnsemble:
         return self.fits.series, model_columns(self.fits) | {"weight": self.weights}
 
     def single(
-        self, sample: Sample, notes: tuple[str, ...], method: Method, period: Period
+        self, sample: Observed, notes: tuple[str, ...], method: Method, period: Period
     ) -> Ensemble:
         return Ensemble(self, sample, notes, method, period)
 
-    def members(self, sample: Sample, history: History) -> Iterator[Member]:
+    def members(self, sample: Observed, history: History) -> Iterator[Member]:
         data, start = self.outliers.replaced(history.data), int(self.starts[0])
-        weights, recent = self._usable_weights(data), sample.since(start, data.values)
+        weights, recent = (
+            self._usable_weights(data),
+            sample.with_values(data.values).cut(start, sample.length),
+        )
         for row in np.flatnonzero(weights).tolist():
             fit, harmonics = self.fits.take([row]), int(self.harmonics[row])
             terms = tuple(Fourier(t.period, harmonics, start) for t in self.terms if harmonics)
@@ -124,13 +127,13 @@ class WeightedEnsemble:
         weights = self._usable_weights(self.outliers.replaced(history.data))
         return plural(int(np.count_nonzero(weights)), "ARIMA model")
 
-    def remarks(self, sample: Sample, history: History) -> Iterator[str]:
+    def remarks(self, sample: Observed, history: History) -> Iterator[str]:
         weights = self._usable_weights(self.outliers.replaced(history.data))
         yield from self.notes
         yield from missing_values(sample.values)
         if self.fits.exact[weights.argmax()]:
             yield EXACT
-        yield from self.outliers.note(sample.observed)
+        yield from self.outliers.note(sample)
         if start := self.starts[0]:
             yield f"The models leave out the first {start:,} rows, as too old to matter."
         names = sample.regressor_names

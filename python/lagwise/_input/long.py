@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import narwhals.stable.v2 as nw
 import numpy as np
+import pandas as pd
 
-from lagwise._batch.batch import offsets_of, ranges
+from lagwise._batch.batch import offsets_of
 from lagwise._calendar.axis import NO_TIME, Axis, microseconds, read_labels, times_on
+from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, shown
 from lagwise._input.native import (
     coded_column,
@@ -19,7 +22,7 @@ from lagwise._input.native import (
     type_name,
 )
 from lagwise._input.values import collected, floats, is_a
-from lagwise._types import Floats, Ints
+from lagwise._types import Ints
 
 LIBRARIES = ("pandas", "polars", "pyarrow")
 
@@ -65,33 +68,6 @@ class Layout(NamedTuple):
         return table_of(self.library, first, columns)
 
 
-class Long(NamedTuple):
-    """A long table's rows by series, in no order of time."""
-
-    layout: Layout
-    keys: Any
-    offsets: Ints
-    axis: Axis
-    times: Ints
-    #: The columns that were asked for.
-    columns: list[Floats]
-
-    def take(self, series: Ints) -> Long:
-        counts = np.diff(self.offsets)[series]
-        rows = ranges(self.offsets[series], counts)
-        columns = [column[rows] for column in self.columns]
-        return Long(
-            self.layout, self.keys[series], offsets_of(counts), self.axis, self.times[rows], columns
-        )
-
-    def between(self, first: int, stop: int) -> Long:
-        """Consecutive series, without a copy."""
-        rows = slice(self.offsets[first], self.offsets[stop])
-        offsets, columns = self.offsets[first : stop + 1], [x[rows] for x in self.columns]
-        keys = self.keys[first:stop]
-        return Long(self.layout, keys, offsets - offsets[0], self.axis, self.times[rows], columns)
-
-
 def is_table(data: Any) -> bool:
     frames = ("DataFrame", "LazyFrame", "Table", "RecordBatch")
     return any(is_a(data, library, *frames) for library in LIBRARIES)
@@ -99,13 +75,11 @@ def is_table(data: Any) -> bool:
 
 def read_long(
     data: Any, layout: Layout, wanted: Sequence[Any], name: str, axis: Axis | None = None
-) -> Long:
-    """The id, time and `wanted` columns of a table, with times on `axis` if that is known.
+) -> tuple[Any, Timeline, Layout]:
+    """A table's ids, its `wanted` columns with times on `axis` if that is known, and its types.
 
     Series keep the table's order if the rows of each are together; else they are sorted by id.
     """
-    import narwhals as nw
-
     frame = _frame(collected(data), layout, wanted, name)
     ids, clock = frame.get_column(layout.id), frame.get_column(layout.time)
     keys, offsets, rows = _group(ids, f"{name}[{layout.id!r}]")
@@ -120,12 +94,10 @@ def read_long(
     if (library == "pandas" and not typed) or clock.dtype in (nw.Categorical, nw.Enum):
         time_type = None
     layout = layout._replace(library=library, id_type=id_type, time_type=time_type)
-    return Long(layout, keys, offsets, axis, times, columns)
+    return keys, Timeline(axis, times, offsets, columns), layout
 
 
 def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
-    import narwhals as nw
-
     if not is_table(data):
         raise InputError(
             f"{name} must be a long pandas, polars or pyarrow table with the columns "
@@ -154,8 +126,6 @@ def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
 
 def _group(ids: Any, name: str) -> tuple[Any, Ints, Ints | None]:
     """The distinct ids, their offsets, and the order that gathers their rows if one is needed."""
-    import pandas as pd
-
     if ids.dtype.is_nested():
         raise InputError(
             f"{name} holds {ids.dtype}: an id must be one number or text, so join them"
@@ -191,9 +161,6 @@ def _changes(ids: Any) -> Any:
 
 
 def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
-    import narwhals as nw
-    import pandas as pd
-
     index: Any
     native, codes = clock.to_native(), None
     if isinstance(native, pd.Series):

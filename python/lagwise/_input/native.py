@@ -8,7 +8,9 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
+import pandas as pd
 
 from lagwise._calendar.stored import zone_name
 from lagwise._input.values import is_a
@@ -36,9 +38,6 @@ def factorized(column: Any) -> tuple[Ints, Any]:
 
     Text is coded by its own library, so that only the distinct values become Python objects.
     """
-    import narwhals as nw
-    import pandas as pd
-
     native = column.to_native()
     if isinstance(native, pd.Series):
         codes, found = pd.factorize(native)
@@ -65,8 +64,6 @@ def type_name(dtype: Any, library: str) -> str | None:
     """A type as JSON can hold it, admitting new categories: pandas' name, or else narwhals'."""
     if dtype is None or isinstance(dtype, str) or library == "pandas":
         return None if dtype is None else str(dtype)
-    import narwhals as nw
-
     empty = _BUILDERS[library](np.empty(0, dtype=object), dtype)
     name = type(nw.from_native(empty, series_only=True).dtype).__name__
     return name.replace("Enum", "Categorical")
@@ -77,12 +74,8 @@ def coded_column(library: str, labels: Any, dtype: Any, codes: Ints) -> Any:
     if _too_narrow(dtype, labels):
         dtype = None
     if library == "pandas":
-        import pandas as pd
-
         column = pd.Series(labels) if dtype is None else pd.Series(labels).astype(dtype)
         return pd.Series(column.array.take(codes), dtype=column.dtype, copy=False)
-    import narwhals as nw
-
     named = isinstance(dtype, str)
     built = nw.from_native(_BUILDERS[library](labels, None if named else dtype), series_only=True)
     if named and dtype.startswith(_RESTORED):
@@ -93,8 +86,6 @@ def coded_column(library: str, labels: Any, dtype: Any, codes: Ints) -> Any:
 def table_of(library: str, built: dict[Any, Any], arrays: dict[str, Any]) -> Any:
     """The columns that `coded_column` built, then those of plain arrays."""
     if library == "pandas":
-        import pandas as pd
-
         return pd.DataFrame(built | arrays)
     rest = {name: list(x) if np.asarray(x).dtype.kind in "OU" else x for name, x in arrays.items()}
     module = importlib.import_module(library)

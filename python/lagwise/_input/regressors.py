@@ -8,13 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lagwise._calendar.axis import read_labels
+from lagwise._batch.batch import Batch
+from lagwise._calendar.alignment import differs
+from lagwise._calendar.axis import NO_TIME, read_labels
 from lagwise._calendar.calendar import Calendar
-from lagwise._calendar.grid import YEARS
+from lagwise._calendar.grid import LOOSE, YEARS
 from lagwise._calendar.order import spelt_dates
 from lagwise._checks import InputError, plural
-from lagwise._input.series import Observed, is_default, matched_times
-from lagwise._input.values import collected, columns_of, floats, is_a, vector
+from lagwise._input.observed import Observed
+from lagwise._input.series import is_default, matched_times
+from lagwise._input.values import (
+    collected,
+    columns_of,
+    floats,
+    is_a,
+    unusable,
+    unusable_cells,
+    vector,
+)
 from lagwise._types import Floats, Ints
 
 
@@ -27,66 +38,63 @@ class _Table(NamedTuple):
     others: Sequence[tuple[Any, Any]] = ()
 
 
-def past_regressors(
-    exog: Any, observed: Observed, *, name: str = "exog", names: Sequence[str] | None = None
-) -> tuple[Floats, tuple[str, ...]]:
-    """One row for each value of `observed`, and the names of the columns.
-
-    With `names`, these are the columns wanted. A regressor may be NaN only where the series is.
-    """
-    n = len(observed.values)
-    table = _table(exog, names, name, n)
+def with_regressors(observed: Observed, exog: Any, names: Sequence[str] | None = None) -> Observed:
+    """One series with `exog` matched to it; with `names`, these are the columns wanted."""
+    if exog is None and not names:
+        return observed
+    table = _table(exog, names, "exog", observed.length)
     if not table.names:
-        return np.empty((n, 0)), ()
-    end = 0 if observed.calendar is None else observed.calendar.length
-    matrix = _by_label(table, observed.calendar, end - n, end, name)
+        return observed
+    matrix = _by_label(table, observed.calendar, 0, observed.length, "exog")
     if matrix is None:
-        matrix = _by_position(table.matrix, observed, name)
-    if (bad := _first_unusable(matrix, observed.values)) is not None:
-        where = observed.labels(bad[0], bad[0] + 1)[0]
-        raise InputError(f"{name} {unusable(table.names[bad[1]], matrix[bad], where)}")
-    return matrix, table.names
+        matrix = _by_position(table.matrix, observed)
+    for row, j in np.argwhere(unusable_cells(matrix, observed.values))[:1]:
+        where = observed.labels(row, row + 1)[0]
+        raise InputError(f"exog {unusable(table.names[j], matrix[row, j], where)}")
+    batch = Batch.single(observed.values, matrix.copy())
+    return observed._replace(pieces=(batch,), regressor_names=table.names)
 
 
-def future_regressors(
-    future_exog: Any, names: Sequence[str], calendar: Calendar | None, n: int, steps: int
-) -> Floats:
-    """The columns `names` for the `steps` positions that follow a series of length `n`."""
-    name = "future_exog"
+def future_regressors(observed: Observed, future_exog: Any, steps: int) -> Floats:
+    """The regressors of the `steps` positions that follow one series."""
+    name, names, calendar, n = (
+        "future_exog",
+        observed.regressor_names,
+        observed.calendar,
+        observed.length,
+    )
     table = _table(future_exog, names, name, steps)
     if not names:
-        return np.empty((steps, 0))
+        return table.matrix
     matrix = _by_label(table, calendar, n, n + steps, name)
-    if matrix is None:
-        matrix = table.matrix
-        if len(matrix) != steps:
-            raise InputError(
-                f"{name} has {plural(len(matrix), 'row')}: it needs {steps:,}, one a step"
-            )
-    if (bad := _first_unusable(matrix, np.zeros(steps))) is not None:
-        where = f"step {bad[0] + 1}"
-        if calendar is not None and calendar.axis.dated:
-            where = calendar.axis.show(calendar.times(n, n + steps)[bad[0]])
-        raise InputError(f"{name} {unusable(names[bad[1]], matrix[bad], where)}")
+    matrix = table.matrix if matrix is None else matrix
+    if len(matrix) != steps:
+        raise InputError(f"{name} has {plural(len(matrix), 'row')}: it needs {steps:,}, one a step")
+    for row, j in np.argwhere(~np.isfinite(matrix))[:1]:
+        where = calendar.show(n + row) if calendar.axis.dated else f"step {row + 1}"
+        raise InputError(f"{name} {unusable(names[j], matrix[row, j], where)}")
     return matrix
 
 
-def unusable_cells(matrix: Floats, values: Floats) -> Any:
-    """Where regressors are infinite, or missing although the series is not."""
-    return np.isinf(matrix) | (np.isnan(matrix) & ~np.isnan(values)[:, None])
+def joined(
+    calendar: Calendar, series: Any, times: Ints, matrix: Floats, first: Ints, count: int
+) -> tuple[Floats, Ints, Ints]:
+    """Join rows of `series` on time with `count` positions of each series, from its `first`.
 
-
-def _first_unusable(matrix: Floats, values: Floats) -> tuple[int, int] | None:
-    if np.isfinite(matrix).all():
-        return None
-    rows, columns = np.nonzero(unusable_cells(matrix, values))
-    return (int(rows[0]), int(columns[0])) if len(rows) else None
-
-
-def unusable(column: str, value: float, where: Any) -> str:
-    """Why a regressor is refused; follows the name of the argument."""
-    fault = "an infinite value" if np.isinf(value) else "no value"
-    return f"has {fault} for {column!r} at {where}: a regressor needs a finite number there"
+    The result is series × positions × columns, with NaN where there is no row. It comes with the
+    rows that were used, and those of them that differ from another of their time.
+    """
+    rows = np.flatnonzero(times != NO_TIME)
+    series, times = np.broadcast_to(series, len(times))[rows], times[rows]
+    positions = calendar.positions(times, series)
+    # In a panel, a row of a series with uneven times stands for its nearest step.
+    near = (calendar.grid.take(series).fit == LOOSE) & (calendar.size > 1)
+    steps = positions - first[series]
+    used = (near | (calendar.times(positions, series) == times)) & (steps >= 0) & (steps < count)
+    rows, cells = rows[used], (series[used], steps[used])
+    result = np.full((calendar.size, count, matrix.shape[1]), np.nan)
+    result[cells] = matrix[rows]
+    return result, rows, rows[differs(result[cells], matrix[rows]).any(axis=1)]
 
 
 def _table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Table:
@@ -156,43 +164,34 @@ def _shared_labels(columns: list[Any], name: str) -> Any:
     return indexes[0] if indexes else None
 
 
-def _by_label(
-    table: _Table, calendar: Calendar | None, start: int, stop: int, name: str
-) -> Floats | None:
+def _by_label(table: _Table, calendar: Calendar, start: int, stop: int, name: str) -> Floats | None:
     """The rows labelled as these positions, NaN where there is none; None if labels cannot tell."""
-    labels = _row_labels(table, calendar, name)
+    labels, axis, count = _row_labels(table, calendar.axis.name, name), calendar.axis, stop - start
     if labels is None or not len(labels):
         return None
-    if calendar and (rows := _by_other_label(labels, calendar, start, stop)) is not None:
+    if (rows := _by_other_label(labels, calendar, start, stop)) is not None:
         return _rows(table.matrix, rows)
-    times = matched_times(calendar, labels, name)
-    if times is None or calendar is None:
+    if (times := matched_times(axis, labels, name)) is None:
         return None
-    wanted = calendar.times(start, stop)
-    if np.array_equal(times, wanted):
+    if np.array_equal(times, calendar.times(np.arange(start, stop))):
         return table.matrix
-    order = np.argsort(times, kind="stable")
-    times, matrix = times[order], table.matrix[order]
-    rows = np.searchsorted(times, wanted).clip(max=len(times) - 1)
-    found = times[rows] == wanted
-    if not calendar.axis.dated and not found.all():
-        counted = calendar.grid.scale != YEARS and len(times) == len(wanted) and not found.any()
+    matrix, used, clashes = joined(calendar, 0, times, table.matrix, np.array([start]), count)
+    if not axis.dated and len(np.unique(times[used])) < count:
+        counted = calendar.grid.scale != YEARS and len(times) == count and not len(used)
         if counted or is_default(labels):
             return None
-    repeats = np.flatnonzero((times[1:] == times[:-1]) & np.isin(times[1:], wanted))
-    clash = ~np.isclose(matrix[repeats], matrix[repeats + 1], 0, 0, equal_nan=True).all(axis=1)
-    if clash.any():
-        where = calendar.axis.show(times[repeats[clash][0]])
+    if len(clashes):
+        where = axis.show(times[clashes].min())
         raise InputError(f"{name} has duplicate rows at {where} that differ: keep one of them")
-    return _rows(matrix, np.where(found, rows, -1))
+    return np.asarray(matrix[0])
 
 
-def _row_labels(table: _Table, calendar: Calendar | None, name: str) -> Any:
-    """The index, or where that has only row numbers, a column of distinct times."""
+def _row_labels(table: _Table, own: Any, name: str) -> Any:
+    """The index or, in place of row numbers, the column named `own` or one of distinct dates."""
     index = table.labels
     if index is not None and (index.dtype.kind != "i" or index.name is not None):
         return index
-    found, own = {}, calendar and calendar.axis.name
+    found = {}
     for title, column in table.others:
         with contextlib.suppress(ValueError):  # ragged, or text that only begins like dates
             if np.asarray(column).dtype.kind not in "MOU" and title != own:
@@ -217,16 +216,16 @@ def _row_labels(table: _Table, calendar: Calendar | None, name: str) -> Any:
 
 def _by_other_label(labels: Any, calendar: Calendar, start: int, stop: int) -> Ints | None:
     """The row of each position, or -1, where both have the same labels that are not times."""
-    if calendar.axis.kind != "other" or stop > calendar.length or is_default(labels):
+    if calendar.axis.kind != "other" or stop > calendar.lengths[0]:
         return None
-    if not labels.is_unique:
+    if is_default(labels) or not labels.is_unique:
         return None
     rows: Ints = labels.get_indexer(calendar.labels(start, stop))
     shared = (rows >= 0).all() if labels.dtype.kind == "i" else (rows >= 0).any()
     return rows if shared else None
 
 
-def _by_position(matrix: Floats, observed: Observed, name: str) -> Floats:
+def _by_position(matrix: Floats, observed: Observed) -> Floats:
     """Rows that go with the rows of the series as it was given, or else with its positions."""
     n = len(observed.values)
     rows, given = observed.source or (None, n)
@@ -234,7 +233,7 @@ def _by_position(matrix: Floats, observed: Observed, name: str) -> Floats:
         return _rows(matrix, rows)
     if len(matrix) != n:
         raise InputError(
-            f"{name} has {plural(len(matrix), 'row')}, but the series has {given:,}: "
+            f"exog has {plural(len(matrix), 'row')}, but the series has {given:,}: "
             "give one row for each, and pass rows for the future as future_exog"
         )
     return matrix

@@ -1,173 +1,117 @@
-"""One series, checked and placed on a regular grid."""
+"""One series, checked and aligned with its calendar."""
 
 from __future__ import annotations
 
+import contextlib
 import numbers
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from lagwise import _core
 from lagwise._calendar import grid as g
-from lagwise._calendar import regular
-from lagwise._calendar.axis import DAY, LIMIT, Axis, read_labels, times_on
-from lagwise._calendar.calendar import Calendar
-from lagwise._calendar.frequency import with_frequency
-from lagwise._calendar.grid import Grid
+from lagwise._calendar.alignment import Aligned, align
+from lagwise._calendar.axis import LIMIT, UNLABELLED, Axis, read_labels, times_on
+from lagwise._calendar.calendar import ABSENT, Calendar
+from lagwise._calendar.frequency import Frequency, parse_frequency
+from lagwise._calendar.inference import are_years
 from lagwise._calendar.order import check_order
-from lagwise._calendar.placing import Ends, Placed, notes_of, place
-from lagwise._calendar.steps import are_years
+from lagwise._calendar.regular import common_grid
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, choice, shown
+from lagwise._input.observed import Observed
+from lagwise._input.rows import SHORT, resettled
 from lagwise._input.values import ALL_MISSING, collected, columns_of, infinite_at, is_a, vector
-from lagwise._types import Floats, Freq, Gaps, Ints, Labelled, SeriesLike
-
-
-class Observed(NamedTuple):
-    """A series in time order, one value per step. NaN is missing; nothing is infinite.
-
-    The values are the last ones of the calendar: all of it, except in a `continuation`.
-    """
-
-    values: Floats
-    calendar: Calendar | None = None
-    name: Any = None
-    notes: tuple[str, ...] = ()
-    #: Each value's row in the input (-1 if absent) and the input's length; None if none moved.
-    source: tuple[Ints, int] | None = None
-    #: The counts behind the notes.
-    tally: tuple[int, ...] = (0, 0, 0, 0)
-    #: The input's index, if it is the whole calendar already: a slice is quicker than a new one.
-    given: Any = None
-
-    @property
-    def periods(self) -> tuple[float, ...] | None:
-        """The calendar's seasonal periods, the usual one first; None without dates."""
-        return None if self.calendar is None else self.calendar.periods
-
-    def labels(self, start: int, stop: int) -> Any:
-        """The labels of these positions. Positions past the end are the future."""
-        if self.calendar is None:
-            return np.arange(start, stop)
-        first = self.calendar.length - len(self.values)
-        start, stop = first + start, first + stop
-        if self.given is None or not 0 <= start <= stop <= self.calendar.length:
-            return self.calendar.labels(start, stop)
-        return with_frequency(self.given[start:stop], self.calendar.axis, self.calendar.grid)
-
-    def wrap(self, values: Floats, start: int = 0) -> Labelled:
-        """Label `values`, the first of which belongs to position `start`."""
-        if self.calendar is None:
-            return values
-        import pandas as pd
-
-        return pd.Series(values, self.labels(start, start + len(values)), name=self.name)
-
-    def cut(self, start: int, stop: int) -> Observed:
-        """Positions `start` to `stop` as a series of their own."""
-        if self.calendar is None:
-            return Observed(self.values[start:stop], None, self.name)
-        first = self.calendar.length - len(self.values)
-        calendar = self.calendar.cut(first + start, first + stop)
-        return Observed(self.values[start:stop], calendar, self.name)
+from lagwise._types import Floats, Freq, Gaps, Ints, SeriesLike
 
 
 def observe(y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None, name: str = "y") -> Observed:
     """Check a series. The values may share memory with `y`."""
-    rule = gap_rule(gaps)
+    return checked_series(y, gap_rule(gaps), None if freq is None else parse_frequency(freq), name)
+
+
+def checked_series(y: SeriesLike, gaps: int | None, freq: Frequency | None, name: str) -> Observed:
+    """As `observe`, with options that have been checked."""
     values, index, title = _parts(y, name)
     if not _all_finite(values, index, name) and np.isnan(values).all():
         raise InputError(f"{name} {ALL_MISSING}")
-    if index is None:
-        return Observed(values, None, title)
-    if found := regular.of_index(index):
-        return Observed(values, _calendar(*found, rule, len(values)), title, given=index)
-    axis, times = read_labels(index)
-    if axis.kind == "other" or _leftover_row_numbers(axis, times):
+    if index is None and freq is None:
+        return Observed.of(values, None, title)
+    axis, times = (UNLABELLED, np.arange(len(values))) if index is None else read_labels(index)
+    if freq is not None:
+        freq = freq.suited(axis, name)
+        found = align(Timeline.single(axis, times, values), gaps, freq)
+    elif axis.kind == "other" or _leftover_row_numbers(axis, times):
         check_order(index, name)
-        return Observed(values, Calendar.listing(axis, times), title)
-    if grid := regular.of_times(axis, times):
-        return Observed(values, _calendar(axis, grid, rule, len(values)), title)
-    if rule in (None, g.SKIP) and (trading := regular.of_trading_days(axis, times)):
-        grid, tally = trading[0], (0, 0, trading[1], 0)
-        calendar = Calendar(axis, grid, len(values), (times.copy(),))
-        return Observed(values, calendar, title, notes_of(axis, grid, tally), None, tally)
-    if declared := _declared_calendar(index, axis, times, gaps):
-        return Observed(values, declared, title)
-    return _inferred(values, index, axis, times, rule, name)._replace(name=title)
+        found = Aligned(Calendar.listing(axis, times), None, {})
+    else:
+        found = _inferred(index, axis, times, values, gaps)
+    return _filled(found, values, name, title)._replace(gaps=gaps)
 
 
-def _calendar(axis: Axis, grid: Grid, rule: int | None, n: int) -> Calendar:
-    return Calendar(axis, grid if rule is None else grid._replace(gaps=rule), n)
-
-
-def _inferred(
-    values: Floats, index: Any, axis: Axis, times: Ints, rule: int | None, name: str
-) -> Observed:
-    """The series on the grid that its times suggest."""
-    placed = place(_timeline(axis, times), [values], rule)
-    uneven = placed.failures or placed.rows is not None
-    if uneven and _even_nanoseconds(index):
-        return Observed(values, Calendar.listing(axis, np.asarray(index, dtype=object)))
+def _inferred(index: Any, axis: Axis, times: Ints, values: Floats, gaps: int | None) -> Aligned:
+    """The calendar that an index's times show or, where they show too little, its `freq`."""
+    declared = getattr(index, "freq", None)
+    # Slicing gives an index a multiple of its frequency, which states nothing.
+    stated = int(declared is not None and 1 in (declared.n, len(times)))
+    grid, absent = common_grid(axis, times) or (None, 0)
+    if grid is not None and (not absent or gaps in (None, g.SKIP)):
+        grid = grid._replace(gaps=grid.gaps if gaps is None else gaps, stated=stated)
+        calendar = Calendar.of(axis, grid, np.array([len(times)]), times.copy() if absent else None)
+        calendar.tally[ABSENT] = absent
+        return Aligned(calendar, None, {})
+    line = Timeline.single(axis, times, values)
+    if declared is not None and (len(times) < SHORT or type(declared).__name__ == "BusinessDay"):
+        with contextlib.suppress(InputError):
+            freq = parse_frequency(declared).suited(axis, "y")
+            found = align(line, gaps, freq._replace(grid=freq.grid._replace(stated=stated)))
+            if found.rows is None:
+                return found
+    found = align(line, gaps)
+    if found.rows is not None and _even_nanoseconds(index):
+        return Aligned(Calendar.listing(axis, np.asarray(index, dtype=object)), None, {})
     # An index that declares its frequency lacks no rows, however odd that frequency is.
-    declared = rule is None and axis.kind == "datetime" and getattr(index, "freq", None)
-    if (uneven and declared) or (placed.failures and _unnamed_count(axis, times)):
-        placed = place(_timeline(axis, times), [values], g.SKIP)
-    grid, observed = _only_series(placed, axis, values, None, name)
-    stamps = (placed.stamps,) if grid.fit != g.EXACT else ()
-    return observed._replace(calendar=Calendar(axis, grid, len(observed.values), stamps))
+    complete = gaps is None and axis.kind == "datetime" and declared is not None
+    if (found.rows is not None and complete) or (found.failures and _unnamed_count(axis, times)):
+        return align(line, g.SKIP)
+    return found
 
 
-def continuation(
-    calendar: Calendar | None,
-    n: int,
-    y_new: SeriesLike,
-    *,
-    name: str = "y_new",
-    settle: bool = True,
-) -> Observed:
-    """The values that follow a series of length `n`, with the calendar of the joined series.
+def _filled(found: Aligned, values: Floats, name: str, title: Any) -> Observed:
+    if found.failures:
+        raise InputError(f"{name} {found.failures[0]}")
+    observed = Observed.of(found.fill(values, zero=True), found.calendar, title)
+    return observed if found.rows is None else observed._replace(source=(found.rows, len(values)))
 
-    With `settle`, their times replace a step that was guessed from one row.
-    """
-    single = isinstance(y_new, numbers.Number | None) or getattr(y_new, "ndim", 1) == 0
-    values, index, title = _parts([y_new] if single else y_new, name)
-    _all_finite(values, index, name)
-    times = None if index is None or is_default(index) else matched_times(calendar, index, name)
-    if calendar is None:
-        return Observed(values, None, title)
-    axis, grid, count = calendar.axis, calendar.grid, len(values)
+
+def continuation(past: Observed, y_new: SeriesLike) -> tuple[Observed, Observed]:
+    """`past`, whose calendar may change if it is short, and the values that follow it."""
+    axis = past.calendar.axis
+    values, index, times = later_rows(axis, y_new, "y_new")
     if times is None:
-        stamps = calendar.times(n, n + count) if calendar.stamps else None
+        calendar = past.calendar.following(np.array([len(values)]))
         if index is not None and axis.kind == "other":
-            stamps = np.asarray(index, dtype=object)
-        grid = grid._replace(last=grid.last + count * grid.stride)
-        return Observed(values, calendar.continued(grid, count, stamps), title)
-    if settle and calendar.length == 1 and axis.dated:
-        calendar = _settled(calendar, times)
-    after = Ends(Grid(*np.array(calendar.grid)[:, None]), calendar.end)
-    placed = place(_timeline(axis, times), [values], None, after)
-    grid, observed = _only_series(placed, axis, values, title, name)
-    return observed._replace(calendar=calendar.continued(grid, len(observed.values), placed.stamps))
+            calendar = calendar._replace(stamps=np.asarray(index, dtype=object))
+        return past, Observed.of(values, calendar, past.name)
+    line = Timeline.single(axis, times, values)
+    past = resettled(past, np.array([0]), line)
+    return past, _filled(align(line, None, after=past.calendar), values, "y_new", past.name)
 
 
-def _settled(calendar: Calendar, later: Ints) -> Calendar:
-    """The calendar of one row, with the step that `later` times show if its own is a guess."""
-    axis, first, rule = calendar.axis, calendar.end, calendar.grid.gaps or None
-    guess, whole = (place(_timeline(axis, x), [], rule) for x in (first, np.append(first, later)))
-    if whole.failures or later.min() <= first[0] or (guess.grids[:, 0] != calendar.grid).any():
-        return calendar
-    grid = Grid(*whole.grids[:, 0].tolist())
-    stamps = (whole.stamps,) if grid.fit != g.EXACT else ()
-    return Calendar(axis, grid, int(whole.offsets[1]), stamps).cut(0, 1)
+def later_rows(axis: Axis, y: SeriesLike, name: str) -> tuple[Floats, Any, Ints | None]:
+    """The values, the index and, unless they go by position, the times of rows to append."""
+    single = isinstance(y, numbers.Number | None) or getattr(y, "ndim", 1) == 0
+    values, index, _ = _parts([y] if single else y, name)
+    _all_finite(values, index, name)
+    by_position = index is None or is_default(index)
+    return values, index, None if by_position else matched_times(axis, index, name)
 
 
-def matched_times(calendar: Calendar | None, index: Any, name: str) -> Ints | None:
-    """The times of further rows on a calendar; None if they can only go by position."""
-    times = None if calendar is None else times_on(calendar.axis, index, name)
-    if times is not None:
+def matched_times(axis: Axis, index: Any, name: str) -> Ints | None:
+    """The times of further rows on an axis; None if they can only go by position."""
+    if axis != UNLABELLED and (times := times_on(axis, index, name)) is not None:
         return times
-    if calendar is not None and calendar.axis.dated and read_labels(index)[0].kind == "other":
+    if axis.dated and read_labels(index)[0].kind == "other":
         raise InputError(
             f"{name} has the label {shown(index[0])}, but the series has dates: "
             "make the labels dates with pandas.to_datetime, or drop them"
@@ -222,10 +166,6 @@ def _all_finite(values: Floats, index: Any, name: str) -> bool:
     return False
 
 
-def _timeline(axis: Axis, times: Ints) -> Timeline:
-    return Timeline(axis, times, np.array([0, len(times)]))
-
-
 def _unnamed_count(axis: Axis, times: Ints) -> bool:
     """Whether these integers may be no more than the row numbers of some larger table."""
     counted = axis.kind in ("integer", "row") and axis.name is None
@@ -241,47 +181,10 @@ def _leftover_row_numbers(axis: Axis, times: Ints) -> bool:
 
 def _even_nanoseconds(index: Any) -> bool:
     """Whether an index has a regular step that microseconds cannot express."""
-    if getattr(index, "unit", None) != "ns" or not (index.asi8 % 1000).any():
+    if (
+        getattr(index, "unit", None) != "ns"
+        or not ((times := np.asarray(index.astype(np.int64))) % 1000).any()
+    ):
         return False
-    moves = np.diff(index.asi8)
+    moves = np.diff(times)
     return bool(len(moves) and moves.min() > 0 and np.ptp(moves) <= 2)
-
-
-def _declared_calendar(index: Any, axis: Axis, times: Ints, gaps: Gaps) -> Calendar | None:
-    """The calendar of an index whose rows do not show the frequency that it declares."""
-    import pandas as pd
-
-    freq = getattr(index, "freq", None)
-    if type(freq) is pd.offsets.BusinessDay and freq.n > 0 and freq.n % 5:
-        day, clock = np.divmod(axis.wall(times[-1:]), DAY)
-        last = g.open_day(day, g.MONDAY_TO_FRIDAY).item()
-        grid = Grid(g.DAYS, freq.n, last, clock.item(), g.MONDAY_TO_FRIDAY, gaps=g.SKIP)
-        calendar = _calendar(axis, grid, gap_rule(gaps), len(times))
-        if np.array_equal(calendar.times(0, len(times)), times):
-            return calendar
-    if freq is None or len(times) >= regular.FEWEST:
-        return None
-    try:
-        if isinstance(index, pd.DatetimeIndex):
-            longer: Any = pd.date_range(index[0], periods=48, freq=index.freq, unit=index.unit)
-        else:
-            longer = pd.Index([index[0] + i * index.freq for i in range(48)], dtype=index.dtype)
-        whole = observe(pd.Series(0.0, longer.rename(index.name)), gaps=gaps)
-    except (ValueError, OverflowError):
-        return None
-    if whole.notes or not longer[: len(index)].equals(index):
-        return None
-    return whole.cut(0, len(index)).calendar
-
-
-def _only_series(
-    placed: Placed, axis: Axis, values: Floats, title: Any, name: str
-) -> tuple[Grid, Observed]:
-    """The grid and, still without a calendar, the series of a batch of one."""
-    if placed.failures:
-        raise InputError(f"{name} {placed.failures[0]}")
-    grid = Grid(*placed.grids[:, 0].tolist())
-    tally = tuple(placed.tally[:, 0].tolist())
-    notes = notes_of(axis, grid, tally)
-    source = None if placed.rows is None else (placed.rows, len(values))
-    return grid, Observed(placed.fill(values, zero=True), None, title, notes, source, tally)

@@ -2,49 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from lagwise._batch.batch import ranges
 from lagwise._calendar.calendar import Calendar
 from lagwise._types import Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Calendars:
-    """Series ``i`` has the calendar ``self[i]``, and begins at its position ``starts[i]``.
+    """Row ``i`` of a batch is series ``series[i]`` of `calendar`, from position ``starts[i]`` on.
 
-    A series may be any stretch of its calendar, as a backtest's fold is. Calendars are built on
-    request, so a method that ignores dates pays nothing for them.
+    So a row may be any stretch of its series, as a backtest's fold is, and nothing is copied.
     """
 
+    calendar: Calendar
+    series: Ints
     starts: Ints
-    #: Each series' position in the caller's input, and the calendar at such a position.
-    _sources: Ints
-    _lookup: Callable[[int], Calendar | None]
 
     @classmethod
-    def of(cls, count: int, lookup: Callable[[int], Calendar | None]) -> Calendars:
-        return cls(np.zeros(count, np.int64), np.arange(count), lookup)
+    def of(cls, calendar: Calendar) -> Calendars:
+        return cls(calendar, np.arange(calendar.size), np.zeros(calendar.size, np.int64))
 
-    @classmethod
-    def single(cls, calendar: Calendar | None, start: int = 0) -> Calendars:
-        return cls(np.array([start]), np.zeros(1, np.int64), [calendar].__getitem__)
+    def __getitem__(self, i: int) -> Calendar:
+        """The whole calendar of one row's series, with its `step`, `periods` and `labels`."""
+        return self.calendar.take(self.series[[i]])
 
-    def __getitem__(self, i: int) -> Calendar | None:
-        """None for a series without labels."""
-        return self._lookup(int(self._sources[i]))
-
-    def take(self, series: Ints) -> Calendars:
-        return Calendars(self.starts[series], self._sources[series], self._lookup)
+    def take(self, rows: Ints) -> Calendars:
+        return Calendars(self.calendar, self.series[rows], self.starts[rows])
 
     def advanced(self, steps: Ints | int) -> Calendars:
         """With each series beginning so many positions later."""
-        return Calendars(self.starts + steps, self._sources, self._lookup)
+        return Calendars(self.calendar, self.series, self.starts + steps)
+
+    def local_times(self, lengths: Ints) -> Ints:
+        """Microseconds since 1970 on the wall clock, at the first `lengths` positions of each row.
+
+        They are joined as a batch's values are. A series without dates gives its own count.
+        """
+        return self.calendar.local_times(ranges(self.starts, lengths), self.series.repeat(lengths))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A chunk that goes to another process takes only its own calendars along."""
-        own = {i: self._lookup(i) for i in np.unique(self._sources).tolist()}
-        return Calendars, (self.starts, self._sources, own.__getitem__)
+        used, series = np.unique(self.series, return_inverse=True)
+        return Calendars, (self.calendar.take(used), series, self.starts)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from lagwise._checks import real
+from lagwise._input.observed import Observed
 from lagwise._models.distribution import Distribution, bounds, columns
-from lagwise._models.sample import Sample
 from lagwise._types import Floats, Labelled
 
 if TYPE_CHECKING:
@@ -46,15 +46,12 @@ class Forecast(Generic[Source]):
     steps: int
     levels: tuple[float, ...]
     _distribution: Distribution
-    _sample: Sample
+    _sample: Observed
 
     @cached_property
     def index(self) -> Any:
         """The labels of the steps: dates for a dated series, else positions."""
-        calendar, n = self._sample.calendar, self._sample.length
-        if calendar is None:
-            return self._sample.observed.labels(n, n + self.steps)
-        return calendar.labels(n, n + self.steps)
+        return self._sample.labels(self._sample.length, self._sample.length + self.steps)
 
     @property
     def point(self) -> Labelled:
@@ -90,7 +87,7 @@ class Forecast(Generic[Source]):
         """Draw the series, the forecast and its intervals."""
         from lagwise._draw.forecasts import draw_forecast
 
-        past = self._sample.observed
+        past = self._sample
         bands = {level: bounds(self._distribution.quantile, level) for level in self.levels}
         return draw_forecast(
             past.labels(0, len(past.values)),
@@ -113,7 +110,7 @@ class Forecast(Generic[Source]):
         return "\n".join([f"Forecast from {self.model}", table, *self.notes])
 
     def _labelled(self, rows: Floats) -> Labelled:
-        if self._sample.calendar is None:
+        if not self._sample.labelled:
             return rows[0]  # type: ignore[no-any-return]
         import pandas as pd
 

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lagwise._batch.batch import Batch
+from lagwise._calendar.calendar import Calendar
 from lagwise._explore.periods import Period
+from lagwise._input.observed import Observed
 from lagwise._models.calendars import Calendars
 from lagwise._models.periods import given_periods, periods_of
-from lagwise._models.sample import Sample
 from lagwise._models.terms.term import Rows, Terms, regression, term_columns, term_names
 from lagwise._types import Floats, Ints
 
 if TYPE_CHECKING:
-    from lagwise._input.frames import ObservedPanel
+    from lagwise._input.panel import Panel
 
 
 class History(NamedTuple):
@@ -28,20 +29,19 @@ class History(NamedTuple):
     regressor_names: tuple[str, ...] = ()
 
     @classmethod
-    def of_sample(cls, sample: Sample, period: Period) -> History:
-        calendars, periods = Calendars.single(sample.calendar), periods_of(sample.observed, period)
-        return cls(sample.batch(), calendars, periods, sample.regressor_names)
+    def of_sample(cls, sample: Observed, period: Period) -> History:
+        calendars, periods = Calendars.of(sample.calendar), periods_of(sample, period)
+        return cls(sample.batch, calendars, periods, sample.regressor_names)
 
     @classmethod
-    def of_panel(cls, panel: ObservedPanel, period: Period) -> History:
-        calendars = Calendars.of(panel.batch.size, panel.members.calendar)
-        periods = given_periods(period, panel.periods)
-        return cls(panel.batch, calendars, periods, panel.regressor_names)
+    def of_panel(cls, panel: Panel, period: Period) -> History:
+        calendars, periods = Calendars.of(panel.calendar), given_periods(period, panel.periods)
+        return cls(panel.batch, calendars, periods, panel.observed.regressor_names)
 
     @classmethod
     def undated(cls, data: Batch, periods: Floats) -> History:
         """For series without labels or regressors."""
-        return cls(data, Calendars.single(None).take(np.zeros(data.size, np.int64)), periods)
+        return cls(data, Calendars.of(Calendar.unlabelled(data.lengths)), periods)
 
     @property
     def size(self) -> int:

@@ -10,7 +10,7 @@ from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, shown
 from lagwise._explore.batched import detect_periods
 from lagwise._explore.periods import Period, seasonal_periods
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 from lagwise._types import Floats
 
 
@@ -18,7 +18,7 @@ def given_periods(period: Period, calendars: Floats) -> Floats:
     """Two periods a series, padded with 0: the caller's, else `calendars`' (NaN without one)."""
     if isinstance(period, str) and period == "auto":
         return calendars
-    periods = seasonal_periods(Observed(np.empty(0)), period)
+    periods = seasonal_periods(Observed.of(np.empty(0)), period)
     if len(periods) > 2:
         raise InputError(f"period may hold two periods, not {shown(period)}: use fit's fourier=")
     return np.tile(np.array([*periods, 0.0, 0.0][:2]), (len(calendars), 1))

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, Typ
 
 import numpy as np
 
+from lagwise._input.observed import Observed
 from lagwise._types import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from lagwise._explore.periods import Period
     from lagwise._models.distribution import Distribution
     from lagwise._models.history import History
-    from lagwise._models.sample import Sample
+
 
 #: Why series could not be modelled, by position. Each reason follows the name of the series.
 Failures: TypeAlias = dict[int, str]
@@ -49,7 +50,7 @@ class Fitted(Protocol):
         """One row a model or member: its series, in order, and some of `Method.columns`."""
 
     def single(
-        self, sample: Sample, notes: tuple[str, ...], method: Method, period: Period, /
+        self, sample: Observed, notes: tuple[str, ...], method: Method, period: Period, /
     ) -> Any:
         """The `Model` or `Ensemble` of its only series. `method` and `period` would refit it."""
 

@@ -13,7 +13,7 @@ from lagwise._anomalies import detection
 from lagwise._batch.batch import ranges
 from lagwise._batch.running import Runner
 from lagwise._explore.periods import Period
-from lagwise._input.frames import ObservedPanel
+from lagwise._input.panel import Panel
 from lagwise._models.fitting import fitting_costs, out_of_range
 from lagwise._models.history import History
 from lagwise._panel.result import (
@@ -40,7 +40,7 @@ class PanelAnomalies(PanelResult[detection.Anomalies]):
 
     @classmethod
     def _run(
-        cls, panel: ObservedPanel, period: Period, threshold: float | None, runner: Runner
+        cls, panel: Panel, period: Period, threshold: float | None, runner: Runner
     ) -> PanelAnomalies:
         history = History.of_panel(panel, period)
         data, periods = history.data, history.periods
@@ -75,4 +75,4 @@ class PanelAnomalies(PanelResult[detection.Anomalies]):
 
     def _single(self, position: int) -> detection.Anomalies:
         first, stop = self._panel.batch.offsets[position : position + 2]
-        return detection.Anomalies(self._panel.observed(position), self._findings[:, first:stop])
+        return detection.Anomalies(self._panel.series(position), self._findings[:, first:stop])

@@ -15,15 +15,14 @@ from lagwise._evaluate.backtesting import calling
 from lagwise._evaluate.folds import Folds, Outcome, method_of, run_folds
 from lagwise._evaluate.results import Backtest, Scored
 from lagwise._explore.periods import Period
-from lagwise._input.frames import ObservedPanel
 from lagwise._input.levels import bound_names
+from lagwise._input.observed import Observed
+from lagwise._input.panel import Panel
 from lagwise._models.fitting import fitting_costs
 from lagwise._models.history import History
-from lagwise._models.sample import Sample
 from lagwise._panel.result import (
     PanelResult,
     named_failures,
-    sample_of,
     unreadable,
     without,
 )
@@ -42,7 +41,7 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
 
     @classmethod
     def _run(
-        cls, panel: ObservedPanel, folds: Folds, model: Any, period: Period, runner: Runner
+        cls, panel: Panel, folds: Folds, model: Any, period: Period, runner: Runner
     ) -> PanelBacktest:
         data, method, history = panel.batch, method_of(model), History.of_panel(panel, period)
         failures = named_failures(panel, folds.faults(data)) | unreadable(panel)
@@ -53,7 +52,7 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
             some = series[chunk]
             if method:
                 return partial(run_folds, history.take(some), folds, method, Runner(1))
-            samples = [sample_of(panel, i) for i in some.tolist()]
+            samples = [panel.series(i) for i in some.tolist()]
             return partial(_one_by_one, samples, period, folds, model)
 
         names = ["actual", "scale", "point", "naive", "seasonal naive", "drift"]
@@ -86,11 +85,11 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
     def _single(self, position: int) -> Backtest:
         row = np.searchsorted(self._solved, [position])
         outcome = {name: values[row] for name, values in self._outcome.items()}
-        return Backtest(self._folds, outcome, self._panel.observed(position))
+        return Backtest(self._folds, outcome, self._panel.series(position))
 
 
 def _one_by_one(
-    samples: list[Sample], period: Period, folds: Folds, function: Callable[..., Any]
+    samples: list[Observed], period: Period, folds: Folds, function: Callable[..., Any]
 ) -> tuple[Outcome, dict[int, str]]:
     """`run_folds` for the user's own function, which takes one series at a time."""
     outcome: Outcome = {}

@@ -12,7 +12,7 @@ import numpy as np
 from lagwise._batch.running import Runner
 from lagwise._checks import integer, plural
 from lagwise._explore.correlation import Correlogram
-from lagwise._input.frames import ObservedPanel
+from lagwise._input.panel import Panel
 from lagwise._panel.result import (
     PanelResult,
     named_failures,
@@ -43,7 +43,7 @@ class PanelCorrelogram(PanelResult[Correlogram]):
 
     @classmethod
     def _run(
-        cls, panel: ObservedPanel, lags: int | None, kernel: Any, one: Any, runner: Runner
+        cls, panel: Panel, lags: int | None, kernel: Any, one: Any, runner: Runner
     ) -> PanelCorrelogram:
         data, lengths = panel.batch, panel.batch.lengths
         shortest = int(lengths[lengths > 1].min(initial=max(lengths.max(), 1)))

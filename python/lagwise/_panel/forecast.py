@@ -11,9 +11,8 @@ import numpy as np
 from lagwise._batch.batch import ranges
 from lagwise._batch.running import Runner
 from lagwise._checks import InputError, integer, plural, real
-from lagwise._input.frames import ObservedPanel
-from lagwise._input.future import joined_future
 from lagwise._input.levels import Levels, checked_levels
+from lagwise._input.panel import Panel
 from lagwise._models.distribution import Distribution, bounds, columns, probabilities
 from lagwise._models.forecast import Forecast
 from lagwise._models.forecasting import BatchForecast, Horizon
@@ -31,7 +30,7 @@ class Request(NamedTuple):
     """What to forecast, checked before any fitting."""
 
     #: The series, with the absent rows up to the shared origin unless those are missing values.
-    panel: ObservedPanel
+    panel: Panel
     steps: int
     levels: tuple[float, ...]
     horizon: Horizon
@@ -39,7 +38,7 @@ class Request(NamedTuple):
 
     @classmethod
     def checked(
-        cls, panel: ObservedPanel, steps: int, level: Levels, future_exog: Any, origin: Any
+        cls, panel: Panel, steps: int, level: Levels, future_exog: Any, origin: Any
     ) -> Request:
         size, steps = len(panel.keys), integer("steps", steps, 1, MOST_STEPS)
         if size * steps > _MOST_FORECASTS:
@@ -47,16 +46,16 @@ class Request(NamedTuple):
                 f"{plural(steps, 'step')} of {size:,} series would be over {_MOST_FORECASTS:,} "
                 "forecasts: ask for fewer, or pass a Dask DataFrame"
             )
-        if panel.regressor_names and future_exog is None:
+        if panel.observed.regressor_names and future_exog is None:
             raise InputError(
-                f"future_exog is needed for the regressors {list(panel.regressor_names)}"
+                f"future_exog is needed for the regressors {list(panel.observed.regressor_names)}"
             )
         lead = np.zeros(size, dtype=np.int64) if origin is None else panel.steps_until(origin)
         integer("the steps from a series' end to origin", lead.max(initial=0), 0, MOST_STEPS)
         integer("the steps from all series' ends to origin", lead.sum(), 0, _MOST_FORECASTS)
-        panel, lead, unclosed = panel.closed(lead)
-        future, failures = joined_future(panel, future_exog, steps, lead)
-        return cls(panel, steps, checked_levels(level), Horizon(future, lead), failures | unclosed)
+        panel, lead, stuck = panel.up_to_origin(lead)
+        future, failures = panel.future_regressors(future_exog, steps, lead)
+        return cls(panel, steps, checked_levels(level), Horizon(future, lead), failures | stuck)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,7 +116,7 @@ class PanelForecast(PanelResult[Forecast[Any]]):
 
     def _single(self, position: int) -> Forecast[Any]:
         _, steps, levels, (future, lead), _ = self._request
-        model, names = self.model._single(position), self._panel.regressor_names
+        model, names = self.model._single(position), self._panel.observed.regressor_names
         if gap := int(lead[position]):
             unseen = np.zeros((gap, len(names))) if names else None
             model = model.append(np.full(gap, np.nan), exog=unseen)

@@ -128,7 +128,7 @@ def _analyse(function: Callable[..., Any], options: dict[str, Any], rows: Any, f
 
 def _as_lazy(future: Any) -> Any:
     import dask.dataframe as dd
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     if is_lazy(future):
         return future

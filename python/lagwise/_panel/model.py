@@ -16,16 +16,17 @@ from lagwise._batch.running import Runner
 from lagwise._explore.periods import Period
 from lagwise._forecast.ensemble import Ensemble
 from lagwise._input.files import PathLike
-from lagwise._input.frames import ObservedPanel
 from lagwise._input.levels import Levels
+from lagwise._input.panel import Panel
 from lagwise._models.fitting import fit_series
 from lagwise._models.history import History
 from lagwise._models.periods import period_to_json
 from lagwise._models.protocols import Group, Method
 from lagwise._panel.forecast import PanelForecast, Request
-from lagwise._panel.result import PanelResult, named_failures, read_only, sample_of, unreadable
+from lagwise._panel.result import PanelResult, named_failures, read_only, unreadable
 from lagwise._storage.arrays import array_to_json
 from lagwise._storage.document import save_document
+from lagwise._storage.series import panel_to_json
 from lagwise._types import Floats, Ints
 
 
@@ -49,14 +50,14 @@ class PanelModel(PanelResult["Model | Ensemble"]):
     @classmethod
     def _fit(
         cls,
-        panel: ObservedPanel,
+        panel: Panel,
         method: Method,
         period: Period,
         runner: Runner,
         earlier: Sequence[Group] = (),
     ) -> PanelModel:
         """Fit every usable series, but keep what fits of `earlier` groups are still good."""
-        check_columns(panel.regressor_names)
+        check_columns(panel.observed.regressor_names)
         history, usable = History.of_panel(panel, period), np.flatnonzero(panel.batch.lengths)
         groups, reasons = fit_series(method, history, usable, runner, earlier)
         failures = unreadable(panel) | named_failures(panel, reasons)
@@ -109,8 +110,7 @@ class PanelModel(PanelResult["Model | Ensemble"]):
             "method": self._method.to_json(),
             "period": period_to_json(self._period),
             "failures": [{"series": i, "reason": reason} for i, reason in self._failures.items()],
-            "panel": self._panel.to_json(),
-            "data": {name: array_to_json(a) for name, a in self._panel.batch._asdict().items()},
+            "panel": panel_to_json(self._panel),
             "groups": [
                 {"series": array_to_json(series), "fitted": fitted.to_json()}
                 for series, fitted in self._groups
@@ -123,7 +123,7 @@ class PanelModel(PanelResult["Model | Ensemble"]):
 
         Ensembles have a row for each member, with its weight.
         """
-        history, blank = self._history, self._method.columns(self._panel.regressor_names)
+        history, blank = self._history, self._method.columns(self._panel.observed.regressor_names)
         owners, parts = [np.empty(0, np.int64)], {name: [column] for name, column in blank.items()}
         for series, fitted in self._groups:
             rows, table = fitted.table(history.take(series))
@@ -147,15 +147,15 @@ class PanelModel(PanelResult["Model | Ensemble"]):
             places[series, 0], places[series, 1] = k, np.arange(len(series))
         return places
 
-    def _updated(self, longer: ObservedPanel, runner: Runner) -> PanelModel:
+    def _updated(self, longer: Panel, runner: Runner) -> PanelModel:
         """The models of a panel that continues this one."""
-        same = self._panel.same_calendars(longer)
+        same = self._panel.calendar.same_steps(longer.calendar)
         earlier = [group.take(np.flatnonzero(same[group.series])) for group in self._groups]
         return self._fit(longer, self._method, self._period, runner, earlier)
 
     def _single(self, position: int) -> Model | Ensemble:
         k, place = self._places[position].tolist()
         fitted = self._groups[k].fitted.take(np.array([place]))
-        sample, notes = sample_of(self._panel, position), self._panel.observed(position).notes
-        model: Model | Ensemble = fitted.single(sample, notes, self._method, self._period)
+        sample = self._panel.series(position)
+        model: Model | Ensemble = fitted.single(sample, sample.notes, self._method, self._period)
         return model

@@ -11,8 +11,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from lagwise._checks import InputError
-from lagwise._input.frames import ObservedPanel
-from lagwise._models.sample import Sample
+from lagwise._input.panel import Panel
 from lagwise._types import Bools, Floats, Ints
 
 Single = TypeVar("Single")
@@ -22,7 +21,7 @@ Single = TypeVar("Single")
 class PanelResult(ABC, Generic[Single]):
     """``result[id]`` is a single-series result. Iterating gives the ids that have one."""
 
-    _panel: ObservedPanel
+    _panel: Panel
     #: Why there is no result, by position.
     _failures: dict[int, str]
 
@@ -35,7 +34,7 @@ class PanelResult(ABC, Generic[Single]):
     def status(self) -> Any:
         """One row a series: whether it is ``ok``, and the ``reason`` if not."""
         reasons = np.full(len(self._panel.keys), "", dtype=object)
-        problems = self._panel.failures | self._failures
+        problems = self._panel.observed.failures | self._failures
         reasons[list(problems)] = list(problems.values())
         table = {"ok": reasons == "", "reason": reasons}
         return self._panel.table(np.arange(len(reasons)), None, table)
@@ -73,7 +72,7 @@ class PanelResult(ABC, Generic[Single]):
             return False
 
     def __repr__(self) -> str:
-        problems = len(self._panel.failures | self._failures)
+        problems = len(self._panel.observed.failures | self._failures)
         failed = f"; {problems:,} with problems, see .status" if problems else ""
         return f"<{type(self).__name__} of {len(self):,} series{failed}>"
 
@@ -83,12 +82,6 @@ class PanelResult(ABC, Generic[Single]):
 
     @abstractmethod
     def _single(self, position: int) -> Single: ...
-
-
-def sample_of(panel: ObservedPanel, position: int) -> Sample:
-    observed, data = panel.observed(position), panel.batch.take(np.array([position]))
-    pieces, n = ((data.values,), (data.regressors,)), len(data.values)
-    return Sample(*pieces, n, observed.calendar, observed.name, panel.regressor_names)
 
 
 def read_only(values: Floats) -> Floats:
@@ -104,12 +97,12 @@ def without(count: int, failures: Mapping[int, str]) -> Bools:
     return good
 
 
-def unreadable(panel: ObservedPanel) -> dict[int, str]:
+def unreadable(panel: Panel) -> dict[int, str]:
     """The reasons of the series that have no values."""
     lengths = panel.batch.lengths
-    return {i: reason for i, reason in panel.failures.items() if not lengths[i]}
+    return {i: reason for i, reason in panel.observed.failures.items() if not lengths[i]}
 
 
-def named_failures(panel: ObservedPanel, reasons: Mapping[int, str]) -> dict[int, str]:
+def named_failures(panel: Panel, reasons: Mapping[int, str]) -> dict[int, str]:
     """Reasons that follow the name of a series, with that name in front."""
     return {i: f"{panel.layout.value} {reason}" for i, reason in reasons.items()}

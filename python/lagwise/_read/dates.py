@@ -7,18 +7,22 @@ import re
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lagwise._calendar import grid as g
+from lagwise._calendar.alignment import align
 from lagwise._calendar.axis import DAY, NO_TIME, SECOND, Axis, read_labels
-from lagwise._calendar.steps import are_years, infer
+from lagwise._calendar.calendar import ABSENT
+from lagwise._calendar.frequency import parse_frequency
+from lagwise._calendar.inference import are_years
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError
+from lagwise._read.date_text import STEPS, WrittenDate, clock_of, date_of, split_clock
 from lagwise._read.numerals import numeral, text_of
-from lagwise._read.spellings import STEPS, Written, clock_of, date_of, split_clock
-from lagwise._types import Ints
+from lagwise._types import Freq, Ints
 
 _TWO_YEARS = re.compile(r"[0-9]{4}[-/]([0-9]{2}){1,2}")
-_NO_DATE = Written("day", ((0, 0, 0),) * 3)
+_NO_DATE = WrittenDate("day", ((0, 0, 0),) * 3)
 _SERIAL_DAY_OF_1970 = 25569
 
 
@@ -40,10 +44,15 @@ class Times(NamedTuple):
         return Times(self.values[rows], self.dated, steps, offsets, self.zone)
 
 
+class DayOrder(NamedTuple):
+    """The options that settle whether the day or the month comes first."""
+
+    dayfirst: bool | None
+    freq: Freq
+
+
 def native_times(cells: Any) -> Times:
     """The times in a pandas column of dates."""
-    import pandas as pd
-
     index = pd.DatetimeIndex(cells)
     times = read_labels(index)[1]
     if index.tz is None:
@@ -54,8 +63,6 @@ def native_times(cells: Any) -> Times:
 
 def formatted_times(texts: Any, date_format: str) -> Times:
     """The times in a pandas column of text that the user says how to read."""
-    import pandas as pd
-
     if (digits := texts.str.isdecimal()).any():  # a column of numbers loses leading zeros
         texts = texts.mask(digits, texts.str.zfill(texts[digits].str.len().max()))
     try:
@@ -65,10 +72,8 @@ def formatted_times(texts: Any, date_format: str) -> Times:
         raise InputError(f"date_format={date_format!r} cannot be used: {error}") from None
 
 
-def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
+def written_times(cells: Any, told: DayOrder, notes: list[str]) -> Times:
     """The times in a pandas column of text."""
-    import pandas as pd
-
     pairs = [split_clock(cell if isinstance(cell, str) else text_of(cell)) for cell in cells]
     date_codes, dates = pd.factorize(np.array([date for date, _ in pairs], dtype=object))
     clock_codes, clocks = pd.factorize(np.array([clock for _, clock in pairs], dtype=object))
@@ -78,7 +83,7 @@ def written_times(cells: Any, dayfirst: bool | None, notes: list[str]) -> Times:
         notes.append(f"Read {spans[0]!r} as the year {spans[0][:4]}.")
         texts = [text[:4] if text in spans else text for text in texts]
     written = [date_of(text) or _NO_DATE for text in texts]
-    days = _settle_order(texts, written, dayfirst, notes)[date_codes]
+    days = _settle_order(texts, written, told, notes)[date_codes]
     read = [clock_of(text_of(text).strip('"')) if text else (0, None) for text in clocks]
     clock = np.array([NO_TIME if x is None else x[0] for x in read])[clock_codes]
     offsets = np.array([NO_TIME if x is None or x[1] is None else x[1] for x in read])[clock_codes]
@@ -93,17 +98,17 @@ def _is_span(text: str) -> bool:
 
 
 def _settle_order(
-    texts: list[str], written: list[Written], dayfirst: bool | None, notes: list[str]
+    texts: list[str], written: list[WrittenDate], told: DayOrder, notes: list[str]
 ) -> Ints:
     """The day of each distinct date, in the order in which all exist or form a regular calendar."""
     parts = np.array([date.readings for date in written], dtype=np.int64)
     readings = [_days(*parts[:, k].T) for k in range(3)]
     unclear = np.flatnonzero(readings[0] != readings[1])
     order = 0
-    if len(unclear) and dayfirst is not None:
-        order = 0 if dayfirst else 1
+    if len(unclear) and told.dayfirst is not None:
+        order = 0 if told.dayfirst else 1
     elif len(unclear):
-        order = _likely_order(readings, texts[unclear[0]])
+        order = _likely_order(readings, texts[unclear[0]], told.freq)
     days = readings[order]
     if len(unclear) and _half_converted(parts[:, order], days, unclear):
         raise InputError(
@@ -128,10 +133,11 @@ def _half_converted(parts: Ints, days: Ints, unclear: Ints) -> bool:
     return bool(split and swapped)
 
 
-def _likely_order(readings: list[Ints], example: str) -> int:
+def _likely_order(readings: list[Ints], example: str, freq: Freq) -> int:
     bad = [int((days == NO_TIME).sum()) for days in readings]
     possible = [k for k in range(3) if bad[k] == min(bad)]
-    regular = [k for k in possible if _is_regular(readings[k])]
+    filled = {k: _share_filled(readings[k], freq) for k in possible}
+    regular = [k for k in possible if filled[k] >= (0.7 if freq is None else max(filled.values()))]
     # A two-digit year comes first only where nothing else makes sense.
     orders = [k for k in regular if k < 2] or regular or [k for k in possible if k < 2] or possible
     if len(orders) == 1 or example.count(".") == 2:
@@ -142,11 +148,12 @@ def _likely_order(readings: list[Ints], example: str) -> int:
     )
 
 
-def _is_regular(days: Ints) -> bool:
-    days = np.unique(days[days != NO_TIME])
-    line = Timeline(Axis("datetime", unit="us"), days * DAY, np.array([0, len(days)]))
-    *fields, points = infer(line, None)[:, 0]
-    return bool(g.Grid(*fields).fit != g.IRREGULAR and len(days) >= 0.7 * points)
+def _share_filled(days: Ints, freq: Freq) -> float:
+    """The share of their calendar's steps that these days fill; 0 if they have none."""
+    times = np.unique(days[days != NO_TIME]) * DAY
+    line, step = Timeline.single(Axis("datetime", unit="us"), times), freq and parse_frequency(freq)
+    calendar = align(line, g.SKIP if step else None, step or None).calendar
+    return float(bool(calendar.lengths[0]) * len(times) / (len(times) + calendar.tally[ABSENT, 0]))
 
 
 def _days(year: Ints, month: Ints, day: Ints) -> Ints:
@@ -191,8 +198,6 @@ def _plain_number(text: str) -> float:
 
 
 def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints | None:
-    import pandas as pd
-
     low, high = numbers.min(), numbers.max()
     if are_years(low, high) or (role == "year" and low >= 1000 and high <= 9999):
         return _decimal_years(numbers, notes)
@@ -238,8 +243,6 @@ def _decimal_years(years: Any, notes: list[str]) -> Ints | None:
 
 def in_zone(times: Times, tz: Any, series: Ints, lines: Any, notes: list[str]) -> tuple[Ints, Any]:
     """Instants and their time zone, from local times and what the file or `tz` says of zones."""
-    import pandas as pd
-
     try:
         zone = times.zone if tz is None else pd.DatetimeTZDtype(tz=tz).tz
     except (LookupError, TypeError, ValueError, OSError):
@@ -265,8 +268,6 @@ def in_zone(times: Times, tz: Any, series: Ints, lines: Any, notes: list[str]) -
 
 def _localized(wall: Ints, zone: Any, series: Ints, lines: Any) -> Ints:
     """When the clocks go back, the earlier row of a repeated time is the summer one."""
-    import pandas as pd
-
     newest_first = (np.diff(wall) < 0).mean() > 0.5 if len(wall) > 1 else False
     again = pd.MultiIndex.from_arrays([series, wall]).duplicated(
         "last" if newest_first else "first"

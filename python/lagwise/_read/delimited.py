@@ -11,13 +11,15 @@ from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lagwise._checks import InputError, plural
 from lagwise._read.limits import within
 from lagwise._read.numerals import text_of
 from lagwise._read.table import NO_DATA, NUMBER, SAMPLE, WORDS, Table, find_head, kind_of, tabulate
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+#: The encodings of text without a byte-order mark. The last takes any bytes, so it means neither.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 #: In files of more bytes than this, pandas converts the columns that leave no doubt.
 LARGE = 1_000_000
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:00)?)?")
@@ -47,30 +49,34 @@ def read_text(content: bytes, separator: str | None, encoding: str | None) -> Ta
     table = tabulate(head, cells, separator)
     if inside := body.lines - len(cells):
         table.notes.append(f"Quoted cells hold {plural(inside, 'line break')}.")
-    if found == "cp1252" and encoding is None:
+    if found == "windows-1252":
         table.notes.append("Read the text as Windows-1252; give encoding=... if names look wrong.")
     return table
 
 
-def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text in UTF-8, with a line feed ending each line, and the encoding that it had."""
-    from charset_normalizer import from_bytes
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str | None]:
+    """The text in UTF-8, with a line feed ending each line; and its encoding, if not given."""
+    from bs4.dammit import UnicodeDammit
 
-    allowed = _ENCODINGS if encoding is None else [str(encoding)]
-    matches = from_bytes(content, cp_isolation=allowed, threshold=9, preemptive_behaviour=False)
-    match = min(matches, key=lambda found: found.encoding == "cp1252", default=None)
-    if match is not None and (match.encoding not in ("ascii", "utf_8") or match.bom):
-        content = str(match).encode()
-    if match is None or b"\0" in content:
-        raise InputError(
-            f"the file is not a workbook, Parquet, or text in {encoding or 'a usual encoding'}: "
-            "save it as CSV in UTF-8, or name its encoding=..."
-        )
+    if not content.strip(b"\0\xef\xbb\xbf\xfe\xff"):  # at most a byte-order mark
+        raise InputError(NO_DATA)
+    refusal = InputError(
+        f"the file is not a workbook, Parquet, or text in {encoding or 'a usual encoding'}: "
+        "save it as CSV in UTF-8, or name its encoding=..."
+    )
+    try:
+        text = None if encoding else UnicodeDammit(content, user_encodings=_ENCODINGS)
+        found = text.original_encoding if text else None
+        content = str(text.unicode_markup if text else content.decode(str(encoding))).encode()
+    except (LookupError, ValueError):
+        raise refusal from None
+    if found == _ENCODINGS[-1] or b"\0" in content:
+        raise refusal
     if b"\r" in content and content.count(b"\r") != content.count(b"\r\n"):
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if content.endswith((b"\n\n", b"\n\r\n", b"\x1a")):  # DOS ends a file with Ctrl-Z
         content = content.rstrip(b"\r\n\x1a")
-    return content, match.encoding
+    return content, found
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
@@ -162,8 +168,6 @@ class _Body:
         )
 
     def _parsed(self, width: int, **options: Any) -> Any:
-        import pandas as pd
-
         if pd.__version__.startswith("2."):  # its usual parser crashes on 1e9999999999
             options["float_precision"] = "round_trip"
         file = io.BytesIO(self.content)

@@ -14,8 +14,9 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lagwise._calendar.steps import are_years
+from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError
 from lagwise._read.delimited import read_text
 from lagwise._read.limits import LIMITS, within
@@ -74,8 +75,6 @@ def _content(source: Any) -> bytes:
 
 
 def _workbook(content: bytes, sheet: Any) -> Table:
-    import pandas as pd
-
     sheets = _sheets(content, sheet)
     heads = {name: head for name, rows in sheets.items() if (head := find_head(rows[:SAMPLE]))}
     if len(heads) > 1:  # a sheet of notes may hold a date or two
@@ -156,8 +155,6 @@ def _cell(value: Any) -> str | float:
 
 
 def _parquet(content: bytes) -> Table:
-    import pandas as pd
-
     try:
         pa, pq = map(importlib.import_module, ("pyarrow", "pyarrow.parquet"))
     except ImportError:

@@ -8,17 +8,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from lagwise._calendar.alignment import differs, time_order
 from lagwise._calendar.axis import Axis
 from lagwise._checks import InputError, choice, plural
-from lagwise._read import shapes
-from lagwise._read.amounts import amounts, not_a_number, value_columns
-from lagwise._read.dates import Times, in_zone
+from lagwise._read import long_format
+from lagwise._read.dates import DayOrder, Times, in_zone
 from lagwise._read.formats import load_table
 from lagwise._read.numerals import text_of
 from lagwise._read.row_times import row_times, timed_rows
 from lagwise._read.table import Table, listed
 from lagwise._read.time_columns import time_columns
+from lagwise._read.values import not_a_number, numbers_in, value_columns
 from lagwise._types import Floats, Ints
 
 _COMBINATIONS = ("first", "last", "mean", "sum")
@@ -36,6 +38,7 @@ class Options:
     exog: Any = None
     sheet: Any = None
     step: str | None = None
+    freq: Any = None
     date_format: str | None = None
     dayfirst: bool | None = None
     duplicates: str | None = None
@@ -45,7 +48,7 @@ class Options:
     separator: str | None = None
     encoding: str | None = None
     #: Whether a bad number or a conflict costs only its own series, if most series are sound.
-    forgiving: bool = False
+    skip_bad_series: bool = False
 
     def __post_init__(self) -> None:
         choice("duplicates", self.duplicates, (*_COMBINATIONS, None))
@@ -67,27 +70,30 @@ class Rows:
     """A long table whose every row has a time."""
 
     table: Table
-    #: The columns that gave the times.
-    clock: list[str]
+    time_columns: list[str]
     times: Times
     options: Options
-    #: Why each series that was forgiven cannot be read, by its code.
-    faults: dict[int, InputError] = field(default_factory=dict)
+    #: Why each series that was skipped cannot be read, by its code.
+    failures: dict[int, InputError] = field(default_factory=dict)
 
     @classmethod
     def of(cls, options: Options) -> Rows:
         table = load_table(options.path, options.sheet, options.separator, options.encoding)
-        clock: list[str] = []
+        columns: list[str] = []
         if options.time is not False:
-            table = shapes.lengthened(table, options.value)
-            clock = table.named("time", options.time) or time_columns(table, options.date_format)
-        if not clock:
+            table = long_format.melted(table, options.value)
+            columns = table.named("time", options.time) or time_columns(table, options.date_format)
+        if not columns:
             if len(table.names) > 1:  # in a lone column, an empty line is a missing value
                 empty = (table.cells.isna() | (table.cells == "")).all(axis=1)
                 table = replace(table, cells=table.cells[~empty])
-            return cls(table, clock, Times(np.arange(len(table.cells)), False), options)
-        times = row_times(table, clock, options.dayfirst, options.date_format)
-        return cls(table, clock, times, options).take(timed_rows(table, clock, times, options.step))
+            return cls(table, columns, Times(np.arange(len(table.cells)), False), options)
+        times = row_times(
+            table, columns, DayOrder(options.dayfirst, options.freq), options.date_format
+        )
+        return cls(table, columns, times, options).take(
+            timed_rows(table, columns, times, options.step)
+        )
 
     def take(self, rows: Any) -> Rows:
         if rows.all():
@@ -96,8 +102,8 @@ class Rows:
         return replace(self, table=table, times=self.times.take(rows))
 
     def id_columns(self, taken: Sequence[str]) -> list[str]:
-        times = self.times.values if self.clock else None
-        return self.table.named("id", self.options.id) or shapes.id_columns(
+        times = self.times.values if self.time_columns else None
+        return self.table.named("id", self.options.id) or long_format.id_columns(
             self.table, times, taken
         )
 
@@ -125,21 +131,20 @@ class Rows:
         times = np.tile(times, len(columns)) if len(columns) > 1 else times
         later = (series[1:] == series[:-1]) & (times[1:] > times[:-1])
         if not (later | (series[1:] > series[:-1])).all():
-            order = np.lexsort((times, series))
+            order, repeated = time_order(series, times)
             if (np.diff(order)[np.diff(series[order]) == 0] < 0).any():
                 table.notes.append("Sorted the rows into time order.")
             series, times, numbers = series[order], times[order], [x[order] for x in numbers]
-            first = np.append(True, (series[1:] != series[:-1]) | (times[1:] != times[:-1]))
-            if not first.all():
-                numbers = self._merged(numbers, first, series, order % length)
-                series, times = series[first], times[first]
+            if repeated.any():
+                numbers = self._merged(numbers, ~repeated, series, order % length)
+                series, times = series[~repeated], times[~repeated]
         return Ordered(series, self._index(times, zone), numbers)
 
     def _numbers(self, columns: list[str], series: Ints) -> Floats:
         """The numbers in each of `columns` in turn."""
         table, length = self.table, len(self.table.cells)
         decimal, missing = self.options.decimal, self.options.missing
-        found = {x: amounts(table, x, decimal, missing) for x in dict.fromkeys(columns)}
+        found = {x: numbers_in(table, x, decimal, missing) for x in dict.fromkeys(columns)}
         values = np.concatenate([found[x] for x in columns])
         self._refuse(
             np.isinf(values),
@@ -153,14 +158,12 @@ class Rows:
         if not len(rows := np.flatnonzero(bad)):
             return
         codes, first = np.unique(series[rows], return_index=True)
-        if not self.options.forgiving or 2 * len(codes) > series.max() + 1:
+        if not self.options.skip_bad_series or 2 * len(codes) > series.max() + 1:
             raise error_at(rows[0])
-        self.faults.update(zip(codes, map(error_at, rows[first]), strict=True))
+        self.failures.update(zip(codes, map(error_at, rows[first]), strict=True))
 
     def _merged(self, numbers: list[Floats], first: Any, series: Ints, rows: Ints) -> list[Floats]:
         """One value for each run of rows that share a time."""
-        import pandas as pd
-
         if (rule := self.options.duplicates) is not None:
             count = plural(int((~first).sum()), "row")
             groups = pd.DataFrame(dict(enumerate(numbers))).groupby(first.cumsum())
@@ -169,8 +172,7 @@ class Rows:
             if rule == "sum":  # a price does not add up as sales do
                 merged.iloc[:, 1:] = groups.mean().iloc[:, 1:]
             return list(merged.to_numpy().T)
-        matrix = np.column_stack(numbers)
-        same = np.isclose(matrix[1:], matrix[:-1], 0, 0, equal_nan=True).all(axis=1)
+        same = ~np.any([differs(x[1:], x[:-1]) for x in numbers], axis=0)
         clashes = ~first[1:] & ~same
         total = int(clashes.sum())
         self._refuse(clashes, series, lambda i: self._conflict(rows[i : i + 2], total))
@@ -180,7 +182,7 @@ class Rows:
 
     def _conflict(self, pair: Ints, count: int) -> InputError:
         cells = self.table.cells.iloc[pair]
-        time = " ".join(text_of(cells[column].iloc[0]) for column in self.clock)
+        time = " ".join(text_of(cells[column].iloc[0]) for column in self.time_columns)
         time = time.removesuffix(" 00:00:00")
         remedy = ", ".join(f'duplicates="{rule}"' for rule in _COMBINATIONS)
         if count > len(self.table.cells) / 4:
@@ -193,9 +195,13 @@ class Rows:
         )
 
     def _index(self, times: Any, zone: Any) -> Any:
-        import pandas as pd
-
-        name = None if not self.clock else self.clock[0] if len(self.clock) == 1 else "date"
+        name = (
+            None
+            if not self.time_columns
+            else self.time_columns[0]
+            if len(self.time_columns) == 1
+            else "date"
+        )
         if self.times.dated:
             return Axis("datetime", name, pd.date_range("2000", periods=1).unit, zone).labels(times)
         whole = not (times % 1).any() and np.abs(times).max() < 2**53
@@ -206,9 +212,12 @@ class Rows:
         first, last = (
             str(x).removesuffix(" 00:00:00") for x in (found.labels.min(), found.labels.max())
         )
-        span = f"from {first} to {last}, by {listed(self.clock)}"
+        span = f"from {first} to {last}, by {listed(self.time_columns)}"
         read = f"Read {plural(len(found.labels), 'row')} of {what} "
-        notes = [read + (span if self.clock else "in the file's order") + ".", *self.table.notes]
+        notes = [
+            read + (span if self.time_columns else "in the file's order") + ".",
+            *self.table.notes,
+        ]
         if missing := int(np.isnan(found.columns[0]).sum()):
             notes.append(f"The value is missing in {plural(missing, 'row')}.")
         path = self.options.path

@@ -8,11 +8,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from lagwise._calendar.steps import are_years
+from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError, plural
+from lagwise._read.date_text import date_of, folded, is_time, role_of
 from lagwise._read.numerals import is_missing, numeral, text_of
-from lagwise._read.spellings import date_of, folded, is_time, role_of
 
 #: Rows that are looked at to judge a file or a column.
 SAMPLE = 300
@@ -79,10 +80,8 @@ class Table:
 
     def texts(self, column: str) -> tuple[Any, Any]:
         """A code for each row, and the distinct texts that the codes stand for."""
-        import pandas as pd
-
         if column not in self._texts:
-            codes, distinct = _factorized(self.cells[column])
+            codes, distinct = self.cells[column].factorize(use_na_sentinel=False)
             same, texts = pd.factorize(np.array([*map(text_of, distinct)], dtype=object))
             self._texts[column] = codes if len(texts) == len(distinct) else same[codes], texts
         return self._texts[column]
@@ -101,16 +100,6 @@ class Table:
             return float(kind == TIME)
         texts = self.sample(column)
         return sum(kind_of(text) == kind for text in texts) / max(len(texts), 1)
-
-
-def _factorized(cells: Any) -> tuple[Any, Any]:
-    """Codes in order of appearance, and their cells. A run of one category is looked up once."""
-    if cells.dtype != "category" or not len(cells):
-        return cells.factorize(use_na_sentinel=False)  # type: ignore[no-any-return]
-    known = cells.array.codes
-    starts = np.flatnonzero(np.append(True, known[1:] != known[:-1]))
-    codes, distinct = cells.array[starts].factorize(use_na_sentinel=False)
-    return codes.repeat(np.diff(starts, append=len(known))), distinct
 
 
 class Head(NamedTuple):
@@ -212,14 +201,14 @@ def _header_row(above: list[list[str]], kinds: Any, columns: Any) -> int | None:
     """The row that gives the most columns distinct names; of equals, one that names a time."""
     used = np.flatnonzero(kinds[len(above) :].any(axis=0))
 
-    def merit(i: int) -> tuple[int, bool]:
+    def rank(i: int) -> tuple[int, bool]:
         names = {above[i][j] for j in used if kinds[i, j] != TIME} - {""}
         return len(names), any(role_of(name) for name in names)
 
     near = range(max(len(above) - 12, 0), len(above))
     rows = [i for i in near if any(above[i][1:] if len(used) > 1 else above[i])]
-    best = max(map(merit, rows), default=None)
-    rows = [i for i in rows if merit(i) == best]
+    best = max(map(rank, rows), default=None)
+    rows = [i for i in rows if rank(i) == best]
     if not rows:
         return None
     described = (kinds[rows[-1] + 1 : len(above), columns] == TIME).any()

@@ -6,14 +6,15 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lagwise._calendar.axis import NO_TIME
-from lagwise._calendar.steps import are_years
+from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError
-from lagwise._read.codes import code_of
+from lagwise._read.date_codes import code_of
+from lagwise._read.date_text import SUMMARY, date_of, folded, part_of_year, role_of, split_clock
 from lagwise._read.dates import formatted_times
 from lagwise._read.numerals import text_of
-from lagwise._read.spellings import SUMMARY, date_of, folded, part_of_year, role_of, split_clock
 from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of, listed
 
 
@@ -23,7 +24,7 @@ def time_columns(table: Table, date_format: str | None) -> list[str]:
         return [_formatted_column(table, date_format)]
     parts = time_parts(table)
     if dates := [x for x in table.names if holds_dates(table, x)]:
-        best = max(dates, key=lambda x: _merit(table, x)) if len(dates) > 1 else dates[0]
+        best = max(dates, key=lambda x: _rank_as_time(table, x)) if len(dates) > 1 else dates[0]
         _refuse_two_tables(table, best, dates)
         if not parts:
             return [best]
@@ -45,8 +46,6 @@ def time_columns(table: Table, date_format: str | None) -> list[str]:
 
 
 def _formatted_column(table: Table, date_format: str) -> str:
-    import pandas as pd
-
     for column in sorted(table.names, key=lambda x: role_of(x) is None):
         times = formatted_times(pd.Series(table.sample(column), dtype=object), date_format)
         if 2 * (times.values != NO_TIME).sum() > len(times.values):
@@ -64,7 +63,7 @@ def _refuse_two_tables(table: Table, best: str, dates: list[str]) -> None:
         raise InputError(f"{listed(twins)} hold different dates: choose one with time=...")
 
 
-def _merit(table: Table, column: str) -> tuple[int, bool, bool]:
+def _rank_as_time(table: Table, column: str) -> tuple[int, bool, bool]:
     """Of several date columns the time is the most varied; of equals, the start of a span."""
     ends = re.search(r"(\b|_)(end|to|until|bis|fin)(\b|_)", folded(column))
     return len(set(table.sample(column))), not ends, role_of(column) is not None

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import lagwise as lw
-from lagwise._input.frames import observe_panel
-from lagwise._input.series import Observed, observe
-from lagwise._report.horizons import default_steps
+from lagwise._input.observed import Observed
+from lagwise._input.panel import observe_panel
+from lagwise._input.series import observe
 from lagwise._report.wording import with_flags
-from lagwise._types import Gaps
+
+#: The default steps without a season, the most by default, and the default folds of a backtest.
+_WITHOUT_SEASON, _LONGEST, _FOLDS = 10, 168, 5
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,8 @@ class Dataset:
     """A pandas Series, or a long table of many."""
 
     data: Any
-    gaps: Gaps
+    #: The options `gaps` and `freq`.
+    dates: dict[str, Any]
     #: Where it came from, for people.
     source: str
     #: A table beside one series; the names of columns for many.
@@ -36,21 +39,21 @@ class Dataset:
         """The library's function of this name, in its form for one series or for many."""
         if self.exog is not None and name != "find_anomalies":
             options["exog"] = self.exog
-        if self.id is None:
-            return getattr(lw, name)(self.data, *arguments, gaps=self.gaps, **options)
-        options |= {"gaps": self.gaps, "threads": self.threads}
-        return getattr(lw.panel, name)(self.data, *arguments, **options)
+        if self.id is not None:
+            options["threads"] = self.threads
+        call = getattr(lw if self.id is None else lw.panel, name)
+        return call(self.data, *arguments, **self.dates, **options)
 
     def typical(self) -> Observed:
         """The series; of many, one of middling length."""
         if self.id is None:
-            return observe(self.data, gaps=self.gaps)
+            return observe(self.data, **self.dates)
         sizes = self.data.groupby("unique_id", sort=False).size().sort_values(kind="stable")
         some = sizes.index[len(sizes) // 2 :][:20]
-        panel = observe_panel(self.data[self.data["unique_id"].isin(some)], gaps=self.gaps)
+        panel = observe_panel(self.data[self.data["unique_id"].isin(some)], **self.dates)
         if not panel.batch.lengths.any():
-            return Observed(panel.batch.values)
-        return panel.observed(int((panel.batch.lengths > 0).argmax()))
+            return Observed.of(panel.batch.values)
+        return panel.series(int((panel.batch.lengths > 0).argmax()))
 
     def steps(self, given: int | None) -> int:
         """How far to forecast: as told, or as far as the regressors go, or by the calendar."""
@@ -77,3 +80,24 @@ class Dataset:
         if not len(result):
             raise lw.InputError(f"no series gave a result; {lines[0]}")
         return lines
+
+
+def default_steps(observed: Observed) -> int:
+    """Two days, weeks or years of quarters, else one season; at most half the series' length."""
+    season = round(observed.periods[0]) if observed.periods else 1
+    if season == 1:
+        steps = _WITHOUT_SEASON
+    else:
+        steps = 2 * season if season <= 7 or season == 24 else min(season, _LONGEST)
+    return max(min(steps, len(observed.values) // 2), 1)
+
+
+def default_folds(length: int, steps: int) -> int:
+    """Up to five, as long as the first still trains on half the series."""
+    return max(min(length // max(2 * steps, 1), _FOLDS), 1)
+
+
+def backtest_plan(length: int, steps: int) -> tuple[int, int]:
+    """The steps and folds of a report's backtest: a short series gets a shorter horizon."""
+    steps = max(min(steps, length // 4), 1)
+    return steps, default_folds(length, steps)

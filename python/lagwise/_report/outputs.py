@@ -8,7 +8,7 @@ import stat
 import sys
 from pathlib import Path
 
-from lagwise._checks import InputError
+import lagwise as lw
 
 STANDARD_OUTPUT = ("-", "/dev/stdout")
 _NOT_TEXT = (".xlsx", ".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".pdf", ".gz", ".zip")
@@ -17,14 +17,14 @@ _NOT_TEXT = (".xlsx", ".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".pdf", ".gz
 def check_outputs(source: str | None, output: str | None, save: str | None = None) -> None:
     """Refuse, before any work, a path that cannot be written or that would destroy data."""
     if save in STANDARD_OUTPUT:
-        raise InputError("cannot save a model to standard output: name a file")
+        raise lw.InputError("cannot save a model to standard output: name a file")
     named = [path for path in (output, save) if path is not None and path not in STANDARD_OUTPUT]
     targets = [os.path.realpath(os.path.expanduser(path)) for path in named]
     for path, target in zip(named, targets, strict=True):
         if targets.count(target) > 1:
-            raise InputError(f"cannot write two outputs to {path!r}: give each its own name")
+            raise lw.InputError(f"cannot write two outputs to {path!r}: give each its own name")
         if fault := "is a folder" if path.endswith(os.sep) else _fault(Path(target), source):
-            raise InputError(f"cannot write {path!r}: it {fault}")
+            raise lw.InputError(f"cannot write {path!r}: it {fault}")
 
 
 def _fault(target: Path, source: str | None) -> str | None:

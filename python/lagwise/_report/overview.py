@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lagwise._checks import plural
-from lagwise._report.dataset import Dataset
-from lagwise._report.horizons import trial
-from lagwise._report.pages import MOST_ROWS, Grid, Page, Section
+from lagwise._report.dataset import Dataset, backtest_plan
+from lagwise._report.pages import MOST_ROWS, Page, Section, Table
 from lagwise._report.report import forecast_chart, outlook
 from lagwise._report.sections import backtest_section
 
@@ -26,7 +25,7 @@ def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future:
     dataset = replace(dataset, data=table[ids.isin(largest)])
     forecasts = dataset.call("forecast", steps, period=period, level=level, future_exog=future)
     failed = dataset.problems(forecasts)
-    horizon, folds = trial(len(dataset.typical().values), steps)
+    horizon, folds = backtest_plan(len(dataset.typical().values), steps)
     tested = dataset.call("backtest", horizon, folds=folds, period=period, level=level)
     keys = [key for key in largest if key in forecasts]
     summary = _summary(keys, forecasts, tested, dataset.call("find_anomalies", period=period))
@@ -42,7 +41,7 @@ def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future:
         "Every series": Section(
             f"For {wins:,} of the {len(tested):,} series tested, the model beat even the baseline "
             "that turned out best for that series.",
-            grids=[Grid.of(summary, alike=False)],
+            tables=[Table.of(summary, alike=False)],
         ),
     }
     for key in keys[:_MOST_CHARTS]:

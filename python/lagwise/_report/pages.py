@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import lagwise as lw
-from lagwise._input.series import Observed
+from lagwise._input.observed import Observed
 from lagwise._report.wording import printable
 
 MOST_ROWS = 200
@@ -38,7 +38,7 @@ class Chart(NamedTuple):
         return cls(description, *(f"data:image/svg+xml;base64,{text}" for text in encoded))
 
 
-class Grid(NamedTuple):
+class Table(NamedTuple):
     """A table as text."""
 
     header: list[str]
@@ -48,7 +48,7 @@ class Grid(NamedTuple):
     left_out: int
 
     @classmethod
-    def of(cls, frame: Any, *, alike: bool = True) -> Grid:
+    def of(cls, frame: Any, *, alike: bool = True) -> Table:
         """The first rows of a pandas table. If they are `alike` in size, they share decimals."""
         columns = [column for _, column in frame.iloc[:MOST_ROWS].items()]
         texts = [cells(x) if alike else [cells([cell])[0] for cell in x] for x in columns]
@@ -65,7 +65,7 @@ class Section(NamedTuple):
 
     finding: str
     charts: Sequence[Chart] = ()
-    grids: Sequence[Grid] = ()
+    tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
 
 
@@ -112,7 +112,7 @@ def cells(values: Any) -> list[str]:
 def time_cells(labels: Any, observed: Observed) -> list[str]:
     """Labels of this series as text, no finer than its step needs."""
     index = pd.Index(labels)
-    if not isinstance(index, pd.DatetimeIndex) or observed.calendar is None:
+    if not isinstance(index, pd.DatetimeIndex):
         return [str(label) for label in index]
     local = index.tz_localize(None)
     if unit := _PERIODS.get(observed.calendar.step):

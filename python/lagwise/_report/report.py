@@ -14,11 +14,10 @@ from lagwise._input.files import PathLike, checked_path, write_atomically
 from lagwise._input.levels import Levels
 from lagwise._read.table import listed
 from lagwise._report import sections
-from lagwise._report.dataset import Dataset
-from lagwise._report.horizons import trial
+from lagwise._report.dataset import Dataset, backtest_plan
 from lagwise._report.outputs import check_outputs
 from lagwise._report.pages import Chart, Page, Section, cells, time_cells
-from lagwise._types import Gaps, SeriesLike
+from lagwise._types import Freq, Gaps, SeriesLike
 
 
 def report(
@@ -31,6 +30,7 @@ def report(
     exog: Any = None,
     future_exog: Any = None,
     gaps: Gaps = None,
+    freq: Freq = None,
     title: str | None = None,
 ) -> Path:
     """Write the whole study of a series as one self-contained HTML file.
@@ -47,7 +47,7 @@ def report(
     steps : int, optional
         By default a season or two of the calendar's, and at most half the series' length;
         with regressors, it must match `future_exog`.
-    period, level, exog, future_exog, gaps
+    period, level, exog, future_exog, gaps, freq
         As for `forecast`. The regressors enter the forecast, its backtest and the best model.
     title : str, optional
         By default the series' name.
@@ -66,7 +66,7 @@ def report(
     target = checked_path(path)
     file = getattr(y, "attrs", {}).get("file")
     check_outputs(file, str(target.absolute()))
-    dataset = Dataset(y, gaps, Path(file or "").name, exog)
+    dataset = Dataset(y, {"gaps": gaps, "freq": freq}, Path(file or "").name, exog)
     page = series_page(dataset, dataset.steps(steps), period, level, future_exog, title)
     write_atomically(target, page.html().encode())
     return target
@@ -83,7 +83,7 @@ def series_page(
     observed, source = dataset.typical(), dataset.source
     length, about = len(observed.values), getattr(dataset.data, "attrs", {})
     forecast = dataset.call("forecast", steps, period=period, level=level, future_exog=future)
-    study = sections.Study.of(observed, dataset.exog, period, dataset.gaps)
+    study = sections.Study.of(observed, dataset.exog, period, dataset.dates)
     verdict, skill, backtest = _backtest(study, forecast)
     notes = [*about.get("notes", ()), *forecast.notes]
     notes += [f"Source: {about['credit']}."] if "credit" in about else []
@@ -95,7 +95,7 @@ def series_page(
     table = Section(
         f"The median forecast for {plural(len(forecast), 'step')}, from {forecast.model}, and the "
         "bounds that each value should stay within.",
-        grids=[sections.time_grid(forecast.to_frame(), observed)],
+        tables=[sections.time_table(forecast.to_frame(), observed)],
     )
     first, last = time_cells(observed.labels(0, length)[[0, -1]], observed)
     facts = [about.get("description") or source, f"{plural(length, 'value')}, {first} to {last}"]
@@ -119,7 +119,7 @@ def forecast_chart(description: str, forecast: lw.Forecast[Any]) -> Chart:
     """The forecast after as much history as leaves it easy to see."""
     from lagwise._draw.forecasts import draw_forecast
 
-    observed = forecast._sample.observed
+    observed = forecast._sample
     length = len(observed.values)
     start = max(length - max(8 * len(forecast), 150), 0)
     past = observed.labels(start, length), observed.values[start:]
@@ -137,7 +137,7 @@ def outlook(forecast: lw.Forecast[Any]) -> str:
 
 def _ends(forecast: lw.Forecast[Any]) -> list[str]:
     """The first and the last time ahead."""
-    observed = forecast._sample.observed
+    observed = forecast._sample
     if observed.periods is None and forecast.index[0] == len(observed.values):  # only positions
         return [f"step {step:,}" for step in (1, len(forecast))]
     return time_cells(forecast.index[[0, -1]], observed)
@@ -157,7 +157,7 @@ def _backtest(
     study: sections.Study, forecast: lw.Forecast[Any]
 ) -> tuple[str, list[tuple[str, str, str]], Section]:
     """The verdict, its key figure and its section."""
-    steps, folds = trial(len(study.y), len(forecast))
+    steps, folds = backtest_plan(len(study.y), len(forecast))
     # Estimates hardly move while a series grows by a few percent.
     plan: Any = {"folds": folds, "refit": steps * folds > 0.05 * len(study.y)}
     try:

@@ -14,10 +14,9 @@ import lagwise as lw
 from lagwise._checks import plural
 from lagwise._explore.common import in_words
 from lagwise._explore.periods import Period
-from lagwise._input.regressors import past_regressors
-from lagwise._input.series import Observed
-from lagwise._report.pages import Chart, Grid, Section, cells, sentence, time_cells
-from lagwise._types import Gaps
+from lagwise._input.observed import Observed
+from lagwise._input.regressors import with_regressors
+from lagwise._report.pages import Chart, Section, Table, cells, sentence, time_cells
 
 #: The study looks at this many last values.
 MOST_STUDIED = 20_000
@@ -33,21 +32,22 @@ class Study:
     #: The regressors, one row a value.
     exog: Any
     period: Period
-    gaps: Gaps
+    #: The options `gaps` and `freq`.
+    dates: dict[str, Any]
 
     @classmethod
-    def of(cls, observed: Observed, exog: Any, period: Period, gaps: Gaps) -> Study:
+    def of(cls, observed: Observed, exog: Any, period: Period, dates: dict[str, Any]) -> Study:
         """The study of a series' last `MOST_STUDIED` values."""
         length = len(observed.values)
         start = max(length - MOST_STUDIED, 0)
-        matrix, names = past_regressors(exog, observed)
-        recent = dict(zip(names, matrix[start:].T, strict=True)) or None
-        return cls(observed.cut(start, length)._replace(name=None), recent, period, gaps)
+        recent = with_regressors(observed, exog).cut(start, length)._replace(name=None)
+        table = dict(zip(recent.regressor_names, recent.batch.regressors.T, strict=True))
+        return cls(recent, table or None, period, dates)
 
     @property
     def options(self) -> dict[str, Any]:
         """For the calls that fit models."""
-        return {"exog": self.exog, "period": self.period, "gaps": self.gaps}
+        return {"exog": self.exog, "period": self.period, **self.dates}
 
     def sections(self) -> dict[str, Section]:
         """Every section, by title. One that the series cannot carry says why."""
@@ -73,7 +73,7 @@ class Study:
 
     @cached_property
     def _identified(self) -> lw.Identification:
-        return lw.identify(self.y, period=self.period, gaps=self.gaps)
+        return lw.identify(self.y, period=self.period, **self.dates)
 
     def _findings(self, *keys: str) -> list[str]:
         findings = self._identified.findings
@@ -85,14 +85,14 @@ class Study:
         growing = bool(periods) and found.transform == "log"
         if periods:
             model: Any = "multiplicative" if growing else "additive"
-            parts = lw.decompose(self.y, periods, model=model, gaps=self.gaps)
+            parts = lw.decompose(self.y, periods, model=model, **self.dates)
             finding = (
                 f"On a scale from 0 to 1, the trend is {_strength(parts.trend_strength)} and the "
                 f"pattern that repeats every {in_words(parts.periods)} steps is "
                 f"{_strength(parts.seasonal_strength)}."
             ) + " The swings grow with the level, so the parts multiply." * growing
         else:
-            parts = lw.decompose(self.y, 1, method="regression", gaps=self.gaps)
+            parts = lw.decompose(self.y, 1, method="regression", **self.dates)
             finding = (
                 "No season shows, so the parts are a straight line and what it leaves. The line "
                 f"explains {parts.trend_strength:.0%} of the variance."
@@ -135,7 +135,7 @@ class Study:
     def _spectrum(self) -> Section:
         if self._identified.acf is None and not self._identified.periods:
             return Section("The series has no swings, so it has no spectrum to show.")
-        spectrum = lw.periodogram(self.y, detrend="linear", gaps=self.gaps)
+        spectrum = lw.periodogram(self.y, detrend="linear", **self.dates)
         peaks = [float(f"{period:.4g}") for period in spectrum.peaks().period]
         finding = "No cycle stands out of the spectrum."
         if peaks:
@@ -154,23 +154,23 @@ class Study:
         finding = f"{model} is the best by AICc of {plural(len(model.candidates), 'candidate')}."
         estimates = model.to_frame().reset_index()
         estimates.columns = ["Parameter", "Estimate", "Standard error", "z", "p-value"]
-        grids = [_with_pvalues(estimates)] * bool(model.params)
+        tables = [_with_pvalues(estimates)] * bool(model.params)
         try:
             diagnosis = model.diagnose()
         except lw.InputError as error:
-            return Section(finding, (), grids, [sentence(error), *model.notes])
+            return Section(finding, (), tables, [sentence(error), *model.notes])
         tests = diagnosis.ljung_box, diagnosis.jarque_bera, diagnosis.heteroscedasticity
         rows = [(test.name, test.statistic, test.pvalue) for test in tests]
-        grids.append(_with_pvalues(pd.DataFrame(rows, columns=_TEST_COLUMNS)))
+        tables.append(_with_pvalues(pd.DataFrame(rows, columns=_TEST_COLUMNS)))
         criteria = (
             f"Log-likelihood {model.loglik:,.2f}, AICc {model.aicc:,.2f}, BIC {model.bic:,.2f}, "
             f"innovation variance {model.sigma2:.4g}, from {plural(model.nobs, 'observation')}."
         )
         chart = Chart.of("The residuals", diagnosis.plot)
-        return Section(f"{finding} {diagnosis.verdict}", [chart], grids, [criteria, *model.notes])
+        return Section(f"{finding} {diagnosis.verdict}", [chart], tables, [criteria, *model.notes])
 
     def _anomalies(self) -> Section:
-        found = lw.find_anomalies(self.y, period=self.period, gaps=self.gaps)
+        found = lw.find_anomalies(self.y, period=self.period, **self.dates)
         if not len(found):
             return Section("No spike, level shift or temporary change stands out of the noise.")
         kinds = [
@@ -182,14 +182,14 @@ class Study:
         several = f"Found {', '.join(kinds)}. The clearest is {example}."
         finding = several if len(found) > 1 else f"There is one: {example}."
         chart = Chart.of("The series with its anomalies marked", found.plot)
-        return Section(finding, [chart], [time_grid(found.to_frame(), self.series)])
+        return Section(finding, [chart], [time_table(found.to_frame(), self.series)])
 
 
 def data_section(observed: Observed, notes: list[str]) -> Section:
     """What was read and assumed."""
     values, length = observed.values, len(observed.values)
     dated = observed.periods is not None
-    step = f", one every {observed.calendar.step}" if observed.calendar and dated else ""
+    step = f", one every {observed.calendar.step}" if dated else ""
     missing = int(np.isnan(values).sum())
     low, high = cells([np.nanmin(values), np.nanmax(values)])
     finding = (
@@ -215,24 +215,24 @@ def backtest_section(result: Any, folds: int, steps: int, charts: list[Chart]) -
         f"The method forecast {plural(steps, 'step')} from {plural(folds, 'past origin')}, each "
         f"time from earlier values alone. {result.verdict}"
     )
-    return Section(finding, charts, [Grid.of(table)], notes)
+    return Section(finding, charts, [Table.of(table)], notes)
 
 
-def time_grid(table: Any, observed: Observed) -> Grid:
+def time_table(table: Any, observed: Observed) -> Table:
     """A table that is indexed by time, with headings for people."""
 
     def heading(name: str) -> str:
         return (name.replace("_", " ") + "%" * ("_" in name)).capitalize()
 
     table = table.set_axis(time_cells(table.index, observed))
-    return Grid.of(table.rename_axis("time").reset_index().rename(columns=heading))
+    return Table.of(table.rename_axis("time").reset_index().rename(columns=heading))
 
 
-def _with_pvalues(table: Any) -> Grid:
+def _with_pvalues(table: Any) -> Table:
     """A table whose last column holds p-values."""
-    grid = Grid.of(table)
+    shown = Table.of(table)
     texts = ["<0.001" if p < 0.001 else f"{p:.3f}".replace("nan", "–") for p in table.iloc[:, -1]]
-    return grid._replace(rows=[(*row[:-1], p) for row, p in zip(grid.rows, texts, strict=False)])
+    return shown._replace(rows=[(*row[:-1], p) for row, p in zip(shown.rows, texts, strict=False)])
 
 
 def _strength(share: float) -> str:

@@ -6,9 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from lagwise._calendar.stored import pack, unpack
 from lagwise._storage.arrays import array_from_json, array_to_json
 
 _ORDER = ("p", "d", "q", "P", "D", "Q", "s", "constant")
+_GRID = ("scale", "stride", "last", "clock", "days", "slots", "spacing", "fit", "gaps")
+_LAYOUT = ("id", "time", "value", "library", "id_type", "time_type")
+_TALLY = ("sorted", "duplicates", "absent")
 
 
 def migrate(kind: str, content: Any) -> dict[str, Any]:
@@ -23,7 +27,7 @@ def _model(old: Any) -> dict[str, Any]:
         "fit": _fits(old["fit"]),
         "stderr": old["stderr"],
         "candidates": None if old["candidates"] is None else _fits(old["candidates"]),
-        "sample": sample,
+        "sample": _sample(sample),
     }
 
 
@@ -34,7 +38,7 @@ def _ensemble(old: Any) -> dict[str, Any]:
         "period": old.get("period", "auto"),
         "notes": old["notes"],
         "fitted": fitted,
-        "sample": old["sample"],
+        "sample": _sample(old["sample"]),
     }
 
 
@@ -48,13 +52,40 @@ def _panel(old: Any) -> dict[str, Any]:
         "method": {"kind": old["method"], **options},
         "period": old["period"],
         "failures": [{"series": series, "reason": reason} for series, reason in old["failures"]],
-        "panel": old["panel"],
-        "data": dict(zip(("values", "offsets", "regressors"), old["data"], strict=True)),
+        "panel": _panel_data(old["panel"], old["data"]),
         "groups": [
             {"series": cohort["series"], "fitted": _fitted(cohort, regressors)}
             for cohort in old["cohorts"]
         ],
     }
+
+
+def _sample(old: Any) -> dict[str, Any]:
+    """One series kept no count of its absent rows, nor whether its gap rule was given."""
+    (n,) = old["values"]["shape"]
+    grid = {"scale": 0, "stride": 1, "last": n - 1, "gaps": 0}
+    calendar = dict(old["calendar"] or {"axis": {"kind": "position", "name": None}, "grid": grid})
+    calendar["axes"] = [calendar.pop("axis")]
+    calendar |= dict.fromkeys(("axis_of", *_TALLY), pack(np.zeros(1, np.int64)))
+    gaps, offsets = (None, "zero", "skip")[calendar["grid"]["gaps"]], np.array([0, n], np.int64)
+    new = {"calendar": calendar, "gaps": gaps, "failures": {}, "offsets": array_to_json(offsets)}
+    return {name: old[name] for name in ("name", "regressor_names", "values", "regressors")} | new
+
+
+def _panel_data(old: Any, data: Any) -> dict[str, Any]:
+    """Grids and tallies were each one table of fields × series."""
+    size, layout = len(old["keys"]), dict(zip(_LAYOUT, old["layout"], strict=True))
+
+    def rows(name: str, count: int) -> Any:
+        return map(pack, unpack(old[name], count * size).reshape(count, size))
+
+    calendar = {"axes": old["axes"], "axis_of": old["axis_of"], "times": old["stamps"]}
+    calendar["grid"] = dict(zip(_GRID, rows("grids", len(_GRID)), strict=True))
+    calendar |= zip(_TALLY, rows("tally", 4), strict=False)
+    sample = dict(zip(("values", "offsets", "regressors"), data, strict=True))
+    sample |= {"name": str(layout["value"]), "regressor_names": old["regressors"]}
+    sample |= {"gaps": old["gaps"], "failures": old["failures"], "calendar": calendar}
+    return {"sample": sample, "keys": old["keys"], "layout": layout, "freq": None}
 
 
 def _specification(old: Any, phase: int = 0) -> dict[str, Any]:

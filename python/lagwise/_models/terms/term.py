@@ -25,6 +25,11 @@ class Rows(NamedTuple):
         """Each row's position on its series' calendar."""
         return ranges(self.calendars.starts, self.lengths)
 
+    @property
+    def local_times(self) -> Any:
+        """Each row's time on its series' wall clock, as NumPy dates; for series with dates."""
+        return self.calendars.local_times(self.lengths).view("M8[us]")
+
 
 class Term(Protocol):
     """Named columns of a regression. A term is a frozen dataclass whose fields JSON can hold."""

@@ -8,29 +8,30 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lagwise._checks import InputError, plural
+from lagwise._read.date_text import SUMMARY, folded, part_of_year
 from lagwise._read.numerals import text_of
-from lagwise._read.spellings import SUMMARY, folded, part_of_year
 from lagwise._read.table import NUMBER, WORDS, Table, kind_of, listed
 from lagwise._types import Ints
 
 _ID_WORD = re.compile(r"(\b|_)(id|sku|store|shop|item|product|series|station|code|key)(\b|_)")
 
 
-def lengthened(table: Table, value: Any) -> Table:
+def melted(table: Table, value: Any) -> Table:
     """With one row for each time, if years, dates, months or quarters run across the header."""
     if table.across:
-        return _stacked(table, table.across, "time")
+        return _melted_columns(table, table.across, "time")
     parts = [x for x in table.names if part_of_year(x)]
     whole_year = len(parts) >= 12 or [*map(part_of_year, parts)] == ["Q1", "Q2", "Q3", "Q4"]
     if not whole_year or (value is not None and table.find(value)):
         return table
     months = [x for x in parts if str(part_of_year(x)).startswith("M")]
-    return _stacked(table, months or parts, "month" if months else "quarter")
+    return _melted_columns(table, months or parts, "month" if months else "quarter")
 
 
-def _stacked(table: Table, columns: Sequence[str], role: str) -> Table:
+def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
     cells = table.cells.astype(object)
     before = table.names[: table.names.index(columns[0])]
     labels = [
@@ -74,8 +75,6 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
 
     Without `times`, it is a column whose names each have one block of rows.
     """
-    import pandas as pd
-
     if named := table.find("unique_id"):
         return [named]
     candidates, n = label_columns(table, taken), len(table.cells)
@@ -111,8 +110,6 @@ def _repeats(keys: Ints) -> int:
 
 def _names(table: Table, columns: list[str]) -> tuple[Ints, Any]:
     """A code for each row, and the distinct texts of `columns` joined by "/"."""
-    import pandas as pd
-
     codes, names = table.texts(columns[0])
     for column in columns[1:]:
         more, texts = table.texts(column)

@@ -11,10 +11,11 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lagwise import InputError
-from lagwise._input import gathering
-from lagwise._input.frames import ObservedPanel, observe_panel
-from lagwise._input.future import joined_future
+from lagwise._calendar.stored import undamaged
+from lagwise._input import rows as rows_module
+from lagwise._input.panel import observe_panel
 from lagwise._input.series import observe
+from lagwise._storage.series import panel_from_json, panel_to_json
 
 LIBRARIES = {"pandas": pd.DataFrame, "polars": pl.from_pandas, "pyarrow": pa.Table.from_pandas}
 MONTHS = pd.date_range("2020-01-01", periods=40, freq="MS", name="ds")
@@ -56,7 +57,7 @@ def assert_same_series(one, other):
 
 
 def reloaded(panel):
-    return ObservedPanel.from_json(json.loads(json.dumps(panel.to_json())), panel.batch)
+    return panel_from_json(json.loads(json.dumps(panel_to_json(panel))))
 
 
 @pytest.mark.parametrize(
@@ -64,12 +65,12 @@ def reloaded(panel):
     [(None, None, 10**6), (None, "Europe/Berlin", 300), ("skip", None, 300), ("missing", None, 1)],
 )
 def test_each_series_equals_its_single_series_result(gaps, tz, chunk, monkeypatch):
-    monkeypatch.setattr(gathering, "CHUNK", chunk)
+    monkeypatch.setattr(rows_module, "CHUNK", chunk)
     series = assorted(tz)
     for data in (long(series), series):
         panel = observe_panel(data, gaps=gaps)
         saved = pickle.loads(pickle.dumps(reloaded(panel)))
-        assert 3 < len(panel.failures) < 20
+        assert 3 < len(panel.observed.failures) < 20
         for i, (key, y) in enumerate(series.items()):
             assert saved.position(key) == i
             try:
@@ -77,11 +78,11 @@ def test_each_series_equals_its_single_series_result(gaps, tz, chunk, monkeypatc
             except InputError as error:
                 single = str(error)
             if isinstance(single, str):
-                assert panel.failures[i][:25] == single[:25]
+                assert panel.observed.failures[i][:25] == single[:25]
                 assert panel.batch.lengths[i] == 0
                 continue
-            assert_same_series(panel.observed(i), single)
-            assert_same_series(saved.observed(i), single)
+            assert_same_series(panel.series(i), single)
+            assert_same_series(saved.series(i), single)
             periods = [np.nan] * 2 if single.periods is None else (*single.periods, 0, 0)[:2]
             assert_array_equal(panel.periods[i], periods)
 
@@ -91,7 +92,7 @@ def test_the_order_of_rows_does_not_matter():
     panel, shuffled = observe_panel(frame), observe_panel(frame.sample(frac=1, random_state=1))
     assert_array_equal(shuffled.keys, panel.keys)
     assert_array_equal(shuffled.batch.values, panel.batch.values)
-    assert shuffled.failures.keys() == panel.failures.keys()
+    assert shuffled.observed.failures.keys() == panel.observed.failures.keys()
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
@@ -129,10 +130,10 @@ def test_a_matrix_is_one_series_a_row():
     matrix[1], matrix[2, 1] = np.nan, np.inf
     panel = observe_panel(matrix)
     assert panel.batch.lengths.tolist() == [3, 0, 0, 3]
-    assert "only missing" in panel.failures[1]
-    assert "infinite at position 1" in panel.failures[2]
+    assert "only missing" in panel.observed.failures[1]
+    assert "infinite at position 1" in panel.observed.failures[2]
     assert np.isnan(panel.periods).all()
-    assert panel.observed(3).calendar is None
+    assert not panel.series(3).labelled
     for new in (np.ones((5, 2)), [[1, 1]] * 5):
         grown = panel.extended(new)
         assert grown.batch.lengths.tolist() == [5, 2, 0, 5, 2]
@@ -144,7 +145,7 @@ def test_separate_series_may_differ_in_their_labels():
     table = reloaded(panel).table(np.array([0, 1]), np.array([9, 2]), {})
     assert table.values.tolist() == [["a", MONTHS[9]], [("b", 1), 2]]
     with pytest.raises(InputError, match="series 'c'"):
-        panel.observed(2)
+        panel.series(2)
     with pytest.raises(KeyError, match="no series has the id 'd'"):
         panel.position("d")
 
@@ -155,8 +156,8 @@ def test_a_series_with_too_few_rows_takes_the_usual_step():
         {"a": counting(days), "new": counting(days[31:32]), "rare": counting(days[3:50:20]) + 1}
     )
     panel = observe_panel(frame, gaps="zero")
-    assert panel.observed(1).labels(1, 2)[0] == days[32]
-    assert np.flatnonzero(panel.observed(2).values).tolist() == [0, 20, 40]
+    assert panel.series(1).labels(1, 2)[0] == days[32]
+    assert np.flatnonzero(panel.series(2).values).tolist() == [0, 20, 40]
     assert panel.steps_until("2021-03-01").tolist() == [0, 28, 16]
     with pytest.raises(InputError, match="before the end of series 'a'"):
         panel.steps_until(days[40])
@@ -169,7 +170,7 @@ OPEN_HOURS = pd.date_range("2024-01-01 09:00", periods=130, freq="bh")
 
 @pytest.mark.parametrize("form", [long, dict])
 @pytest.mark.parametrize(
-    ("index", "young", "gaps"),
+    ("index", "short", "gaps"),
     [
         (DAYS, [80, 82], None),
         (DAYS, [70, 73, 75, 80, 82], None),
@@ -181,16 +182,16 @@ OPEN_HOURS = pd.date_range("2024-01-01 09:00", periods=130, freq="bh")
         (OPEN_HOURS, range(72, 80), None),
     ],
 )
-def test_a_young_series_takes_the_panels_calendar(index, young, gaps, form):
+def test_a_short_series_takes_the_panels_calendar(index, short, gaps, form):
     y = counting(pd.DatetimeIndex(index, freq=None)) + 1
-    old, new = {"old": y[:85]}, {"new": y.iloc[list(young)]}
-    expected = index[young[0] :]
+    old, new = {"old": y[:85]}, {"new": y.iloc[list(short)]}
+    expected = index[short[0] :]
     together = observe_panel(form(old | new), gaps=gaps)
     for panel in (together, observe_panel(form(old), gaps=gaps).extended(form(new))):
-        assert panel.observed(1).labels(0, len(expected)).tolist() == expected.tolist()
-        grown = reloaded(panel).extended(form({"new": y[young[-1] + 1 :]}))
-        assert grown.failures == {}
-        assert_array_equal(grown.observed(1).values[-5:], y[-5:])
+        assert panel.series(1).labels(0, len(expected)).tolist() == expected.tolist()
+        grown = reloaded(panel).extended(form({"new": y[short[-1] + 1 :]}))
+        assert grown.observed.failures == {}
+        assert_array_equal(grown.series(1).values[-5:], y[-5:])
 
 
 @pytest.mark.parametrize("form", [long, dict])
@@ -207,7 +208,7 @@ def test_a_young_series_takes_the_panels_calendar(index, young, gaps, form):
 def test_rows_that_settle_a_calendar_or_misfit_the_panels_keep_their_own(index, own, form):
     y = counting(pd.DatetimeIndex(own, freq=None).rename(None))
     panel = observe_panel(form({"old": counting(index), "new": y}))
-    assert_same_series(panel.observed(1), observe(y))
+    assert_same_series(panel.series(1), observe(y))
 
 
 @pytest.mark.parametrize("form", [long, dict])
@@ -223,15 +224,15 @@ def test_rows_that_settle_a_calendar_or_misfit_the_panels_keep_their_own(index, 
         (MONTHS, DAYS[:25], 1),
     ],
 )
-def test_later_rows_settle_a_young_calendar(index, own, first, size, gaps, form):
+def test_later_rows_settle_a_short_calendar(index, own, first, size, gaps, form):
     y, old = counting(pd.DatetimeIndex(own, freq=None)) + 1, counting(index.rename(None))
     panel = start = observe_panel(form({"old": old, "new": y[:first]}), gaps=gaps)
     for k in range(first, len(y), size):
         panel = reloaded(panel).extended(form({"new": y[k : k + size]}))
-        assert panel.failures == {}
-    assert_same_series(panel.observed(1), observe(y, gaps=gaps))
-    assert start.same_calendars(panel).tolist() == [True, False]
-    assert "overlaps" in start.extended(form({"new": y})).failures[1]
+        assert panel.observed.failures == {}
+    assert_same_series(panel.series(1), observe(y, gaps=gaps))
+    assert start.calendar.same_steps(panel.calendar).tolist() == [True, False]
+    assert "overlaps" in start.extended(form({"new": y})).observed.failures[1]
 
 
 def test_a_step_that_came_by_chance_gives_way_to_the_panels():
@@ -239,21 +240,21 @@ def test_a_step_that_came_by_chance_gives_way_to_the_panels():
     panel = observe_panel(long({"old": counting(DAYS), "new": y[:1]}))
     for k in range(1, len(y)):
         panel = panel.extended(long({"new": y[k : k + 1]}))
-    assert_array_equal(panel.observed(1).values, y.reindex(DAYS[:10]))
+    assert_array_equal(panel.series(1).values, y.reindex(DAYS[:10]))
 
 
 def test_a_new_calendar_keeps_regressors_and_missing_values():
     y = counting(DAYS[::7]).replace(1.0, np.nan)
     frame = long({"old": counting(DAYS), "new": y}).assign(x=lambda x: x.index * 1.0)
     panel = observe_panel(frame[:133], exog="x").extended(frame[133:])
-    assert_same_series(panel.observed(1), observe(y))
+    assert_same_series(panel.series(1), observe(y))
     assert_array_equal(panel.batch.regressors[132:, 0], frame.x[132:])
 
 
 def test_a_panel_of_many_calendars_lends_none():
     y = counting(DAYS[[80, 82]])
     others = {k: counting(index) for k, index in enumerate([DAYS, WEEKDAYS, MONTHS])}
-    assert_same_series(observe_panel(long(others | {3: y})).observed(3), observe(y))
+    assert_same_series(observe_panel(long(others | {3: y})).series(3), observe(y))
 
 
 def test_trading_days_are_counted_for_their_year():
@@ -271,9 +272,9 @@ def test_regressors_past_and_future():
     past = frame[frame.ds < MONTHS[9]].drop(3).sample(frac=1, random_state=0)
     panel = observe_panel(past, exog=["price", "promo"])
     assert_array_equal(panel.batch.regressors[:5, 0], [0, 1, 2, np.nan, 4])
-    assert "no value for 'price' at 2020-03-01" in panel.failures[1]
+    assert "no value for 'price' at 2020-03-01" in panel.observed.failures[1]
     future = pd.concat([frame.drop(34), frame[-1:].assign(promo=0)])
-    values, failures = joined_future(panel, pl.from_pandas(future[::-1]), 3, np.zeros(4, int))
+    values, failures = panel.future_regressors(pl.from_pandas(future[::-1]), 3, np.zeros(4, int))
     assert values[0].tolist() == [[9, 1], [10, 1], [11, 1]]
     assert failures.keys() == {2, 3}
     assert "no value for 'price' at 2020-11-01" in failures[2]
@@ -290,11 +291,11 @@ def test_extending_equals_observing_the_whole(gaps, index, form):
     rows = {"new": y[10:], "clash": y[19:25], "grown": whole["grown"][20:]}
     grown, expected = reloaded(panel).extended(form(rows)), observe_panel(long(whole), gaps=gaps)
     assert grown.keys.tolist() == list(whole)
-    assert list(grown.failures) == [2]
-    assert "overlaps" in grown.failures[2]
+    assert list(grown.observed.failures) == [2]
+    assert "overlaps" in grown.observed.failures[2]
     for i in range(4):
-        assert_same_series(reloaded(grown).observed(i), expected.observed(i))
-    assert grown.extended(form({"clash": y[20:21]})).failures == {}
+        assert_same_series(reloaded(grown).series(i), expected.series(i))
+    assert grown.extended(form({"clash": y[20:21]})).observed.failures == {}
 
 
 FRAME = long({"a": counting(MONTHS[:5])})
@@ -389,12 +390,16 @@ def test_a_row_without_a_time_fails_only_its_series():
     frame.loc[3, "ds"] = pd.NaT
     panel = observe_panel(frame)
     assert panel.batch.lengths.tolist() == [0, 40]
-    assert "no time at position 3" in panel.failures[0]
+    assert "no time at position 3" in panel.observed.failures[0]
 
 
 def test_a_damaged_panel_is_refused():
     panel = observe_panel(FRAME)
-    good = panel.to_json()
-    for key in good.keys() - {"stamps"}:
-        with pytest.raises(InputError, match="damaged"):
-            ObservedPanel.from_json(good | {key: 7}, panel.batch)
+    good = panel_to_json(panel)
+    damaged = [good | {key: 7} for key in good]
+    damaged += [
+        good | {"sample": good["sample"] | {k: 7}} for k in good["sample"].keys() - {"name"}
+    ]
+    for saved in damaged:
+        with pytest.raises(InputError, match="damaged"), undamaged("panel"):
+            panel_from_json(saved)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagwise._calendar import grid as g
-from lagwise._calendar.axis import DAY, HOUR
+from lagwise._calendar.axis import DAY, HOUR, Axis
 from lagwise._calendar.grid import Grid
 from lagwise._calendar.timeline import Timeline
 from lagwise._types import Bools, Ints
@@ -19,6 +19,8 @@ from lagwise._types import Bools, Ints
 _REGULAR = 1 / 3
 #: The share needed where rows are only near the grid's points.
 _NEARLY_ALL = 0.7
+#: In a grid to `impose`: the time of day, or the day of the month, is whichever the rows have.
+ANY = -1
 
 
 class Proposal(NamedTuple):
@@ -29,8 +31,8 @@ class Proposal(NamedTuple):
     holds: Bools
 
 
-def infer(line: Timeline, gaps: int | None) -> Ints:
-    """One column a series: the fields of its `Grid`, then its points from first row to last."""
+def infer(line: Timeline, gaps: int | None) -> tuple[Grid, Ints]:
+    """Each series' grid, and the number of its points from first row to last."""
     found = np.zeros((len(Grid._fields) + 1, line.size), dtype=np.int64)
     pending: Any = slice(None)
     for rule in _DATED if line.axis.dated else _UNDATED:
@@ -39,22 +41,20 @@ def infer(line: Timeline, gaps: int | None) -> Ints:
             continue
         for row, field in enumerate((*proposal.grid, proposal.points)):
             found[row, pending] = field
-        accepted = np.count_nonzero(proposal.holds)
-        if accepted == line.size:
+        if proposal.holds.all():
             break
-        if accepted:
+        if proposal.holds.any():
             pending = np.arange(found.shape[1])[pending][~proposal.holds]
-            line = line.take(~proposal.holds)
-    if gaps is not None:
-        Grid(*found[:-1]).gaps[:] = gaps
-    return found
+            line = line[~proposal.holds]
+    grid = Grid(*found[:-1])
+    return grid if gaps is None else grid._replace(gaps=gaps), found[-1]
 
 
-def _own_scale(line: Timeline) -> Any:
-    """The scale on which a time is its own tick."""
-    if line.axis.kind != "integer":
-        return g.ELAPSED if line.axis.unit else g.COUNT
-    return np.where(are_years(line.times[line.starts], line.times[line.ends]), g.YEARS, g.COUNT)
+def own_scale(axis: Axis, first: Any, last: Any) -> Any:
+    """The scale on which a time is its own tick, for series with these ends."""
+    if axis.kind != "integer":
+        return g.ELAPSED if axis.unit else g.COUNT
+    return np.where(are_years(first, last), g.YEARS, g.COUNT)
 
 
 def are_years(least: Any, most: Any) -> Any:
@@ -62,18 +62,15 @@ def are_years(least: Any, most: Any) -> Any:
     return (least >= 1500) & (most <= 2200)
 
 
-def _short(line: Timeline, gaps: int | None) -> Proposal | None:
+def _one_row(line: Timeline, gaps: int | None) -> Proposal | None:
     """One row shows no step: take a month from the first of a month, else a day."""
     holds = line.counts < 2
     if not np.count_nonzero(holds):
         return None
-    if not len(line.times):
-        return Proposal(Grid(g.COUNT, 1, 0), line.counts, holds)
     times = line.times[line.ends]
     if not line.axis.dated:
-        years = (line.axis.kind == "integer") & are_years(times, times)
         stride = DAY if line.axis.kind == "timedelta" else 1
-        return Proposal(Grid(np.where(years, g.YEARS, g.COUNT), stride, times), line.counts, holds)
+        return Proposal(Grid(own_scale(line.axis, times, times), stride, times), line.counts, holds)
     day, clock = line.day[line.ends], line.clock[line.ends]
     monthly = (g.first_day(g.month_of(day)) == day) & (clock == 0)
     scale, days = np.where(monthly, g.MONTHS, g.DAYS), np.where(monthly, 1, g.EVERY_DAY)
@@ -91,7 +88,15 @@ def _even(line: Timeline, gaps: int | None) -> Proposal | None:
         holds &= stride < 28 * DAY
     if line.axis.tz is not None:
         holds &= ~line.constant(line.clock)
-    return Proposal(Grid(_own_scale(line), stride, line.times[line.ends]), line.counts, holds)
+    return Proposal(
+        Grid(
+            own_scale(line.axis, line.times[line.starts], line.times[line.ends]),
+            stride,
+            line.times[line.ends],
+        ),
+        line.counts,
+        holds,
+    )
 
 
 def _months(line: Timeline, gaps: int | None) -> Proposal | None:
@@ -206,10 +211,7 @@ def _opening_times(line: Timeline, gaps: int | None) -> Proposal | None:
     ticks = g.open_day(line.day, line.spread(days)) * line.spread(slots)
     ticks += since // line.spread(spacing) * line.spread(~daily)
     moves, points = line.moves(ticks), line.span(ticks) + 1 + strays
-    absent = points - line.counts
-    holidays = (days == g.MONDAY_TO_FRIDAY) | (days == g.SUNDAY_TO_THURSDAY)
-    holidays &= (absent <= 0.15 * points + slots) & (line.most(moves) <= 7 * slots)
-    holidays &= daily | ((absent > 0) & (line.divisor(np.maximum(moves - 1, 0)) % slots == 0))
+    holidays = _only_holidays(line, Grid(g.DAYS, 1, 0, days=days, slots=slots), moves, points)
     skips = holidays if gaps is None else gaps == g.SKIP
     holds &= ((strays == 0) & (line.least(moves) > 0)) | (skips & daily)
     exact = (strays == 0) & (~daily | line.constant(since))
@@ -217,6 +219,15 @@ def _opening_times(line: Timeline, gaps: int | None) -> Proposal | None:
     fit, rule = g.LOOSE * ~exact, g.SKIP * holidays
     grid = Grid(g.DAYS, 1, ticks[line.ends], clock, days, slots, spacing, fit, rule)
     return Proposal(grid, points, holds)
+
+
+def _only_holidays(line: Timeline, grid: Grid, moves: Ints, points: Ints) -> Any:
+    """Whether a five-day week lacks only scattered whole days, which are skipped by default."""
+    absent, slots = points - line.counts, grid.slots
+    five_days = (grid.days == g.MONDAY_TO_FRIDAY) | (grid.days == g.SUNDAY_TO_THURSDAY)
+    scattered = (absent <= 0.15 * points + slots) & (line.most(moves) <= 7 * slots)
+    whole = (slots == 1) | ((absent > 0) & (line.divisor(np.maximum(moves - 1, 0)) % slots == 0))
+    return (grid.scale == g.DAYS) & five_days & scattered & whole
 
 
 def _believable(gaps: int | None) -> float:
@@ -241,7 +252,10 @@ def _days(line: Timeline, gaps: int | None) -> Proposal | None:
 
 def _multiples(line: Timeline, gaps: int | None) -> Proposal:
     """Moves that are multiples of one step. Failing that, there is no grid, only a mean pace."""
-    stride, scale = line.divisor(line.elapsed), _own_scale(line)
+    stride, scale = (
+        line.divisor(line.elapsed),
+        own_scale(line.axis, line.times[line.starts], line.times[line.ends]),
+    )
     points = line.span(line.times) // stride + 1
     regular = line.share(line.elapsed, stride) >= _believable(gaps)
     if gaps is None:  # codes such as 202052, 202101 must not pass for a count with gaps
@@ -251,23 +265,35 @@ def _multiples(line: Timeline, gaps: int | None) -> Proposal:
     return Proposal(grid, np.where(regular, points, line.counts), np.ones(line.size, dtype=bool))
 
 
-_DATED = (_short, _even, _months, _half_months, _weeks, _opening_times, _days, _multiples)
-_UNDATED = (_short, _even, _multiples)
+_DATED = (_one_row, _even, _months, _half_months, _weeks, _opening_times, _days, _multiples)
+_UNDATED = (_one_row, _even, _multiples)
 
 
-def follow(line: Timeline, before: Grid) -> tuple[Ints, Bools]:
-    """As `infer`, for rows that continue known grids; also which rows are off their grid.
+def follow(line: Timeline, before: Grid) -> tuple[Grid, Ints, Ints]:
+    """As `infer`, for rows that continue known grids; also each row's steps since the one before.
 
-    Points count from the old last position. Every series needs a row.
+    Points count from the old last position.
     """
-    axis, each = line.axis, before.each(line.spread)
-    steps = each.steps(axis, line.times)
-    repeats = np.diff(steps, prepend=0) <= 0
-    repeats[line.starts] = steps[line.starts] <= 0
-    off = np.where(
-        each.fit >= g.LOOSE, repeats & (each.gaps != g.SKIP), each.times(axis, steps) != line.times
-    )
+    steps = before.each(line.spread).steps(line.axis, line.times)
+    moves = steps - np.roll(steps, 1)
+    moves[line.starts] = steps[line.starts]
     irregular = before.fit == g.IRREGULAR
     points = np.where(irregular, line.counts, steps[line.ends])
     last = np.where(irregular, line.times[line.ends], before.last + points * before.stride)
-    return np.stack([*before._replace(last=last), points]), off
+    return before._replace(last=last), points, moves
+
+
+def impose(line: Timeline, grid: Grid, cycle: Any, gaps: int | None) -> tuple[Grid, Ints, Ints]:
+    """As `follow`, for whole series. Each starts at the tick of `cycle` nearest its first row."""
+    if np.any(grid.clock == ANY):
+        grid = grid._replace(clock=line.clock[line.starts])
+    if np.any(grid.days == ANY):
+        month = g.month_of(line.day)
+        grid = grid._replace(days=_day_of_month(line, month, line.day - g.first_day(month) + 1)[0])
+    first = grid.ticks(line.axis, line.times[line.starts])
+    first = first - (first - grid.last + cycle // 2) % cycle + cycle // 2
+    grid, points, moves = follow(line, grid._replace(last=first - grid.stride))
+    usual = np.where(
+        grid.fit >= g.LOOSE, grid.gaps, g.SKIP * _only_holidays(line, grid, moves, points)
+    )
+    return grid._replace(gaps=usual if gaps is None else gaps), points, moves

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from lagwise._read.spellings import folded, role_of
+from lagwise._read.date_text import folded, role_of
 from lagwise._read.table import Table
 
 
@@ -16,7 +16,7 @@ class Code(NamedTuple):
     pattern: str
     spelt: Any
     #: What some cell has, in a column of at least so many distinct cells.
-    witness: str = ""
+    evidence: str = ""
     least: int = 1
 
 
@@ -47,7 +47,7 @@ def code_of(table: Table, column: str) -> Code | None:
     for code in _CODES:
         if all(re.match(code.pattern, text) for text in sample):
             texts = _digits(table, column)
-            shown = len(texts) >= code.least and any(re.search(code.witness, x) for x in texts)
+            shown = len(texts) >= code.least and any(re.search(code.evidence, x) for x in texts)
             if shown and all(re.match(code.pattern, text) for text in texts):
                 return code
     return None

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from lagwise._checks import InputError, plural
+from lagwise._read.date_text import folded, role_of
 from lagwise._read.numerals import Numeral, is_missing, numeral, text_of
-from lagwise._read.spellings import folded, role_of
 from lagwise._read.table import NUMBER, Table, counts_rows, listed
 from lagwise._types import Floats
 
@@ -42,7 +42,7 @@ def _is_bookkeeping(table: Table, column: str) -> bool:
     return bool(role or unnamed) and counts_rows(table.cells[column])
 
 
-def amounts(table: Table, column: str, decimal: str | None, missing: Any) -> Floats:
+def numbers_in(table: Table, column: str, decimal: str | None, missing: Any) -> Floats:
     """A column's numbers: NaN for the usual marks and `missing`, infinity for other text."""
     several = isinstance(missing, list | tuple | set)
     marks = {text_of(mark) for mark in (missing if several else [missing])}

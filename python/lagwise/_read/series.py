@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from lagwise._checks import InputError
-from lagwise._read import shapes
+from lagwise._input.panel import observe_panel
+from lagwise._input.series import observe
+from lagwise._read import long_format
+from lagwise._read.date_text import SUMMARY
 from lagwise._read.numerals import text_of
 from lagwise._read.rows import Options, Rows
-from lagwise._read.spellings import SUMMARY
 from lagwise._read.table import listed
-
-if TYPE_CHECKING:
-    import pandas as pd
+from lagwise._types import Freq
 
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
 Columns: TypeAlias = str | Sequence[str] | None
@@ -33,6 +34,7 @@ def read(
     id: Columns = None,
     sheet: str | int | None = None,
     step: str | None = None,
+    freq: Freq = None,
     date_format: str | None = None,
     dayfirst: bool | None = None,
     duplicates: Duplicates = None,
@@ -64,6 +66,8 @@ def read(
         A workbook's sheet, by name or counted from 0.
     step : {"year", "half year", "quarter", "month", "week", "day"}, optional
         The rows to keep where, say, annual and quarterly ones share a column.
+    freq : str or pandas offset, optional
+        The step, such as "D" or "MS". The dates must lie on it, which can settle `dayfirst`.
     date_format : str, optional
         The spelling of dates that are not understood, in `strftime` codes such as ``"%d%m%y"``.
     dayfirst : bool, optional
@@ -93,7 +97,11 @@ def read(
     >>> sales.tolist(), str(sales.index[0].date())
     ([1250.0, 1310.5], '2024-01-01')
     """
-    return one_series(Options(**locals()))[0]
+    y = one_series(Options(**locals()))[0]
+    if freq is not None:
+        observed = observe(y, gaps="skip", freq=freq, name=repr(y.name))
+        y.index = observed.labels(0, len(y))  # with its `freq`, if no row is absent
+    return y
 
 
 def read_panel(
@@ -105,6 +113,7 @@ def read_panel(
     exog: Columns = None,
     sheet: str | int | None = None,
     step: str | None = None,
+    freq: Freq = None,
     date_format: str | None = None,
     dayfirst: bool | None = None,
     duplicates: Duplicates = None,
@@ -141,16 +150,19 @@ def read_panel(
     >>> lw.read_panel("shops.csv").groupby("unique_id")["y"].sum().to_dict()
     {'North': 19.0, 'South': 7.0}
     """
-    return many_series(Options(**locals()))[0]
+    table = many_series(Options(**locals()))[0]
+    if freq is not None:
+        panel = observe_panel(table.assign(y=0), gaps="skip", freq=freq)
+        for i, why in panel.observed.failures.items():
+            raise InputError(f"series {panel.shown(i)}: {why}")
+    return table
 
 
 def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
     """The chosen series, and its regressors."""
-    import pandas as pd
-
     rows, value, series, option = Rows.of(options), options.value, options.series, "series"
     table, regressors = rows.table, rows.table.named("exog", options.exog)
-    taken = [*rows.clock, *regressors, table.find(value) or ""]
+    taken = [*rows.time_columns, *regressors, table.find(value) or ""]
     ids = rows.id_columns(taken)
     # In a file of many series, either option may name a column or a series.
     if series is None and value is not None and ids and not table.find(value):
@@ -158,8 +170,8 @@ def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
     elif series is not None and value is None and not ids and table.find(series):
         series, value = None, series
     if series is not None:
-        labels = ids if options.id else shapes.label_columns(table, taken)
-        rows = rows.take(shapes.rows_of_series(table, ids, labels, series, option))
+        labels = ids if options.id else long_format.label_columns(table, taken)
+        rows = rows.take(long_format.rows_of_series(table, ids, labels, series, option))
     if ids:
         rows = _as_one_series(rows, ids)
     columns = rows.value_columns(value, [*taken, *ids], several=False)
@@ -172,7 +184,7 @@ def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
 
 def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
     """Several series are one only if they are to be added up, and then without their total."""
-    codes, keys = shapes.ids_of(rows.table, ids)
+    codes, keys = long_format.ids_of(rows.table, ids)
     if len(keys) == 1:
         return rows
     if rows.options.duplicates != "sum":
@@ -188,16 +200,14 @@ def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
 
 
 def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
-    """The long table and, if `options` are forgiving, the series that it lacks and why."""
-    import pandas as pd
-
+    """The long table and, with `skip_bad_series`, the series that it lacks and why."""
     rows = Rows.of(options)
     table, regressors = rows.table, rows.table.named("exog", options.exog)
-    taken = [*rows.clock, *regressors, *table.named("value", options.value)]
+    taken = [*rows.time_columns, *regressors, *table.named("value", options.value)]
     ids = rows.id_columns(taken)
     columns = rows.value_columns(options.value, [*taken, *ids], several=not ids)
     if ids:
-        codes, keys = shapes.ids_of(table, ids)
+        codes, keys = long_format.ids_of(table, ids)
         table.notes.append(f"Took the series' names from {listed(ids)}.")
     else:
         codes, keys = np.arange(len(columns)).repeat(len(table.cells)), np.array(columns, object)
@@ -209,7 +219,7 @@ def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
     for name, column in zip(regressors, found.columns[1:], strict=True):
         long[f"{name} (exog)" if name in long else name] = column
     frame = pd.DataFrame(long, copy=False)
-    if rows.faults:
-        frame = frame[~np.isin(found.series, list(rows.faults))]
+    if rows.failures:
+        frame = frame[~np.isin(found.series, list(rows.failures))]
     frame.attrs = rows.attributes(f"{len(keys):,} series", found)
-    return frame, dict(zip(keys[list(rows.faults)].tolist(), rows.faults.values(), strict=True))
+    return frame, dict(zip(keys[list(rows.failures)].tolist(), rows.failures.values(), strict=True))

@@ -1,67 +1,58 @@
-"""What a command works on: one series or many, behind the same few calls."""
+"""The data and the model that a command's options name."""
 
 from __future__ import annotations
 
 import sys
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 import lagwise as lw
 from lagwise._cli.streams import tell
-from lagwise._read.reading import many_series, one_series
 from lagwise._read.rows import Options
+from lagwise._read.series import many_series, one_series
 from lagwise._report.dataset import Dataset
-from lagwise._types import Gaps
-
-
-class Form(NamedTuple):
-    """What the options say of the model."""
-
-    order: Any
-    seasonal_order: Any
-    transform: Any
-    constant: bool | None
-
-    @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> Form:
-        form = cls(*map(options.pop, cls._fields))
-        if form.order is None and form.seasonal_order is not None:
-            raise click.UsageError("--seasonal-order needs --order, such as --order 0,1,1")
-        return form
-
-    @property
-    def is_open(self) -> bool:
-        """Whether they say nothing, which leaves it to the ensemble."""
-        return all(part is None for part in self)
 
 
 @dataclass(frozen=True)
-class Subject(Dataset):
-    def fit(self, form: Form, period: Any) -> Any:
+class Job(Dataset):
+    """A dataset, with the options of its model."""
+
+    period: Any = "auto"
+    order: Any = None
+    seasonal_order: Any = None
+    transform: Any = None
+    constant: bool | None = None
+
+    @property
+    def uses_ensemble(self) -> bool:
+        return self.order is None and self.transform is None and self.constant is None
+
+    def fit(self) -> Any:
         """The model of the given order, or else the best one."""
-        options = {"transform": form.transform, "constant": form.constant}
-        if form.order is None:
+        options = {"transform": self.transform, "constant": self.constant}
+        seasonal, period = self.seasonal_order, self.period
+        if self.order is None:
             return self.call("auto_arima", period=period, **options)
-        seasonal = form.seasonal_order
         if isinstance(seasonal, tuple) and len(seasonal) == 3:
             season = round((self.typical().periods or (1,))[0]) if period == "auto" else period
             seasonal = (*seasonal, season)
-        return self.call("fit", form.order, seasonal, **options)
+        return self.call("fit", self.order, seasonal, **options)
 
-    def method(self, form: Form, period: Any) -> Any:
+    def backtest_model(self) -> Any:
         """The `model` that a backtest takes for these options."""
-        if form.is_open:
+        if self.uses_ensemble:
             return None
-        if form.order is None:
-            options = {"period": period, "transform": form.transform, "constant": form.constant}
-            return partial(lw.auto_arima, gaps=self.gaps, **options)
-        model = self.fit(form, period)
+        if self.order is None:
+            options = {"transform": self.transform, "constant": self.constant, **self.dates}
+            return partial(lw.auto_arima, period=self.period, **options)
+        model = self.fit()
         if self.id is None:
             return model
         self.problems(model)
@@ -92,33 +83,35 @@ def _common_notes(result: Any) -> list[str]:
     return [f"In {count} of {among} series: {note}" for note, count in counts.most_common(5)]
 
 
-def load(
-    *, file: str | None, example: str | None, gaps: Gaps, threads: int | None, **given: Any
-) -> Subject:
-    """Read what the options name."""
+def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: Any) -> Job:
+    """Read what the options name. Those that are fields of `Job` are not for the reader."""
     if (file is None) == (example is None):
         raise click.UsageError("give either a FILE, - for standard input, or --example airline")
+    names = ("threads", "period", "order", "seasonal_order", "transform", "constant")
+    own = {name: given.pop(name, None) for name in names}
+    if own["order"] is None and own["seasonal_order"] is not None:
+        raise click.UsageError("--seasonal-order needs --order, such as --order 0,1,1")
     options = _reader_options(given)
+    job: Callable[..., Job] = partial(Job, dates={"gaps": gaps, "freq": freq}, **own)
     if file is None:
         if options:
             flag = next(iter(options)).replace("_", "-")
             raise click.UsageError(f"--{flag} is for a FILE, not for --example")
-        return Subject(lw.datasets.load(str(example)), gaps, str(example))
+        return job(lw.datasets.load(str(example)), source=str(example))
     path, source = (sys.stdin.buffer, "stdin") if file == "-" else (file, Path(file).name)
+    job = partial(job, source=source)
     if options.pop("panel", False) or ("id" in options and "series" not in options):
         if "series" in options:
             raise click.UsageError("--series takes one series and --panel all: give one of them")
-        return _many(Options(path, forgiving=True, **options), gaps, source, threads)
+        return _panel_job(job, Options(path, freq=freq, skip_bad_series=True, **options))
     if isinstance(options.get("value"), tuple):
         raise click.UsageError("several --value columns are several series: add --panel")
-    y, exog = one_series(Options(path, **options))
-    if exog.empty:
-        return Subject(y, gaps, source)
+    y, exog = one_series(Options(path, freq=freq, **options))
     ahead = y.bfill().isna()
-    return Subject(y[~ahead], gaps, source, exog[~ahead], exog[ahead])
+    return job(y) if exog.empty else job(y[~ahead], exog=exog[~ahead], future=exog[ahead])
 
 
-def _many(options: Options, gaps: Gaps, source: str, threads: int | None) -> Subject:
+def _panel_job(job: Callable[..., Job], options: Options) -> Job:
     table, unread = many_series(options)
     if table["ds"].dtype.kind == "f":  # no calendar has fractions
         table["ds"] = table.groupby("unique_id").cumcount()
@@ -129,7 +122,7 @@ def _many(options: Options, gaps: Gaps, source: str, threads: int | None) -> Sub
         ahead = values.bfill().isna() & values.ffill().notna()
         table, future = table[~ahead], table[ahead]
     id = options.id if isinstance(options.id, str) else "id"
-    return Subject(table, gaps, source, exog, future, id, threads, list(unread.items()))
+    return job(table, exog=exog, future=future, id=id, unread=list(unread.items()))
 
 
 def _reader_options(given: dict[str, Any]) -> dict[str, Any]:

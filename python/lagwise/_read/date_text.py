@@ -67,7 +67,7 @@ _ROLES = {
 _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split()}
 
 
-class Written(NamedTuple):
+class WrittenDate(NamedTuple):
     """A date as it is written. A year may lack its century."""
 
     step: str
@@ -130,7 +130,7 @@ def clock_of(text: str) -> tuple[int, int | None] | None:
     return clock + int(f"{fraction:0<6.6}"), offset if utc or hours else None
 
 
-def date_of(text: str) -> Written | None:
+def date_of(text: str) -> WrittenDate | None:
     """The date that `text` spells. Whether that day exists is not checked."""
     if len(text) > 60:
         return None
@@ -153,11 +153,11 @@ def date_of(text: str) -> Written | None:
     return None if words else _all_numbers(numbers)
 
 
-def _certain(step: str, year: int, month: int = 1, day: int = 1) -> Written:
-    return Written(step, ((year, month, day),) * 3)
+def _certain(step: str, year: int, month: int = 1, day: int = 1) -> WrittenDate:
+    return WrittenDate(step, ((year, month, day),) * 3)
 
 
-def _part_of_year(step: str, numbers: list[str], tokens: list[str]) -> Written | None:
+def _part_of_year(step: str, numbers: list[str], tokens: list[str]) -> WrittenDate | None:
     year_first = len(numbers[0]) == 4 or (
         len(numbers[0]) == 2 and tokens[0] == numbers[0] and len(numbers[1]) < 4
     )
@@ -173,7 +173,7 @@ def _part_of_year(step: str, numbers: list[str], tokens: list[str]) -> Written |
         return None
 
 
-def _with_month_name(month: int, numbers: list[str]) -> Written | None:
+def _with_month_name(month: int, numbers: list[str]) -> WrittenDate | None:
     if len(numbers) == 1:
         return _certain("month", int(numbers[0]), month)
     if len(numbers) != 2:
@@ -182,7 +182,7 @@ def _with_month_name(month: int, numbers: list[str]) -> Written | None:
     return _certain("day", year, month, day)
 
 
-def _all_numbers(numbers: list[str]) -> Written | None:
+def _all_numbers(numbers: list[str]) -> WrittenDate | None:
     if not 1 <= len(numbers) <= 3:
         return None
     a, b, c = map(int, [*numbers, "1", "1"][:3])
@@ -192,8 +192,8 @@ def _all_numbers(numbers: list[str]) -> Written | None:
     if step == "month":
         if len(numbers[1]) == 4:
             return _certain(step, b, a)
-        return Written(step, ((a, b, 1), (b, a, 1), (a, b, 1)))
-    return Written(step, ((c, b, a), (c, a, b), (a, b, c))) if step == "day" else None
+        return WrittenDate(step, ((a, b, 1), (b, a, 1), (a, b, 1)))
+    return WrittenDate(step, ((c, b, a), (c, a, b), (a, b, c))) if step == "day" else None
 
 
 def is_time(text: str) -> bool:

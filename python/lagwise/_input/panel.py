@@ -1,0 +1,269 @@
+"""Many series with their ids, and the tables in which they come and go."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lagwise._batch.batch import Batch, offsets_of
+from lagwise._calendar import grid as g
+from lagwise._calendar import stored
+from lagwise._calendar.axis import NO_TIME, Axis, times_on
+from lagwise._calendar.calendar import ABSENT, Calendar
+from lagwise._calendar.frequency import Frequency, parse_frequency
+from lagwise._calendar.timeline import Timeline
+from lagwise._checks import InputError, shown
+from lagwise._input.long import Layout, is_table, read_long
+from lagwise._input.observed import Observed
+from lagwise._input.regressors import joined
+from lagwise._input.rows import bad_values, from_rows, new_series, resettled
+from lagwise._input.separate import by_axis, from_separate, keys_and_series
+from lagwise._input.series import gap_rule
+from lagwise._input.values import ALL_MISSING, collected, unusable
+from lagwise._types import Floats, Freq, Gaps, Ints
+
+
+class UnknownKeyError(InputError, KeyError):
+    """No series has this key."""
+
+    __str__ = ValueError.__str__
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Checked series, with their ids and the layout of the caller's table."""
+
+    observed: Observed
+    keys: Any
+    layout: Layout
+    #: The stated step, for series to come.
+    freq: Frequency | None = None
+
+    @property
+    def batch(self) -> Batch:
+        return self.observed.batch
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.observed.calendar
+
+    @cached_property
+    def periods(self) -> Floats:
+        return self.calendar.all_periods()
+
+    @cached_property
+    def _positions(self) -> dict[Any, int]:
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
+
+    def position(self, key: Any) -> int:
+        try:
+            known = self._positions
+            return known[key] if key in known else known[stored.plain(key)]
+        except (KeyError, TypeError):
+            examples = self.keys[:3].tolist()
+            raise UnknownKeyError(
+                f"no series has the id {shown(key)}; ids are like {examples}"
+            ) from None
+
+    def shown(self, i: int) -> str:
+        """One series' id, for a message."""
+        return repr(stored.plain(self.keys[i]))
+
+    def find(self, keys: Any) -> Ints:
+        """The positions of these keys; -1 for an unknown one.
+
+        An id that JSON cannot hold, such as a date or a UUID, is text once it has been saved.
+        """
+        known, sought = (pd.Index(x, tupleize_cols=False) for x in (self.keys, keys))
+        positions = np.array(known.get_indexer(sought), dtype=np.int64)
+        if self.keys.dtype.kind == "O" and (unknown := positions < 0).any():
+            saved = map(stored.plain, keys[unknown])
+            positions[unknown] = [self._positions.get(key, -1) for key in saved]
+        return positions
+
+    def series(self, i: int) -> Observed:
+        """One series. If it failed, this raises the reason."""
+        if not self.calendar.lengths[i]:
+            raise InputError(f"series {self.shown(i)}: {self.observed.failures.get(i)}")
+        one = self.observed.take(np.array([i]))
+        return one._replace(name=self.layout.value if one.labelled else None, failures={})
+
+    def table(self, series: Ints, positions: Ints | None, columns: dict[str, Any]) -> Any:
+        """A long table in the caller's library: id, time (given `positions`), then `columns`."""
+        coded = {self.layout.id: (self.keys, series)}
+        if positions is not None:
+            labels: list[Any] = []
+            codes, axis_of = self.calendar.times(positions, series), self.calendar.axis_of[series]
+            for k, axis in enumerate(self.calendar.axes):  # each distinct time is labelled once
+                found, distinct = pd.factorize(codes[axis_of == k])
+                codes[axis_of == k] = found + sum(map(len, labels))
+                labels.append(axis.labels(distinct))
+            coded[self.layout.time] = labels[0].append(labels[1:]), codes
+        return self.layout.frame(coded, columns)
+
+    def _axis(self, name: str) -> Axis:
+        """The one kind of label, to which the argument `name` is to be matched."""
+        first, *others = self.calendar.axes
+        if any((axis.kind, axis.tz) != (first.kind, first.tz) for axis in others):
+            raise InputError(f"{name} cannot be matched: the series differ in their kind of label")
+        return first
+
+    def steps_until(self, origin: Any) -> Ints:
+        """The steps from each series' end to `origin`, a last observed time that all share."""
+        axis, lengths = self._axis("origin"), self.calendar.lengths
+        times = times_on(axis, pd.Index([origin]), "origin") if np.ndim(origin) == 0 else None
+        if times is None or times[0] == NO_TIME:
+            raise InputError(f"origin must be a time like {axis.show(0)}, not {shown(origin)}")
+        used = np.flatnonzero(lengths)
+        grid, steps = self.calendar.grid.take(used), 0 * lengths
+        steps[used] = (grid.ticks(axis, times.repeat(len(used))) - grid.last) // grid.stride
+        if steps[late := int(steps.argmin())] < 0:
+            end = self.calendar.show(lengths[late] - 1, late)
+            raise InputError(
+                f"origin {origin} is before the end of series {self.shown(late)}: "
+                f"give {end} or later, or drop the later rows"
+            )
+        return steps
+
+    def up_to_origin(self, lead: Ints) -> tuple[Panel, Ints, dict[int, str]]:
+        """With `lead` absent rows after each series, as `gaps` says.
+
+        Also the steps that are left as missing values, and why any series cannot go on.
+        """
+        observed, calendar, absent = self.observed, self.calendar, lead.copy()
+        absent[list(observed.failures)] = 0  # rows that were refused are not absent
+        if observed.gaps == g.SKIP:
+            absent *= calendar.grid.gaps == g.SKIP  # arrays have no labels to move
+        if observed.gaps in (None, g.MISSING) or not absent.any():
+            return self, lead, {}
+        if observed.gaps == g.ZERO and observed.regressor_names:
+            why = (
+                f'{observed.name} ends before origin, and with gaps="zero" the absent rows '
+                "need regressors too: add those rows to the data"
+            )
+            return self, lead, dict.fromkeys(np.flatnonzero(absent).tolist(), why)
+        steps = calendar.following(absent)
+        steps.tally[ABSENT] = absent
+        if observed.gaps == g.SKIP:  # the steps take no positions, and only move the future on
+            grid = steps.grid._replace(fit=np.maximum(steps.grid.fit, g.SKIPPING * (absent > 0)))
+            steps = steps._replace(grid=grid.shared(), lengths=0 * absent, stamps=absent[:0])
+        zeros = np.zeros((steps.lengths.sum(), 1 + len(observed.regressor_names)))
+        new = observed.holding(Batch(zeros[:, 0], offsets_of(steps.lengths), zeros[:, 1:]), steps)
+        return (
+            replace(self, observed=observed.followed_by(new, np.arange(len(lead)))),
+            lead - absent,
+            {},
+        )
+
+    def future_regressors(
+        self, future_exog: Any, steps: int, lead: Ints
+    ) -> tuple[Floats, dict[int, str]]:
+        """Regressors as series × steps × columns, and reasons for the series that lack some.
+
+        They begin `lead` steps after each series' end. Those of a failure are 0.
+        """
+        names, calendar, name = self.observed.regressor_names, self.calendar, "future_exog"
+        if not names:
+            if future_exog is not None:
+                raise InputError(f"{name} was given, but there are no regressors: pass exog=")
+            return np.empty((calendar.size, steps, 0)), {}
+        keys, line, _ = read_long(future_exog, self.layout, names, name, self._axis(name))
+        series, first = self.find(keys).repeat(line.counts), calendar.lengths + lead
+        times = np.where((series >= 0) & (calendar.lengths[series] > 0), line.times, NO_TIME)
+        future, _, clashes = joined(
+            calendar, series, times, np.column_stack(line.columns), first, steps
+        )
+        failures = dict.fromkeys(
+            series[clashes].tolist(), f"{name} has duplicate rows that differ: keep one"
+        )
+        future[calendar.lengths == 0] = 0
+        for i in np.flatnonzero(~np.isfinite(future).all(axis=(1, 2))).tolist():
+            k, j = np.argwhere(~np.isfinite(future[i]))[0]
+            where = calendar.show(first[i] + k, i)
+            failures[i] = f"{name} {unusable(names[j], future[i, k, j], where)}"
+        future[list(failures)] = 0
+        return future, failures
+
+    def extended(self, new_data: Any) -> Panel:
+        """With later rows added. Old series keep their positions, and new ones follow.
+
+        A series whose new rows cannot be used keeps its old ones and is named in `failures`.
+        """
+        observed, lengths, data = self.observed, self.calendar.lengths, collected(new_data)
+        if is_table(data) or observed.regressor_names:
+            columns = [self.layout.value, *observed.regressor_names]
+            keys, rows, _ = read_long(
+                data, self.layout, columns, "new_data", self._axis("new_data")
+            )
+        else:
+            keys, rows = keys_and_series(data, "new_data")
+        lasting = {i: why for i, why in observed.failures.items() if not lengths[i]}
+        # A series that failed stays failed, unless it was only waiting for its first value.
+        waiting = [i for i, why in lasting.items() if why.endswith(ALL_MISSING)]
+        positions, observed = self.find(keys), observed._replace(failures=lasting)
+        unknown = positions < 0
+        positions[unknown] = len(self.keys) + np.arange(unknown.sum())
+        if len(old := np.flatnonzero(np.isin(positions, np.flatnonzero(lengths)))):
+            observed = _appended(observed, positions[old], rows[old])
+        if len(fresh := np.flatnonzero(unknown | np.isin(positions, waiting))):
+            read = new_series if isinstance(rows, Timeline) else from_separate
+            new = read(observed, rows[fresh], self.freq, observed.calendar)
+            observed = observed.replacing(positions[fresh], new)
+        if not unknown.any():
+            return replace(self, observed=observed)
+        if (self.keys.dtype.kind in "iuf") != (keys.dtype.kind in "iuf"):
+            example = stored.plain(keys[0])
+            raise InputError(f"the new ids are like {example!r}, but the old like {self.shown(0)}")
+        keys, layout = np.concatenate([self.keys, keys[unknown]]), self.layout.with_type_names()
+        if keys.dtype != self.keys.dtype:
+            layout = layout._replace(id_type=None)
+        return Panel(observed, keys, layout, self.freq)
+
+
+def _appended(observed: Observed, series: Ints, rows: Any) -> Observed:
+    """With `rows` after `series`: a timeline, a batch or matrix of next steps, or a list."""
+    calendar = observed.calendar
+    if isinstance(rows, Timeline):
+        observed = resettled(observed, series, rows)
+        new = from_rows(observed, rows, after=observed.calendar.take(series))
+    elif isinstance(rows, Batch) or rows.ndim == 2:
+        batch = rows if isinstance(rows, Batch) else Batch.of_matrix(rows)
+        new = observed.holding(batch, calendar.take(series).following(batch.lengths))
+        new = new.failing(bad_values(batch.values, batch.offsets, observed.name, whole=False))
+    else:
+        items = zip(series.tolist(), rows, strict=True)
+        groups, failures = by_axis(
+            {i: (calendar.axes[calendar.axis_of[i]], y) for i, y in items}, observed.name
+        )
+        for group in groups:
+            observed = _appended(observed, *group)
+        return observed._replace(failures=observed.failures | failures)
+    return observed.followed_by(new, series)
+
+
+def observe_panel(
+    data: Any,
+    *,
+    id: str = "unique_id",
+    time: str = "ds",
+    value: str = "y",
+    exog: str | Sequence[str] | None = (),
+    gaps: Gaps = None,
+    freq: Freq = None,
+) -> Panel:
+    """Check a long table, a matrix with one series a row, or a list or dict of series."""
+    layout, step = Layout(id, time, value), None if freq is None else parse_frequency(freq)
+    names = layout.regressors(exog)
+    like = Observed.of(np.empty(0))._replace(
+        name=str(value), regressor_names=names, gaps=gap_rule(gaps)
+    )
+    if is_table(data) or names:
+        keys, line, layout = read_long(data, layout, [value, *names], "data")
+        return Panel(new_series(like, line, step, None), keys, layout, step)
+    keys, series = keys_and_series(data, "data")
+    return Panel(from_separate(like, series, step, None), keys, layout, step)

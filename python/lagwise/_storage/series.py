@@ -1,0 +1,65 @@
+"""The JSON form of the data that a model has seen, for one series and for a panel."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lagwise._batch.batch import Batch
+from lagwise._calendar.frequency import Frequency
+from lagwise._calendar.grid import GAP_RULES, Grid
+from lagwise._calendar.stored import calendar_from_json, calendar_to_json, plain, require
+from lagwise._input.observed import Observed
+from lagwise._input.series import gap_rule
+from lagwise._storage.arrays import array_from_json, array_to_json
+
+if TYPE_CHECKING:
+    from lagwise._input.panel import Panel
+
+
+def observed_to_json(observed: Observed) -> dict[str, Any]:
+    return {
+        "name": plain(observed.name),
+        "regressor_names": observed.regressor_names,
+        "gaps": None if observed.gaps is None else GAP_RULES[observed.gaps],
+        "failures": {str(i): why for i, why in observed.failures.items()},
+        "calendar": calendar_to_json(observed.calendar),
+        **{name: array_to_json(array) for name, array in observed.batch._asdict().items()},
+    }
+
+
+def observed_from_json(saved: Any, size: int = 1) -> Observed:
+    values, regressors = array_from_json(saved["values"]), array_from_json(saved["regressors"])
+    batch = Batch(values, array_from_json(saved["offsets"], "i8"), regressors)
+    names, n = tuple(map(str, saved["regressor_names"])), batch.offsets[size]
+    require([x.shape for x in batch] == [(n,), (size + 1,), (n, len(names))], "data")
+    require(batch.offsets[0] == 0 and (batch.lengths >= 0).all(), "data")
+    failures = {int(i): str(why) for i, why in saved["failures"].items()}
+    require([0 <= i < size for i in failures], "failures")
+    calendar, gaps = calendar_from_json(saved["calendar"], batch.lengths), gap_rule(saved["gaps"])
+    return Observed((batch,), calendar, plain(saved["name"]), names, gaps, failures)
+
+
+def panel_to_json(panel: Panel) -> dict[str, Any]:
+    return {
+        "sample": observed_to_json(panel.observed),
+        "keys": [*map(plain, panel.keys)],
+        "layout": {k: plain(x) for k, x in panel.layout.with_type_names()._asdict().items()},
+        "freq": panel.freq and panel.freq._asdict() | {"grid": panel.freq.grid._asdict()},
+    }
+
+
+def panel_from_json(saved: Any) -> Panel:
+    from lagwise._input.long import LIBRARIES, Layout  # these need pandas, and an array does not
+    from lagwise._input.panel import Panel
+    from lagwise._input.separate import key_array
+
+    keys, freq = key_array(map(plain, saved["keys"])), saved["freq"]
+    layout = Layout(**{name: plain(field) for name, field in saved["layout"].items()})
+    require(len(set(keys)) == len(keys) and layout.library in LIBRARIES, "ids or library")
+    freq = freq and Frequency(**freq | {"grid": Grid(**freq["grid"])})
+    panel = Panel(observed_from_json(saved["sample"], len(keys)), keys, layout, freq)
+    some = np.flatnonzero(panel.batch.lengths)[:1]
+    panel.table(some, 0 * some, {})  # refuses column types that do not suit the labels
+    return panel
