@@ -10,7 +10,7 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._arima.fits import Fits
-from lagwise._arima.order import Order
+from lagwise._arima.order import Order, Orders
 from lagwise._arima.specification import Transform
 from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, plural
@@ -87,6 +87,19 @@ def too_costly(data: Batch, order: Order) -> dict[int, str]:
     if order.memory**2 * len(data.values) < _MOST_COST:
         return {}
     return dict.fromkeys(np.flatnonzero(gap_cost(data, order.memory) > _MOST_COST).tolist(), reason)
+
+
+def identifiable(orders: Orders, nobs: Ints, columns: Ints | int = 0) -> Bools:
+    """Whether `nobs` differenced observations determine each model, with so many regressors.
+
+    An MA lag needs a pair of values that far apart. An AR part explains nothing of its first
+    p + sP values; if its coefficients and the regression can match all the rest, the likelihood
+    grows without bound as a root nears 1 and the variance 0.
+    """
+    reach = np.maximum(orders.q, orders.s * orders.Q)
+    weights = orders.p + orders.P + orders.constant + columns
+    enough: Bools = nobs > np.maximum(reach, orders.p + orders.s * orders.P + weights)
+    return enough
 
 
 def unfit(fits: Fits) -> Bools:
