@@ -2,7 +2,6 @@
 
 import math
 import numbers
-import operator
 from collections.abc import Collection
 from typing import Any, TypeVar
 
@@ -33,7 +32,7 @@ def integer(name: str, value: Any, minimum: int = 0, maximum: int | None = None)
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, int | np.integer):
         raise InputError(f"{name} must be a whole number, not {shown(value)}")
-    whole = operator.index(value)
+    whole = int(value)
     if whole < minimum:
         raise InputError(f"{name} must be at least {minimum}, not {whole}")
     if maximum is not None and whole > maximum:

@@ -51,10 +51,9 @@ class Runner(NamedTuple):
         are in memory.
         """
         chunks = self._chunks(costs)
+        results = self._results(map(task, chunks), len(chunks))
         with _progress(float(costs.sum()) if len(chunks) > 1 else 0, what) as advance:
-            for chunk, result in zip(
-                chunks, self._results(map(task, chunks), len(chunks)), strict=True
-            ):
+            for chunk, result in zip(chunks, results, strict=True):
                 advance(float(costs[chunk].sum()))
                 yield chunk, result
 

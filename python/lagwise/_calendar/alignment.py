@@ -168,9 +168,8 @@ def _too_sparse(
 def _open_gaps(line: Timeline, grid: Grid, lengths: Ints, rows: Ints | None) -> tuple[Ints, Any]:
     """The input row of each position, and its time unless the grids give them all."""
     kept = np.flatnonzero(lengths)
-    rows = (np.arange(len(line.times)) if rows is None else rows)[
-        np.repeat(lengths > 0, line.counts)
-    ]
+    used = np.repeat(lengths > 0, line.counts)
+    rows = np.flatnonzero(used) if rows is None else rows[used]
     line, grid, lengths = line[kept], grid.take(kept).shared(), lengths[kept]
     steps = np.arange(len(rows)) - line.spread(line.ends)
     if (holed := lengths > line.counts).any():

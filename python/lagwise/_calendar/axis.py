@@ -56,8 +56,7 @@ class Axis(NamedTuple):
     def resolution(self) -> int:
         """The microseconds that one label covers."""
         count, unit = _period_unit(self.unit) if self.kind == "period" else (1, self.unit.strip())
-        step = np.timedelta64(count, unit.replace("B", "D"))  # type: ignore[call-overload]
-        return max(int(step.astype("m8[us]").astype(np.int64)), 1)
+        return _length(count, unit.replace("B", "D"))
 
     def wall(self, times: Ints) -> Ints:
         """What the local clock shows at these times."""
@@ -174,18 +173,16 @@ def microseconds(moments: Any) -> Ints:
         times = counts // 1000
         times[np.isnat(moments)] = NO_TIME
         return times
-    most = _most(unit)  # NumPy's conversion would wrap round without a word
-    if counts.max(initial=0) >= most or (
-        counts.min(initial=0) <= -most and (counts[counts != NO_TIME] <= -most).any()
-    ):
+    # NumPy's conversion would wrap round without a word. The absolute value of NaT is negative.
+    if np.abs(counts).max(initial=0) >= LIMIT // _length(1, unit):
         raise InputError("times must lie within 146,000 years of 1970: check their unit")
     return np.asarray(moments.astype("M8[us]", copy=False).view(np.int64))
 
 
 @functools.cache
-def _most(unit: str) -> int:
-    """`LIMIT` in another unit of time."""
-    return int(np.datetime64(LIMIT, "us").astype(f"M8[{unit}]").astype(np.int64))
+def _length(count: int, unit: Any) -> int:
+    """So many of a NumPy unit of time in microseconds, and at least 1."""
+    return max(int(np.timedelta64(count, unit).astype("m8[us]").astype(np.int64)), 1)
 
 
 def _index_times(index: Any) -> Ints:

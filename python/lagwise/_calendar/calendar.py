@@ -202,12 +202,12 @@ class Calendar(NamedTuple):
 
     def labels(self, start: int, stop: int) -> Any:
         """The pandas index of these positions; plain numbers for a series without labels."""
-        positions = np.arange(start, stop)
         if self.axis == UNLABELLED:
-            return positions
-        times = self.times(positions)
-        if self.stamps is None or start >= self.lengths[0]:
-            return labels_on_grid(self.axis, self.grid, times)
+            return np.arange(start, stop)
+        last = self.lengths.item() - 1
+        if self.stamps is None or start > last:
+            return labels_on_grid(self.axis, self.grid, range(start - last, stop - last))
+        times = self.times(positions := np.arange(start, stop))
         if start < 0:  # count back from the first row, since later ones may skip steps
             times[:-start] = self.cut(0, 1).times(positions[:-start])
         return self.axis.labels(times)

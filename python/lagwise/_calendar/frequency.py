@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,14 +115,23 @@ def _grid_of(offset: Any) -> Grid:
     return infer(Timeline.single(axis, times), None)[0].shared()
 
 
-def labels_on_grid(axis: Axis, grid: Grid, times: Ints) -> Any:
-    """The pandas index of consecutive points of `grid`, with its `freq` if pandas has one."""
-    index = axis.labels(times)
+def labels_on_grid(axis: Axis, grid: Grid, steps: range) -> Any:
+    """The pandas index of these steps after a grid's last, with its `freq` if pandas has one."""
+    # pandas takes as long to check a `freq` as a small fit does, and results share their labels.
+    remember = len(steps) <= 10_000 and isinstance(axis.tz, Hashable)
+    index = (_labels if remember else _labels.__wrapped__)(axis, grid, steps)[:]
+    index.name = axis.name
+    return index
+
+
+@functools.lru_cache(maxsize=64)
+def _labels(axis: Axis, grid: Grid, steps: range) -> Any:
+    index = axis.labels(times := grid.times(axis, np.arange(steps.start, steps.stop)))
     alias = axis.kind in ("datetime", "timedelta") and _alias(axis, grid)
     # A clock change can move a label from the grid's time of day.
     if alias and (grid.scale < g.DAYS or (axis.wall(times) % DAY == grid.clock).all()):
         with contextlib.suppress(Exception):  # pandas or pytz refuses a time that occurs twice
-            return type(index)(index, freq=alias)
+            index.freq = alias
     return index
 
 

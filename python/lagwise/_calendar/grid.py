@@ -84,9 +84,7 @@ class Grid(NamedTuple):
         steps: Ints = (self.ticks(axis, times) - self.last + self.stride // 2) // self.stride
         return steps
 
-    def _by_scale(
-        self, convert: Callable[[Grid, int, Axis, Ints], Ints], axis: Axis, x: Ints
-    ) -> Ints:
+    def _by_scale(self, convert: Callable[..., Ints], axis: Axis, x: Ints) -> Ints:
         if isinstance(self.scale, int):
             return convert(self, self.scale, axis, x)
         result = np.empty_like(x)

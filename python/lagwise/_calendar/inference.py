@@ -88,15 +88,8 @@ def _even(line: Timeline, gaps: int | None) -> Proposal | None:
         holds &= stride < 28 * DAY
     if line.axis.tz is not None:
         holds &= ~line.constant(line.clock)
-    return Proposal(
-        Grid(
-            own_scale(line.axis, line.times[line.starts], line.times[line.ends]),
-            stride,
-            line.times[line.ends],
-        ),
-        line.counts,
-        holds,
-    )
+    first, last = line.times[line.starts], line.times[line.ends]
+    return Proposal(Grid(own_scale(line.axis, first, last), stride, last), line.counts, holds)
 
 
 def _months(line: Timeline, gaps: int | None) -> Proposal | None:
@@ -252,10 +245,8 @@ def _days(line: Timeline, gaps: int | None) -> Proposal | None:
 
 def _multiples(line: Timeline, gaps: int | None) -> Proposal:
     """Moves that are multiples of one step. Failing that, there is no grid, only a mean pace."""
-    stride, scale = (
-        line.divisor(line.elapsed),
-        own_scale(line.axis, line.times[line.starts], line.times[line.ends]),
-    )
+    stride = line.divisor(line.elapsed)
+    scale = own_scale(line.axis, line.times[line.starts], line.times[line.ends])
     points = line.span(line.times) // stride + 1
     regular = line.share(line.elapsed, stride) >= _believable(gaps)
     if gaps is None:  # codes such as 202052, 202101 must not pass for a count with gaps
@@ -293,7 +284,6 @@ def impose(line: Timeline, grid: Grid, cycle: Any, gaps: int | None) -> tuple[Gr
     first = grid.ticks(line.axis, line.times[line.starts])
     first = first - (first - grid.last + cycle // 2) % cycle + cycle // 2
     grid, points, moves = follow(line, grid._replace(last=first - grid.stride))
-    usual = np.where(
-        grid.fit >= g.LOOSE, grid.gaps, g.SKIP * _only_holidays(line, grid, moves, points)
-    )
+    holidays = _only_holidays(line, grid, moves, points)
+    usual = np.where(grid.fit >= g.LOOSE, grid.gaps, g.SKIP * holidays)
     return grid._replace(gaps=usual if gaps is None else gaps), points, moves

@@ -63,9 +63,7 @@ def unpack(text: str, count: int) -> Ints:
 def calendar_to_json(calendar: Calendar) -> dict[str, Any]:
     """All but the lengths. What differs between series is packed, and the rest is a number."""
     axes = [x._replace(name=plain(x.name), tz=zone_name(x.tz))._asdict() for x in calendar.axes]
-    grid = {
-        name: x if isinstance(x, int) else pack(x) for name, x in calendar.grid._asdict().items()
-    }
+    grid = {k: x if isinstance(x, int) else pack(x) for k, x in calendar.grid._asdict().items()}
     counts = map(pack, (calendar.axis_of, *calendar.tally))
     saved = {"axes": axes, "grid": grid, **dict(zip(_COUNTS, counts, strict=True))}
     if calendar.axis.kind == "other":
@@ -87,10 +85,8 @@ def calendar_from_json(saved: Any, lengths: Ints) -> Calendar:
     used = np.flatnonzero(lengths)
     _check_grid(Grid(*grid.table(size)[:, used]), np.array([x.dated for x in axes])[axis_of[used]])
     for i in used[:1].tolist():
-        require(
-            np.diff(calendar.times(np.arange(lengths[i] + 1), np.full(lengths[i] + 1, i))) > 0,
-            "order of times",
-        )
+        positions = np.arange(lengths[i] + 1)
+        require(np.diff(calendar.times(positions, 0 * positions + i)) > 0, "order of times")
         calendar.show(0, i), calendar.show(lengths[i], i)
     return calendar.take(np.arange(size))
 

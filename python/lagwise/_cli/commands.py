@@ -13,7 +13,6 @@ import click
 
 import lagwise as lw
 from lagwise._cli import flags, streams
-from lagwise._report.outputs import check_outputs
 from lagwise._report.wording import printable
 
 if TYPE_CHECKING:
@@ -46,11 +45,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _load(options: dict[str, Any], *outputs: str | None) -> Job:
+def _load(options: dict[str, Any], output: str | None, save: str | None = None) -> Job:
     """Check the paths to write, and then read the input."""
     from lagwise._cli.job import load
+    from lagwise._input.files import check_outputs
 
-    check_outputs(options["file"], *outputs)
+    if save is not None and save in streams.STANDARD_OUTPUT:
+        raise lw.InputError("cannot save a model to standard output: name a file")
+    files = [str(path) for path in (output, save) if path not in streams.STANDARD_OUTPUT]
+    check_outputs(options["file"], *files)
     return load(**options)
 
 
@@ -80,10 +83,10 @@ def report(steps: int | None, level: Any, output: str | None, **options: Any) ->
     from lagwise._report.overview import overview_page
     from lagwise._report.report import series_page
 
-    job = _load(options, output)
     if output is None:
-        output = streams.report_name(Path(job.source).stem[:50])
-        check_outputs(options["file"], output)
+        name = "stdin" if options["file"] == "-" else options["file"] or options["example"]
+        output = streams.report_name(Path(str(name)).stem[:50])
+    job = _load(options, output)
     make_page = series_page if job.id is None else overview_page
     steps = job.steps(steps)
     page = make_page(job, steps, job.period, level, job.ahead(steps))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, TypeVar
 
 import click
@@ -31,13 +32,7 @@ class Numbers(click.ParamType[Any]):
 
 def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     """One decorator that adds these options, in this order."""
-
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+    return lambda command: reduce(lambda x, option: option(x), reversed(options), command)
 
 
 def _column(flag: str, help: str) -> Callable[[Any], Any]:
@@ -45,10 +40,8 @@ def _column(flag: str, help: str) -> Callable[[Any], Any]:
 
 
 def _word(flag: str, words: str, help: str) -> Callable[[Any], Any]:
-    choice = click.Choice(words.split("|"), case_sensitive=False)
-    return click.option(
-        flag, type=choice, metavar="WORD", help=f"{help}: {words.replace('|', ', ')}."
-    )
+    choice = click.Choice(choices := words.split("|"), case_sensitive=False)
+    return click.option(flag, type=choice, metavar="WORD", help=f"{help}: {', '.join(choices)}.")
 
 
 def count(flag: str, help: str) -> Callable[[Any], Any]:

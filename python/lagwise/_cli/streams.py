@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from lagwise._report.outputs import STANDARD_OUTPUT
 from lagwise._report.wording import inert, printable, with_flags
 
+STANDARD_OUTPUT = (None, "-", "/dev/stdout")
 # Every report has this near its start.
 _SIGNATURE = b'<meta name="generator" content="lagwise">'
 
@@ -40,10 +40,10 @@ def write(text: str, path: str | None) -> None:
     """Write in UTF-8 to a file or, without one, to standard output."""
     from lagwise._input.files import write_atomically
 
-    if path is None or path in STANDARD_OUTPUT:
+    if path in STANDARD_OUTPUT:
         click.echo(text.encode(), nl=False)
     else:
-        write_atomically(path, text.encode())
+        write_atomically(str(path), text.encode())
 
 
 def write_table(table: Any, path: str | None) -> None:

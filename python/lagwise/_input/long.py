@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import sys
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -11,20 +13,16 @@ import pandas as pd
 
 from lagwise._batch.batch import offsets_of
 from lagwise._calendar.axis import NO_TIME, Axis, microseconds, read_labels, times_on
+from lagwise._calendar.stored import zone_name
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, shown
-from lagwise._input.native import (
-    coded_column,
-    factorized,
-    native_type,
-    readable,
-    table_of,
-    type_name,
-)
 from lagwise._input.values import collected, floats, is_a
 from lagwise._types import Ints
 
 LIBRARIES = ("pandas", "polars", "pyarrow")
+_TEXT = (nw.String, nw.Categorical, nw.Enum)
+#: The saved types that labels do not bring back by themselves.
+_RESTORED = ("Int", "UInt", "Float", "Categorical")
 
 
 class Layout(NamedTuple):
@@ -53,19 +51,56 @@ class Layout(NamedTuple):
 
     def with_type_names(self) -> Layout:
         """With types that JSON can hold, and that admit new categories."""
-        id_type, time_type = (type_name(x, self.library) for x in (self.id_type, self.time_type))
-        return self._replace(id_type=id_type, time_type=time_type)
+        return self._replace(id_type=self._name(self.id_type), time_type=self._name(self.time_type))
+
+    def _name(self, dtype: Any) -> str | None:
+        """pandas' name of a type, or else narwhals'."""
+        if dtype is None or isinstance(dtype, str) or self.library == "pandas":
+            return None if dtype is None else str(dtype)
+        name = type(_column(self.library, np.empty(0, dtype=object), dtype).dtype).__name__
+        return name.replace("Enum", "Categorical")
 
     def frame(self, coded: dict[Any, tuple[Any, Ints]], columns: dict[str, Any]) -> Any:
         """A table of the id and time columns, each given as (labels, codes), then `columns`."""
         if clash := set(coded) & set(columns):
             raise InputError(f"the column name {clash.pop()!r} is needed for a result: rename it")
         types = {self.id: self.id_type, self.time: self.time_type}
-        first = {
-            name: coded_column(self.library, labels, types[name], codes)
-            for name, (labels, codes) in coded.items()
-        }
-        return table_of(self.library, first, columns)
+        if self.library == "pandas":
+            first = {k: _pandas_column(x, types[k], codes) for k, (x, codes) in coded.items()}
+            return pd.DataFrame(first | columns)
+        first = {k: _column(self.library, x, types[k])[codes] for k, (x, codes) in coded.items()}
+        rest = {k: _column(self.library, np.asarray(x), None) for k, x in columns.items()}
+        return nw.from_dict(first | rest).to_native()
+
+
+def _pandas_column(labels: Any, dtype: Any, codes: Ints) -> Any:
+    """``labels[codes]``, with this type if it holds them. Future times can outgrow one."""
+    column = pd.Series(labels)
+    with contextlib.suppress(TypeError, ValueError, NotImplementedError):
+        typed = column if dtype is None else column.astype(dtype)
+        column = column if column.dtype.kind == "i" and (typed != column).any() else typed
+    return pd.Series(column.array.take(codes), dtype=column.dtype, copy=False)
+
+
+def _column(library: Any, labels: Any, dtype: Any) -> Any:
+    """Labels as a narwhals series, with the library's own type, or a named one, if it holds them.
+
+    narwhals has one type for several of pyarrow's, and pyarrow joins only columns of equal types.
+    """
+    zone = zone_name(getattr(labels, "tz", None))
+    array = np.asarray(labels.tz_convert(None) if zone else labels)
+    column = nw.new_series("", list(array) if array.dtype.kind in "OU" else array, backend=library)
+    if zone:
+        column = column.dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
+    with contextlib.suppress(Exception):  # each library has errors of its own
+        if isinstance(dtype, str):
+            return column.cast(getattr(nw, dtype)) if dtype.startswith(_RESTORED) else column
+        if dtype is not None:
+            native = column.to_native()
+            if hasattr(dtype, "index_type"):  # an Arrow dictionary
+                native = native.cast(dtype.value_type).dictionary_encode()
+            return nw.from_native(native.cast(dtype), series_only=True)
+    return column
 
 
 def is_table(data: Any) -> bool:
@@ -81,14 +116,14 @@ def read_long(
     Series keep the table's order if the rows of each are together; else they are sorted by id.
     """
     frame = _frame(collected(data), layout, wanted, name)
-    ids, clock = frame.get_column(layout.id), frame.get_column(layout.time)
+    id_type, ids = _readable(frame.get_column(layout.id))
+    time_type, clock = _readable(frame.get_column(layout.time))
     keys, offsets, rows = _group(ids, f"{name}[{layout.id!r}]")
     axis, times = _times(clock, axis, f"{name}[{layout.time!r}]")
     columns = [floats(frame.get_column(x).to_native(), f"{name}[{x!r}]") for x in wanted]
     if rows is not None:
         times, columns = times[rows], [column[rows] for column in columns]
     library = frame.implementation.value
-    id_type, time_type = (native_type(x.to_native()) for x in (ids, clock))
     # pandas labels have their own type already, and categories would not hold future times.
     typed = axis.kind in ("integer", "digits") or "pyarrow" in str(time_type)
     if (library == "pandas" and not typed) or clock.dtype in (nw.Categorical, nw.Enum):
@@ -109,7 +144,9 @@ def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
         levels = [x for x in (layout.id, layout.time) if x in data.index.names and x not in data]
         data = data.reset_index(levels) if levels else data
     needed = [layout.id, layout.time, *wanted]
-    frame = nw.from_native(readable(data, needed))
+    if is_a(data, "pyarrow", "RecordBatch"):
+        data = sys.modules["pyarrow"].table(data)
+    frame = nw.from_native(data)
     options = {layout.id: "id=", layout.time: "time=", layout.value: "value="}
     for column in needed:
         if column not in frame.columns:
@@ -124,15 +161,37 @@ def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
     return frame
 
 
+def _readable(column: Any) -> tuple[Any, Any]:
+    """A column's own type, and the column in a type that its library can compare and gather."""
+    native = column.to_native()
+    dtype = native.dtype if hasattr(native, "dtype") else native.type
+    if hasattr(dtype, "index_type") or str(dtype) == "string_view":
+        plain = native.cast(getattr(dtype, "value_type", "large_string"))
+        column = nw.from_native(plain, series_only=True).alias(column.name)
+    return dtype, column
+
+
+def _factorized(column: Any) -> tuple[Ints, Any]:
+    """Which distinct value each row has (-1 if missing), and those values."""
+    if isinstance(native := column.to_native(), pd.Series):
+        codes, found = pd.factorize(native)
+        return codes, np.asarray(found)
+    if column.dtype not in _TEXT:
+        return pd.factorize(column.to_numpy())
+    # Text is coded by its own library, so that only the distinct values become Python objects.
+    text = column.cast(nw.String)
+    known = text.unique(maintain_order=True).drop_nulls().to_list()
+    coded = text.replace_strict(known, [*range(len(known))], default=-1, return_dtype=nw.Int64)
+    return coded.to_numpy(), np.array(known, dtype=object)
+
+
 def _group(ids: Any, name: str) -> tuple[Any, Ints, Ints | None]:
     """The distinct ids, their offsets, and the order that gathers their rows if one is needed."""
     if ids.dtype.is_nested():
-        raise InputError(
-            f"{name} holds {ids.dtype}: an id must be one number or text, so join them"
-        )
+        raise InputError(f"{name} holds {ids.dtype}: an id is one number or text, so join them")
     starts = np.flatnonzero(np.append(True, _changes(ids)))
     heads = ids if len(starts) == len(ids) else ids[starts]
-    codes, keys = factorized(heads)
+    codes, keys = _factorized(heads)
     if codes.min() < 0:
         raise InputError(f"{name} is missing in row {starts[codes.argmin()]}: give every row an id")
     offsets = np.append(starts, len(ids))
@@ -167,8 +226,8 @@ def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
         index = pd.Index(native, copy=False)
     elif clock.dtype == nw.Date:
         index = pd.DatetimeIndex(microseconds(clock.to_numpy()).view("M8[us]"))
-    elif clock.dtype in (nw.String, nw.Categorical, nw.Enum):
-        codes, distinct = factorized(clock)
+    elif clock.dtype in _TEXT:
+        codes, distinct = _factorized(clock)
         index = pd.Index(distinct)
     else:
         index = pd.Index(clock.to_numpy(), copy=False)

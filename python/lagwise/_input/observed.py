@@ -57,13 +57,10 @@ class Observed(NamedTuple):
     def concatenated(self, parts: Sequence[Observed]) -> Observed:
         """A copy of the series of all `parts`, in place of these."""
         calendar = Calendar.concatenated([part.calendar for part in parts])
-        batch = Batch.joined([x.batch for x in parts])._replace(
-            offsets=offsets_of(calendar.lengths)
-        )
-        firsts = offsets_of([part.calendar.size for part in parts]).tolist()
-        failures = {
-            firsts[k] + i: why for k, x in enumerate(parts) for i, why in x.failures.items()
-        }
+        values, _, regressors = Batch.joined([x.batch for x in parts])
+        batch = Batch(values, offsets_of(calendar.lengths), regressors)
+        starts = offsets_of([part.calendar.size for part in parts]).tolist()
+        failures = {starts[k] + i: x.failures[i] for k, x in enumerate(parts) for i in x.failures}
         return self.holding(batch, calendar, failures)
 
     def take(self, series: Ints, lengths: Ints | None = None) -> Observed:

@@ -13,7 +13,7 @@ import pandas as pd
 from lagwise._batch.batch import Batch, offsets_of
 from lagwise._calendar import grid as g
 from lagwise._calendar import stored
-from lagwise._calendar.axis import NO_TIME, Axis, times_on
+from lagwise._calendar.axis import NO_TIME, UNLABELLED, Axis, times_on
 from lagwise._calendar.calendar import ABSENT, Calendar
 from lagwise._calendar.frequency import Frequency, parse_frequency
 from lagwise._calendar.timeline import Timeline
@@ -23,7 +23,7 @@ from lagwise._input.observed import Observed
 from lagwise._input.regressors import joined
 from lagwise._input.rows import bad_values, from_rows, new_series, resettled
 from lagwise._input.separate import by_axis, from_separate, keys_and_series
-from lagwise._input.series import gap_rule
+from lagwise._input.series import gap_rule, later_rows
 from lagwise._input.values import ALL_MISSING, collected, unusable
 from lagwise._types import Floats, Freq, Gaps, Ints
 
@@ -154,11 +154,8 @@ class Panel:
             steps = steps._replace(grid=grid.shared(), lengths=0 * absent, stamps=absent[:0])
         zeros = np.zeros((steps.lengths.sum(), 1 + len(observed.regressor_names)))
         new = observed.holding(Batch(zeros[:, 0], offsets_of(steps.lengths), zeros[:, 1:]), steps)
-        return (
-            replace(self, observed=observed.followed_by(new, np.arange(len(lead)))),
-            lead - absent,
-            {},
-        )
+        longer = observed.followed_by(new, np.arange(len(lead)))
+        return replace(self, observed=longer), lead - absent, {}
 
     def future_regressors(
         self, future_exog: Any, steps: int, lead: Ints
@@ -175,12 +172,10 @@ class Panel:
         keys, line, _ = read_long(future_exog, self.layout, names, name, self._axis(name))
         series, first = self.find(keys).repeat(line.counts), calendar.lengths + lead
         times = np.where((series >= 0) & (calendar.lengths[series] > 0), line.times, NO_TIME)
-        future, _, clashes = joined(
-            calendar, series, times, np.column_stack(line.columns), first, steps
-        )
-        failures = dict.fromkeys(
-            series[clashes].tolist(), f"{name} has duplicate rows that differ: keep one"
-        )
+        matrix = np.column_stack(line.columns)
+        future, _, clashes = joined(calendar, series, times, matrix, first, steps)
+        conflict = f"{name} has duplicate rows that differ: keep one"
+        failures = dict.fromkeys(series[clashes].tolist(), conflict)
         future[calendar.lengths == 0] = 0
         for i in np.flatnonzero(~np.isfinite(future).all(axis=(1, 2))).tolist():
             k, j = np.argwhere(~np.isfinite(future[i]))[0]
@@ -196,10 +191,8 @@ class Panel:
         """
         observed, lengths, data = self.observed, self.calendar.lengths, collected(new_data)
         if is_table(data) or observed.regressor_names:
-            columns = [self.layout.value, *observed.regressor_names]
-            keys, rows, _ = read_long(
-                data, self.layout, columns, "new_data", self._axis("new_data")
-            )
+            columns, axis = [self.layout.value, *observed.regressor_names], self._axis("new_data")
+            keys, rows, _ = read_long(data, self.layout, columns, "new_data", axis)
         else:
             keys, rows = keys_and_series(data, "new_data")
         lasting = {i: why for i, why in observed.failures.items() if not lengths[i]}
@@ -236,11 +229,15 @@ def _appended(observed: Observed, series: Ints, rows: Any) -> Observed:
         new = observed.holding(batch, calendar.take(series).following(batch.lengths))
         new = new.failing(bad_values(batch.values, batch.offsets, observed.name, whole=False))
     else:
-        items = zip(series.tolist(), rows, strict=True)
-        groups, failures = by_axis(
-            {i: (calendar.axes[calendar.axis_of[i]], y) for i, y in items}, observed.name
-        )
-        for group in groups:
+        found, failures = [], {}
+        for i, y in zip(series.tolist(), rows, strict=True):
+            axis = calendar.axes[calendar.axis_of[i]]
+            try:
+                values, _, times = later_rows(axis, y, observed.name)
+                found.append((i, UNLABELLED if times is None else axis, times, values))
+            except InputError as error:
+                failures[i] = str(error)
+        for group in by_axis(found):
             observed = _appended(observed, *group)
         return observed._replace(failures=observed.failures | failures)
     return observed.followed_by(new, series)
@@ -258,7 +255,7 @@ def observe_panel(
 ) -> Panel:
     """Check a long table, a matrix with one series a row, or a list or dict of series."""
     layout, step = Layout(id, time, value), None if freq is None else parse_frequency(freq)
-    names = layout.regressors(exog)
+    names, data = layout.regressors(exog), collected(data)
     like = Observed.of(np.empty(0))._replace(
         name=str(value), regressor_names=names, gaps=gap_rule(gaps)
     )

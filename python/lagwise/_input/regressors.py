@@ -57,12 +57,8 @@ def with_regressors(observed: Observed, exog: Any, names: Sequence[str] | None =
 
 def future_regressors(observed: Observed, future_exog: Any, steps: int) -> Floats:
     """The regressors of the `steps` positions that follow one series."""
-    name, names, calendar, n = (
-        "future_exog",
-        observed.regressor_names,
-        observed.calendar,
-        observed.length,
-    )
+    name, names, calendar = "future_exog", observed.regressor_names, observed.calendar
+    n = observed.length
     table = _table(future_exog, names, name, steps)
     if not names:
         return table.matrix

@@ -7,7 +7,6 @@ series takes its panel's calendar if its dates lie on it, and `append` settles i
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -84,15 +83,8 @@ def is_short(calendar: Calendar) -> Bools:
     return short
 
 
-def with_panel_calendar(
-    observed: Observed,
-    rows_of: Callable[[Ints, Axis], tuple[Ints, Timeline] | None],
-    others: Calendar | None,
-) -> Observed:
-    """With each short series on the calendar of half or more of the rest and the `others`.
-
-    `rows_of` says which of some series have rows on an axis, and gives those rows.
-    """
+def _with_panel_calendar(observed: Observed, line: Timeline, others: Calendar | None) -> Observed:
+    """With each short series on the calendar of half or more of the rest and the `others`."""
     own = observed.calendar
     if not is_short(own).any():
         return observed
@@ -104,11 +96,10 @@ def with_panel_calendar(
         return observed
     panel, series = panel.take(voters), np.flatnonzero(short[: own.size])
     freq = _usual_frequency(panel)
-    if freq is None or not len(series) or not (found := rows_of(series, panel.axis)):
+    if freq is None or not len(series) or panel.axis != line.axis:
         return observed
-    series, line = found
-    moved = from_rows(observed, line, freq)
-    fits = np.flatnonzero((moved.calendar.lengths > 0) & (line.counts < SHORT))
+    moved = from_rows(observed, line[series], freq)
+    fits = np.flatnonzero((moved.calendar.lengths > 0) & (line.counts[series] < SHORT))
     return observed.replacing(series[fits], moved.take(fits))
 
 
@@ -129,7 +120,7 @@ def new_series(
     """Whole series, each on `freq`, its own calendar or, if it is short, the panel's."""
     if freq is not None:
         return from_rows(like, line, freq.suited(line.axis, like.name))
-    return with_panel_calendar(from_rows(like, line), lambda some, _: (some, line[some]), others)
+    return _with_panel_calendar(from_rows(like, line), line, others)
 
 
 def resettled(observed: Observed, series: Ints, later: Timeline) -> Observed:

@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from lagwise._batch.batch import Batch
-from lagwise._calendar.axis import UNLABELLED, Axis
+from lagwise._calendar.axis import UNLABELLED, Axis, read_labels
 from lagwise._calendar.calendar import Calendar
 from lagwise._calendar.frequency import Frequency
+from lagwise._calendar.grid import EXACT
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, shown
 from lagwise._input.observed import Observed
-from lagwise._input.rows import bad_values, with_panel_calendar
-from lagwise._input.series import checked_series, later_rows
+from lagwise._input.rows import SHORT, bad_values, new_series
+from lagwise._input.series import checked_series, parts_of, states_step
 from lagwise._input.values import floats
-from lagwise._types import Ints
+from lagwise._types import Floats, Ints
 
 
 def keys_and_series(data: Any, name: str) -> tuple[Any, Any]:
@@ -47,47 +49,52 @@ def from_separate(
 ) -> Observed:
     """As `new_series`, for what `keys_and_series` gave."""
     if data.ndim == 2:
-        if freq is not None:
-            freq.suited(UNLABELLED, "data")
-        batch = Batch.of_matrix(data)
-        failures = bad_values(batch.values, batch.offsets, like.name, whole=True)
-        return like.holding(batch, Calendar.unlabelled(batch.lengths)).failing(failures)
-    parts, failures = [], {}
+        return _together(like, Batch.of_matrix(data), freq, others)
+    found, stated = [], np.zeros(len(data), dtype=bool)
     for i, y in enumerate(data):
+        with contextlib.suppress(InputError):  # it fails again, alone
+            values, index, _ = parts_of(y, like.name)
+            axis, times = (UNLABELLED, None) if index is None else read_labels(index)
+            stated[i] = len(values) < SHORT and states_step(index)
+            found += [(i, axis, times, values)] * (index is None or axis.dated)
+    done, parts, failures = [], [], {}
+    for series, rows in by_axis(found):
+        with contextlib.suppress(InputError):
+            calendar = (part := _together(like, rows, freq, others)).calendar
+            # Where dates alone leave a doubt, a series' own index may settle it.
+            doubt = calendar.tally.any(axis=0) | (calendar.grid.fit != EXACT)
+            doubt = (doubt & (calendar.rows >= SHORT)) | stated[series] | (calendar.lengths == 0)
+            settled = np.flatnonzero(~doubt)
+            done += series[settled].tolist()
+            parts.append(part.take(settled) if doubt.any() else part)
+    for i in (alone := np.delete(np.arange(len(data)), done).tolist()):
         try:
-            one = checked_series(y, like.gaps, freq, like.name)
+            one = checked_series(data[i], like.gaps, freq, like.name)
         except InputError as error:
             one, failures[i] = Observed.of(np.empty(0)), str(error)
-        parts.append(Observed.of(one.values) if one.calendar.axis.kind == "other" else one)
-
-    def rows_of(series: Ints, axis: Axis) -> tuple[Ints, Timeline] | None:
-        alike = [i for i in series.tolist() if i in failures or parts[i].calendar.axis == axis]
-        groups, _ = by_axis({i: (axis, data[i]) for i in alike if axis.dated}, like.name)
-        return next((x for x in groups if isinstance(x[1], Timeline)), None)
-
-    observed = like.concatenated(parts).failing(failures)
-    return observed if freq else with_panel_calendar(observed, rows_of, others)
+        one = Observed.of(one.values) if one.calendar.axis.kind == "other" else one
+        parts.append(like.holding(one.batch, one.calendar))
+    whole = like.concatenated(parts).take(np.argsort(done + alone)) if parts[1:] else parts[0]
+    return whole.failing(failures)
 
 
-def by_axis(
-    series: dict[int, tuple[Axis, Any]], name: str
-) -> tuple[list[tuple[Ints, Any]], dict[int, str]]:
-    """Series in groups: a `Timeline` for each axis, and a `Batch` of those without times.
+def _together(like: Observed, rows: Any, freq: Frequency | None, others: Any) -> Observed:
+    if isinstance(rows, Timeline):
+        return new_series(like, rows, freq, others)
+    if freq is not None:
+        freq.suited(UNLABELLED, "data")
+    failures = bad_values(rows.values, rows.offsets, like.name, whole=True)
+    return like.holding(rows, Calendar.unlabelled(rows.lengths)).failing(failures)
 
-    Also why the others cannot be read.
-    """
-    found: dict[int | None, list[Any]] = defaultdict(list)
-    failures, groups = {}, []
-    for i, (axis, y) in series.items():
-        try:
-            values, _, times = later_rows(axis, y, name)
-            found[None if times is None else id(axis)].append((i, axis, times, values))
-        except InputError as error:
-            failures[i] = str(error)
-    for key, group in found.items():
-        positions, axes, stamps, columns = zip(*group, strict=True)
-        rows: Any = Batch.of(columns)
-        if key is not None:
-            rows = Timeline(axes[0], np.concatenate(stamps), rows.offsets, [rows.values])
-        groups.append((np.array(positions), rows))
-    return groups, failures
+
+def by_axis(series: list[tuple[int, Axis, Any, Floats]]) -> Iterator[tuple[Ints, Any]]:
+    """Group (position, axis, times, values): a `Timeline` an axis, and a `Batch` without labels."""
+    groups = defaultdict(list)
+    for each in series:  # some time zones have no hash
+        groups[each[1][:3], repr(each[1].tz)].append(each)
+    for group in groups.values():
+        positions, (axis, *_), times, values = zip(*group, strict=True)
+        rows: Any = Batch.of(values)
+        if axis != UNLABELLED:
+            rows = Timeline(axis, np.concatenate(times), rows.offsets, [rows.values])
+        yield np.array(positions), rows

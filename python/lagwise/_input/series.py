@@ -32,7 +32,7 @@ def observe(y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None, name: str = 
 
 def checked_series(y: SeriesLike, gaps: int | None, freq: Frequency | None, name: str) -> Observed:
     """As `observe`, with options that have been checked."""
-    values, index, title = _parts(y, name)
+    values, index, title = parts_of(y, name)
     if not _all_finite(values, index, name) and np.isnan(values).all():
         raise InputError(f"{name} {ALL_MISSING}")
     if index is None and freq is None:
@@ -51,9 +51,7 @@ def checked_series(y: SeriesLike, gaps: int | None, freq: Frequency | None, name
 
 def _inferred(index: Any, axis: Axis, times: Ints, values: Floats, gaps: int | None) -> Aligned:
     """The calendar that an index's times show or, where they show too little, its `freq`."""
-    declared = getattr(index, "freq", None)
-    # Slicing gives an index a multiple of its frequency, which states nothing.
-    stated = int(declared is not None and 1 in (declared.n, len(times)))
+    declared, stated = getattr(index, "freq", None), int(states_step(index))
     grid, absent = common_grid(axis, times) or (None, 0)
     if grid is not None and (not absent or gaps in (None, g.SKIP)):
         grid = grid._replace(gaps=grid.gaps if gaps is None else gaps, stated=stated)
@@ -75,6 +73,11 @@ def _inferred(index: Any, axis: Axis, times: Ints, values: Floats, gaps: int | N
     if (found.rows is not None and complete) or (found.failures and _unnamed_count(axis, times)):
         return align(line, g.SKIP)
     return found
+
+
+def states_step(index: Any) -> bool:
+    """Slicing gives an index a multiple of its frequency, which states nothing."""
+    return (freq := getattr(index, "freq", None)) is not None and 1 in (freq.n, len(index))
 
 
 def _filled(found: Aligned, values: Floats, name: str, title: Any) -> Observed:
@@ -101,7 +104,7 @@ def continuation(past: Observed, y_new: SeriesLike) -> tuple[Observed, Observed]
 def later_rows(axis: Axis, y: SeriesLike, name: str) -> tuple[Floats, Any, Ints | None]:
     """The values, the index and, unless they go by position, the times of rows to append."""
     single = isinstance(y, numbers.Number | None) or getattr(y, "ndim", 1) == 0
-    values, index, _ = _parts([y] if single else y, name)
+    values, index, _ = parts_of([y] if single else y, name)
     _all_finite(values, index, name)
     by_position = index is None or is_default(index)
     return values, index, None if by_position else matched_times(axis, index, name)
@@ -132,7 +135,7 @@ def is_default(index: Any) -> bool:
     return bool(np.array_equal(index, np.arange(len(index))))
 
 
-def _parts(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
+def parts_of(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
     """The values of a series, its pandas index if any, and its own name."""
     if type(y) is np.ndarray:
         return vector(y, name), None, None
@@ -141,7 +144,7 @@ def _parts(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
     if is_a(y, "polars", "Series"):
         return vector(y, name), None, y.name or None
     if (whole := collected(y)) is not y:
-        return _parts(whole, name)
+        return parts_of(whole, name)
     columns = columns_of(y)
     if columns is None:
         return vector(y, name), None, None
@@ -152,7 +155,7 @@ def _parts(y: SeriesLike, name: str) -> tuple[Floats, Any, Any]:
             "index, or use lagwise.panel for many series"
         )
     title, column = columns[0]
-    return *_parts(column, name)[:2], title
+    return *parts_of(column, name)[:2], title
 
 
 def _all_finite(values: Floats, index: Any, name: str) -> bool:
@@ -174,17 +177,12 @@ def _unnamed_count(axis: Axis, times: Ints) -> bool:
 
 def _leftover_row_numbers(axis: Axis, times: Ints) -> bool:
     """Sorting or joining tables leaves row numbers out of order; the rows themselves are not."""
-    return _unnamed_count(axis, times) and bool(
-        (times[1:] <= times[:-1]).any() or times[0] < -LIMIT
-    )
+    return _unnamed_count(axis, times) and bool(times[0] < -LIMIT or (np.diff(times) <= 0).any())
 
 
 def _even_nanoseconds(index: Any) -> bool:
     """Whether an index has a regular step that microseconds cannot express."""
-    if (
-        getattr(index, "unit", None) != "ns"
-        or not ((times := np.asarray(index.astype(np.int64))) % 1000).any()
-    ):
+    if getattr(index, "unit", None) != "ns":
         return False
-    moves = np.diff(times)
-    return bool(len(moves) and moves.min() > 0 and np.ptp(moves) <= 2)
+    moves = np.diff(times := np.asarray(index.astype(np.int64)))
+    return bool((times % 1000).any() and len(moves) and moves.min() > 0 and np.ptp(moves) <= 2)

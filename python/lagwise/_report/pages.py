@@ -87,9 +87,8 @@ class Page:
         environment = jinja2.Environment(
             autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
         )
-        return printable(
-            environment.from_string(template).render(page=self, version=lw.__version__)
-        )
+        html = environment.from_string(template).render(page=self, version=lw.__version__)
+        return printable(html)
 
 
 def cells(values: Any) -> list[str]:

@@ -10,12 +10,11 @@ import numpy as np
 import lagwise as lw
 from lagwise._checks import plural
 from lagwise._explore.periods import Period
-from lagwise._input.files import PathLike, checked_path, write_atomically
+from lagwise._input.files import PathLike, check_outputs, checked_path, write_atomically
 from lagwise._input.levels import Levels
 from lagwise._read.table import listed
 from lagwise._report import sections
 from lagwise._report.dataset import Dataset, backtest_plan
-from lagwise._report.outputs import check_outputs
 from lagwise._report.pages import Chart, Page, Section, cells, time_cells
 from lagwise._types import Freq, Gaps, SeriesLike
 
@@ -63,9 +62,8 @@ def report(
     >>> "The model beats every baseline" in page.read_text(encoding="utf-8")
     True
     """
-    target = checked_path(path)
-    file = getattr(y, "attrs", {}).get("file")
-    check_outputs(file, str(target.absolute()))
+    target, file = checked_path(path), getattr(y, "attrs", {}).get("file")
+    check_outputs(file, target)
     dataset = Dataset(y, {"gaps": gaps, "freq": freq}, Path(file or "").name, exog)
     page = series_page(dataset, dataset.steps(steps), period, level, future_exog, title)
     write_atomically(target, page.html().encode())

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from lagwise._batch.batch import Batch
 from lagwise._calendar.frequency import Frequency
 from lagwise._calendar.grid import GAP_RULES, Grid
@@ -59,7 +57,4 @@ def panel_from_json(saved: Any) -> Panel:
     layout = Layout(**{name: plain(field) for name, field in saved["layout"].items()})
     require(len(set(keys)) == len(keys) and layout.library in LIBRARIES, "ids or library")
     freq = freq and Frequency(**freq | {"grid": Grid(**freq["grid"])})
-    panel = Panel(observed_from_json(saved["sample"], len(keys)), keys, layout, freq)
-    some = np.flatnonzero(panel.batch.lengths)[:1]
-    panel.table(some, 0 * some, {})  # refuses column types that do not suit the labels
-    return panel
+    return Panel(observed_from_json(saved["sample"], len(keys)), keys, layout, freq)
