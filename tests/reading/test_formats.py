@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import lagwise as lw
-from lagwise._read import limits
+from lagwise._read.table import LIMITS
 
 HOURS = pd.date_range("2020-01-01", periods=30, freq="h", name="When")
 Y = pd.Series([1.125 * i for i in range(30)], HOURS, name="Load")
@@ -91,7 +91,7 @@ def test_a_missing_file(tmp_path):
 def test_limits(tmp_path, monkeypatch):
     with pytest.raises(lw.InputError, match="over 50,000,000 cells"):
         lw.read(io.BytesIO(workbook("XFD1000000", Data=ROWS)))
-    monkeypatch.setitem(limits.LIMITS, "bytes", 10_000)
+    monkeypatch.setitem(LIMITS, "bytes", 10_000)
     (tmp_path / "big.csv").write_bytes(FILES["csv"] * 20)
     unpacked = (gzip.compress(FILES["csv"] * 20), FILES["workbook"])
     for source in (tmp_path / "big.csv", *map(io.BytesIO, unpacked)):

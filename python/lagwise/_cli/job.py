@@ -15,8 +15,8 @@ import click
 
 import lagwise as lw
 from lagwise._cli.streams import tell
-from lagwise._read.rows import Options
 from lagwise._read.series import many_series, one_series
+from lagwise._read.table import Options
 from lagwise._report.dataset import Dataset
 
 
@@ -103,10 +103,10 @@ def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: A
     if options.pop("panel", False) or ("id" in options and "series" not in options):
         if "series" in options:
             raise click.UsageError("--series takes one series and --panel all: give one of them")
-        return _panel_job(job, Options(path, freq=freq, skip_bad_series=True, **options))
+        return _panel_job(job, Options(path=path, freq=freq, skip_bad_series=True, **options))
     if isinstance(options.get("value"), tuple):
         raise click.UsageError("several --value columns are several series: add --panel")
-    y, exog = one_series(Options(path, freq=freq, **options))
+    y, exog = one_series(Options(path=path, freq=freq, **options))
     ahead = y.bfill().isna()
     return job(y) if exog.empty else job(y[~ahead], exog=exog[~ahead], future=exog[ahead])
 

@@ -35,14 +35,9 @@ _FILLERS = re.compile(
     r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|mo|di|mi|do|fr|sa|so"
     r"|(mon|diens|donners|frei|sams|sonn)tag|mittwoch|st|nd|rd|th|er|of|de|at|fy|yr?|x|[年月日]+"
 )
-_PARTS_OF_YEAR = {
-    "quarter": ("q", "qtr", "quarter", "quartal", "t", "k"),
-    "half year": ("h", "s"),
-    "month": ("m",),
-    "week": ("w", "wk", "week", "kw"),
-}
-_MARKERS = {marker: step for step, markers in _PARTS_OF_YEAR.items() for marker in markers}
-STEPS = ("year", *_PARTS_OF_YEAR, "day")
+STEPS = ("year", "quarter", "half year", "month", "week", "day")
+_MARKERS = dict.fromkeys(("q", "qtr", "quarter", "quartal", "t", "k"), "quarter") | {"m": "month"}
+_MARKERS |= dict.fromkeys("hs", "half year") | dict.fromkeys(("w", "wk", "week", "kw"), "week")
 _CLOCK = re.compile(
     r"t?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?|uhr)? ?"
     r"(z|utc|gmt)?(?:([+-]\d\d?):?(\d\d)?)?"

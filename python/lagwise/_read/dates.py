@@ -19,6 +19,7 @@ from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError
 from lagwise._read.date_text import STEPS, WrittenDate, clock_of, date_of, split_clock
 from lagwise._read.numerals import numeral, text_of
+from lagwise._read.table import Options
 from lagwise._types import Freq, Ints
 
 _TWO_YEARS = re.compile(r"[0-9]{4}[-/]([0-9]{2}){1,2}")
@@ -44,13 +45,6 @@ class Times(NamedTuple):
         return Times(self.values[rows], self.dated, steps, offsets, self.zone)
 
 
-class DayOrder(NamedTuple):
-    """The options that settle whether the day or the month comes first."""
-
-    dayfirst: bool | None
-    freq: Freq
-
-
 def native_times(cells: Any) -> Times:
     """The times in a pandas column of dates."""
     index = pd.DatetimeIndex(cells)
@@ -72,14 +66,14 @@ def formatted_times(texts: Any, date_format: str) -> Times:
         raise InputError(f"date_format={date_format!r} cannot be used: {error}") from None
 
 
-def written_times(cells: Any, told: DayOrder, notes: list[str]) -> Times:
+def written_times(cells: Any, told: Options, notes: list[str]) -> Times:
     """The times in a pandas column of text."""
     pairs = [split_clock(cell if isinstance(cell, str) else text_of(cell)) for cell in cells]
     date_codes, dates = pd.factorize(np.array([date for date, _ in pairs], dtype=object))
     clock_codes, clocks = pd.factorize(np.array([clock for _, clock in pairs], dtype=object))
     texts = [text_of(date) for date in dates]
     spans = [text for text in texts if _TWO_YEARS.fullmatch(text)]
-    if len(spans) > 1 and all(map(_is_span, spans)):
+    if len(spans) > 1 and all((int(x[:4]) + 1) % 100 == int(x[-2:]) for x in spans):  # 2019/20
         notes.append(f"Read {spans[0]!r} as the year {spans[0][:4]}.")
         texts = [text[:4] if text in spans else text for text in texts]
     written = [date_of(text) or _NO_DATE for text in texts]
@@ -92,13 +86,8 @@ def written_times(cells: Any, told: DayOrder, notes: list[str]) -> Times:
     return Times(values, True, steps, offsets if (offsets != NO_TIME).any() else None)
 
 
-def _is_span(text: str) -> bool:
-    """Whether a text such as 2019/20 names one year and the next."""
-    return (int(text[:4]) + 1) % 100 == int(text[-2:])
-
-
 def _settle_order(
-    texts: list[str], written: list[WrittenDate], told: DayOrder, notes: list[str]
+    texts: list[str], written: list[WrittenDate], told: Options, notes: list[str]
 ) -> Ints:
     """The day of each distinct date, in the order in which all exist or form a regular calendar."""
     parts = np.array([date.readings for date in written], dtype=np.int64)
@@ -176,12 +165,12 @@ def _with_century(year: Ints, known: Ints) -> Ints:
 
 def counted_times(cells: Any, role: str | None, notes: list[str]) -> Times:
     """The times in a column of numbers: years, 20240131, serial days, Unix times, or a count."""
-    if cells.dtype.kind in "fiu":
-        numbers = cells.to_numpy(dtype=np.float64)
-    else:
+    numbers = cells.to_numpy()
+    if cells.dtype.kind not in "fiu":
         codes, distinct = cells.factorize(use_na_sentinel=False)
-        numbers = np.array([_plain_number(text_of(cell)) for cell in distinct])[codes]
-    known = np.isfinite(numbers)
+        found = [(numeral(text_of(cell)) or (np.nan, np.nan))[:2] for cell in distinct]
+        numbers = np.fmin.reduce(found, axis=1)[codes]
+    known = np.isfinite(numbers := numbers.astype(np.float64))
     if not known.any():
         return Times(np.full(len(numbers), NO_TIME))
     times = _numbers_as_dates(numbers[known], role, notes)
@@ -190,11 +179,6 @@ def counted_times(cells: Any, role: str | None, notes: list[str]) -> Times:
     values = np.full(len(numbers), NO_TIME)
     values[known] = times
     return Times(values)
-
-
-def _plain_number(text: str) -> float:
-    found = numeral(text)
-    return np.nan if found is None else float(np.fmin(found.with_point, found.with_comma))
 
 
 def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints | None:
@@ -259,9 +243,7 @@ def in_zone(times: Times, tz: Any, series: Ints, lines: Any, notes: list[str]) -
         notes.append("The UTC offsets vary; kept the local dates without them.")
         return wall, None
     elif zone is None:
-        notes.append(
-            "The UTC offsets vary; converted the times to UTC. Give tz=... for local time."
-        )
+        notes.append("The UTC offsets vary, so the times are in UTC; give tz=... for local time.")
         zone = datetime.UTC
     return wall - offsets, zone
 
@@ -269,9 +251,8 @@ def in_zone(times: Times, tz: Any, series: Ints, lines: Any, notes: list[str]) -
 def _localized(wall: Ints, zone: Any, series: Ints, lines: Any) -> Ints:
     """When the clocks go back, the earlier row of a repeated time is the summer one."""
     newest_first = (np.diff(wall) < 0).mean() > 0.5 if len(wall) > 1 else False
-    again = pd.MultiIndex.from_arrays([series, wall]).duplicated(
-        "last" if newest_first else "first"
-    )
+    keep: Any = "last" if newest_first else "first"
+    again = pd.MultiIndex.from_arrays([series, wall]).duplicated(keep)
     local = pd.DatetimeIndex(wall.view("M8[us]"))
     zoned = local.tz_localize(zone, ambiguous=~again, nonexistent="NaT")
     if zoned.hasnans:

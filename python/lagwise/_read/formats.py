@@ -19,18 +19,20 @@ import pandas as pd
 from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError
 from lagwise._read.delimited import read_text
-from lagwise._read.limits import LIMITS, within
 from lagwise._read.numerals import text_of
 from lagwise._read.table import (
+    LIMITS,
     NO_DATA,
     NUMBER,
     SAMPLE,
     Head,
+    Options,
     Table,
     find_head,
     kind_of,
     listed,
     tabulate,
+    within,
 )
 
 _MARKUP = re.compile(
@@ -39,9 +41,9 @@ _MARKUP = re.compile(
 )
 
 
-def load_table(source: Any, sheet: Any, separator: str | None, encoding: str | None) -> Table:
+def load_table(options: Options) -> Table:
     """The table in a file, given as a path or opened for reading. Its content tells its format."""
-    content = _content(source)
+    content, sheet = _content(options.path), options.sheet
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(content, sheet)
     if sheet is not None:
@@ -50,24 +52,24 @@ def load_table(source: Any, sheet: Any, separator: str | None, encoding: str | N
         return _parquet(content)
     if _MARKUP.match(content):
         raise InputError("the file is JSON, HTML or XML: save its table as CSV or as a workbook")
-    return read_text(content, separator, encoding)
+    decoded = isinstance(options.path, io.TextIOBase)
+    return read_text(content, options.separator, "utf-8" if decoded else options.encoding)
 
 
 def _content(source: Any) -> bytes:
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        raise InputError(f"path must be a file name or an open file, not {source!r:.60}")
     try:
         if isinstance(source, str | os.PathLike):
-            path = os.path.expanduser(source)
-            within(size := os.stat(path).st_size, "bytes")
+            within(size := os.stat(path := os.path.expanduser(source)).st_size, "bytes")
             with open(path, "rb") as file:  # a pipe has no size
-                content = file.read() if size else file.read(LIMITS["bytes"] + 1)
-        elif hasattr(source, "read"):
-            content = getattr(source, "buffer", source).read(LIMITS["bytes"] + 1)
+                content = file.read(size or LIMITS["bytes"] + 1)
         else:
-            raise InputError(f"path must be a file name or an open file, not {source!r:.60}")
+            content = source.read(LIMITS["bytes"] + 1)
         content = content.encode() if isinstance(content, str) else content
         if content.startswith(b"\x1f\x8b"):
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(LIMITS["bytes"] + 1)
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {getattr(source, 'name', source)!s:.200}: {cause}") from None
     within(len(content), "bytes")
@@ -105,8 +107,11 @@ def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
             _check_expansion(zipfile.ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
-        if sheet is not None:
-            names = [_sheet_name(book.sheet_names, sheet)]
+        if sheet is not None:  # by name in any letter case, or else by number
+            known = {str(i): x for i, x in enumerate(book.sheet_names)}
+            known |= {x.strip().lower(): x for x in book.sheet_names}
+            if not (names := [x for key, x in known.items() if key == str(sheet).strip().lower()]):
+                raise InputError(f"sheet={sheet!r} is not among {listed(book.sheet_names)}")
         sheets = {x: book.get_sheet_by_name(x, load_merged_cells=False) for x in names}
     except InputError:
         raise
@@ -121,14 +126,6 @@ def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
         name: [[*map(_cell, row)] for row in each.to_python(skip_empty_area=False)]
         for name, each in sheets.items()
     }
-
-
-def _sheet_name(names: list[str], sheet: Any) -> str:
-    """The sheet of this name in any letter case, or else of this number."""
-    known = {str(i): x for i, x in enumerate(names)} | {x.strip().lower(): x for x in names}
-    if (name := known.get(str(sheet).strip().lower())) is None:
-        raise InputError(f"sheet={sheet!r} is not among {listed(names)}")
-    return name
 
 
 def _check_expansion(archive: zipfile.ZipFile) -> None:

@@ -19,13 +19,13 @@ from lagwise._types import Ints
 _ID_WORD = re.compile(r"(\b|_)(id|sku|store|shop|item|product|series|station|code|key)(\b|_)")
 
 
-def melted(table: Table, value: Any) -> Table:
+def melted(table: Table) -> Table:
     """With one row for each time, if years, dates, months or quarters run across the header."""
     if table.across:
         return _melted_columns(table, table.across, "time")
     parts = [x for x in table.names if part_of_year(x)]
     whole_year = len(parts) >= 12 or [*map(part_of_year, parts)] == ["Q1", "Q2", "Q3", "Q4"]
-    if not whole_year or (value is not None and table.find(value)):
+    if not whole_year or table.find(table.options.value):
         return table
     months = [x for x in parts if str(part_of_year(x)).startswith("M")]
     return _melted_columns(table, months or parts, "month" if months else "quarter")
@@ -34,11 +34,8 @@ def melted(table: Table, value: Any) -> Table:
 def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
     cells = table.cells.astype(object)
     before = table.names[: table.names.index(columns[0])]
-    labels = [
-        x
-        for x in table.names
-        if x not in columns and (x in before or table.share(x, WORDS) > 0.5 or table.part(x))
-    ]
+    others = [x for x in table.names if x not in columns]
+    labels = [x for x in others if x in before or table.share(x, WORDS) > 0.5 or table.part(x)]
     kinds = cells.map(lambda cell: kind_of(text_of(cell)))
     filled = (kinds[list(columns)] > 0).any(axis=1) | ((kinds[labels] > 0).sum(axis=1) > 1)
     if not filled.any():
@@ -55,19 +52,14 @@ def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
     long = long.rename(columns=lambda x: f"{x} (label)" if folded(x) in (role, "value") else x)
     stacked = {role: np.tile(np.array(columns, dtype=object), len(cells))}
     stacked["value"] = cells[list(columns)].to_numpy().ravel()
-    return replace(
-        table, cells=long.assign(**stacked), notes=notes, aliases={}, across=tuple(columns)
-    )
+    long = long.assign(**stacked)
+    return replace(table, cells=long, notes=notes, aliases={}, across=tuple(columns))
 
 
 def label_columns(table: Table, taken: Collection[str]) -> list[str]:
     """The columns that might name a series: text, or numbers under a name such as "store"."""
-    return [
-        x
-        for x in table.names
-        if x not in taken and (table.share(x, NUMBER) < 0.3 or _ID_WORD.search(folded(x)))
-        if table.sample(x)
-    ]
+    filled = [x for x in table.names if x not in taken and table.sample(x)]
+    return [x for x in filled if table.share(x, NUMBER) < 0.3 or _ID_WORD.search(folded(x))]
 
 
 def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
@@ -75,8 +67,8 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
 
     Without `times`, it is a column whose names each have one block of rows.
     """
-    if named := table.find("unique_id"):
-        return [named]
+    if named := table.named("id", table.options.id or table.find("unique_id")):
+        return named
     candidates, n = label_columns(table, taken), len(table.cells)
     if times is None or not candidates:
         return [x for x in candidates if _in_blocks(*table.texts(x))][:1]

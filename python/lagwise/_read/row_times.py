@@ -10,39 +10,29 @@ import pandas as pd
 
 from lagwise._calendar.axis import NO_TIME
 from lagwise._checks import InputError, plural
-from lagwise._read.date_codes import code_of
 from lagwise._read.date_text import STEPS, SUMMARY, date_of, part_of_year, role_of
-from lagwise._read.dates import (
-    DayOrder,
-    Times,
-    counted_times,
-    formatted_times,
-    native_times,
-    written_times,
-)
+from lagwise._read.dates import Times, counted_times, formatted_times, native_times, written_times
 from lagwise._read.numerals import text_of
 from lagwise._read.table import NUMBER, TIME, Table, kind_of, listed
-from lagwise._read.time_columns import holds_dates, time_parts
+from lagwise._read.time_columns import code_of, holds_dates, time_parts
 
 
-def row_times(
-    table: Table, columns: list[str], order: DayOrder, date_format: str | None = None
-) -> Times:
-    cells = table.cells[columns[0]]
+def row_times(table: Table, columns: list[str]) -> Times:
+    cells, date_format = table.cells[columns[0]], table.options.date_format
     if len(columns) == 1 and cells.dtype.kind == "M":
         return native_times(cells)
     if date_format is not None:
         first, *others = (_texts(table, column) for column in columns)
         return formatted_times(first.str.cat(others, " ") if others else first, date_format)
     if len(columns) > 1:
-        cells = _joined(table, columns, order)
+        cells = _joined(table, columns)
     elif code := code_of(table, columns[0]):
         cells = _texts(table, columns[0]).str.replace(code.pattern, code.spelt, regex=True)
         example = table.sample(columns[0])[0]
         table.notes.append(f"Read {example!r} as {re.sub(code.pattern, code.spelt, example)}.")
     elif not holds_dates(table, columns[0]):
         return counted_times(cells, role_of(columns[0]), table.notes)
-    return written_times(cells, order, table.notes)
+    return written_times(cells, table.options, table.notes)
 
 
 def _texts(table: Table, column: str) -> Any:
@@ -50,7 +40,7 @@ def _texts(table: Table, column: str) -> Any:
     return pd.Series(texts[codes], dtype=object)
 
 
-def _joined(table: Table, columns: list[str], order: DayOrder) -> Any:
+def _joined(table: Table, columns: list[str]) -> Any:
     """The parts of each row's time as one text, such as "2024 M3" or "2024-3-1 9:00"."""
     texts = [_texts(table, column) for column in columns]
     found = {column: role for role, column in time_parts(table).items()}
@@ -62,7 +52,7 @@ def _joined(table: Table, columns: list[str], order: DayOrder) -> Any:
         above = np.maximum.accumulate(np.arange(len(given)) * given)
         joined = texts[0].iloc[above].set_axis(texts[0].index)
     elif table.cells[columns[0]].dtype.kind == "M" or not holds_dates(table, columns[0]):
-        days = row_times(table, columns[:1], order)
+        days = row_times(table, columns[:1])
         times = days.values if days.dated else np.full(len(texts[0]), NO_TIME)
         joined = texts[0].mask(times != NO_TIME, times.view("M8[us]").astype("M8[D]").astype(str))
     else:
@@ -84,9 +74,9 @@ def _is_year(texts: Any) -> bool:
     return first is not None and first.step == "year"
 
 
-def timed_rows(table: Table, columns: list[str], times: Times, step: str | None) -> Any:
+def timed_rows(table: Table, columns: list[str], times: Times) -> Any:
     """Which rows to keep: those with a time, of one step. Data without a time are refused."""
-    keep = times.values != NO_TIME
+    keep, step = times.values != NO_TIME, table.options.step
     if not keep.all():
         _explain_untimed(table, columns, keep)
     steps = np.flatnonzero(np.bincount(times.steps[keep])) if times.steps is not None else ()

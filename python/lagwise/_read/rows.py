@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,55 +14,16 @@ from lagwise._calendar.alignment import differs, time_order
 from lagwise._calendar.axis import Axis
 from lagwise._checks import InputError, choice, plural
 from lagwise._read import long_format
-from lagwise._read.dates import DayOrder, Times, in_zone
+from lagwise._read.dates import Times, in_zone
 from lagwise._read.formats import load_table
 from lagwise._read.numerals import text_of
 from lagwise._read.row_times import row_times, timed_rows
-from lagwise._read.table import Table, listed
+from lagwise._read.table import Options, Table, listed
 from lagwise._read.time_columns import time_columns
-from lagwise._read.values import not_a_number, numbers_in, value_columns
+from lagwise._read.values import not_a_number, numbers_in
 from lagwise._types import Floats, Ints
 
 _COMBINATIONS = ("first", "last", "mean", "sum")
-
-
-@dataclass(frozen=True)
-class Options:
-    """What to read and how; see `lagwise.read` and `lagwise.read_panel`."""
-
-    path: Any
-    value: Any = None
-    time: Any = None
-    series: Any = None
-    id: Any = None
-    exog: Any = None
-    sheet: Any = None
-    step: str | None = None
-    freq: Any = None
-    date_format: str | None = None
-    dayfirst: bool | None = None
-    duplicates: str | None = None
-    tz: Any = None
-    decimal: str | None = None
-    missing: Any = None
-    separator: str | None = None
-    encoding: str | None = None
-    #: Whether a bad number or a conflict costs only its own series, if most series are sound.
-    skip_bad_series: bool = False
-
-    def __post_init__(self) -> None:
-        choice("duplicates", self.duplicates, (*_COMBINATIONS, None))
-        choice("decimal", self.decimal, (".", ",", None))
-        choice("dayfirst", self.dayfirst, (True, False, None))
-
-
-class Ordered(NamedTuple):
-    """Rows by series and time."""
-
-    series: Ints
-    labels: Any
-    #: The values, then the regressors.
-    columns: list[Floats]
 
 
 @dataclass(frozen=True)
@@ -72,28 +33,24 @@ class Rows:
     table: Table
     time_columns: list[str]
     times: Times
-    options: Options
     #: Why each series that was skipped cannot be read, by its code.
     failures: dict[int, InputError] = field(default_factory=dict)
 
     @classmethod
     def of(cls, options: Options) -> Rows:
-        table = load_table(options.path, options.sheet, options.separator, options.encoding)
-        columns: list[str] = []
+        choice("duplicates", options.duplicates, (*_COMBINATIONS, None))
+        choice("decimal", options.decimal, (".", ",", None))
+        choice("dayfirst", options.dayfirst, (True, False, None))
+        table, columns = replace(load_table(options), options=options), []
         if options.time is not False:
-            table = long_format.melted(table, options.value)
-            columns = table.named("time", options.time) or time_columns(table, options.date_format)
-        if not columns:
-            if len(table.names) > 1:  # in a lone column, an empty line is a missing value
-                empty = (table.cells.isna() | (table.cells == "")).all(axis=1)
-                table = replace(table, cells=table.cells[~empty])
-            return cls(table, columns, Times(np.arange(len(table.cells)), False), options)
-        times = row_times(
-            table, columns, DayOrder(options.dayfirst, options.freq), options.date_format
-        )
-        return cls(table, columns, times, options).take(
-            timed_rows(table, columns, times, options.step)
-        )
+            table = long_format.melted(table)
+            columns = table.named("time", options.time) or time_columns(table)
+        if columns:
+            times = row_times(table, columns)
+            return cls(table, columns, times).take(timed_rows(table, columns, times))
+        if len(table.names) > 1:  # in a lone column, an empty line is a missing value
+            table.cells = table.cells[~(table.cells.isna() | (table.cells == "")).all(axis=1)]
+        return cls(replace(table), columns, Times(np.arange(len(table.cells)), False))
 
     def take(self, rows: Any) -> Rows:
         if rows.all():
@@ -101,23 +58,12 @@ class Rows:
         table = replace(self.table, cells=self.table.cells[rows])
         return replace(self, table=table, times=self.times.take(rows))
 
-    def id_columns(self, taken: Sequence[str]) -> list[str]:
-        times = self.times.values if self.time_columns else None
-        return self.table.named("id", self.options.id) or long_format.id_columns(
-            self.table, times, taken
-        )
+    def ordered(self, columns: list[str], series: Ints, regressors: list[str]) -> tuple[Ints, Any]:
+        """The rows of each of `columns` in turn, which belong to `series`, by series and time.
 
-    def value_columns(self, value: Any, taken: Sequence[str], several: bool) -> list[str]:
-        columns = self.table.named("value", value) or value_columns(self.table, taken)
-        if len(columns) > 1 and not several:
-            raise InputError(
-                f"the columns {listed(columns)} hold numbers: choose one with value=..."
-            )
-        return columns
-
-    def ordered(self, columns: list[str], series: Ints, regressors: Sequence[str] = ()) -> Ordered:
-        """The rows of each of `columns` in turn, which belong to `series`, put in order."""
-        options, table, length = self.options, self.table, len(self.table.cells)
+        They come as each row's series, and a frame of the values and then the regressors.
+        """
+        options, table, length = self.table.options, self.table, len(self.table.cells)
         numbers = [self._numbers(columns, series)]
         numbers += [self._numbers([x] * len(columns), series) for x in regressors]
         if np.isnan(numbers[0]).all():
@@ -138,19 +84,15 @@ class Rows:
             if repeated.any():
                 numbers = self._merged(numbers, ~repeated, series, order % length)
                 series, times = series[~repeated], times[~repeated]
-        return Ordered(series, self._index(times, zone), numbers)
+        return series, pd.DataFrame(dict(enumerate(numbers)), self._index(times, zone), copy=False)
 
     def _numbers(self, columns: list[str], series: Ints) -> Floats:
         """The numbers in each of `columns` in turn."""
         table, length = self.table, len(self.table.cells)
-        decimal, missing = self.options.decimal, self.options.missing
-        found = {x: numbers_in(table, x, decimal, missing) for x in dict.fromkeys(columns)}
+        found = {x: numbers_in(table, x) for x in dict.fromkeys(columns)}
         values = np.concatenate([found[x] for x in columns])
-        self._refuse(
-            np.isinf(values),
-            series,
-            lambda i: not_a_number(table, columns[i // length], i % length),
-        )
+        bad = np.isinf(values)
+        self._refuse(bad, series, lambda i: not_a_number(table, columns[i // length], i % length))
         return values
 
     def _refuse(self, bad: Any, series: Ints, error_at: Callable[[int], InputError]) -> None:
@@ -158,13 +100,13 @@ class Rows:
         if not len(rows := np.flatnonzero(bad)):
             return
         codes, first = np.unique(series[rows], return_index=True)
-        if not self.options.skip_bad_series or 2 * len(codes) > series.max() + 1:
+        if not self.table.options.skip_bad_series or 2 * len(codes) > series.max() + 1:
             raise error_at(rows[0])
         self.failures.update(zip(codes, map(error_at, rows[first]), strict=True))
 
     def _merged(self, numbers: list[Floats], first: Any, series: Ints, rows: Ints) -> list[Floats]:
         """One value for each run of rows that share a time."""
-        if (rule := self.options.duplicates) is not None:
+        if (rule := self.table.options.duplicates) is not None:
             count = plural(int((~first).sum()), "row")
             groups = pd.DataFrame(dict(enumerate(numbers))).groupby(first.cumsum())
             self.table.notes.append(f'Combined {count} of repeated times by duplicates="{rule}".')
@@ -195,35 +137,20 @@ class Rows:
         )
 
     def _index(self, times: Any, zone: Any) -> Any:
-        name = (
-            None
-            if not self.time_columns
-            else self.time_columns[0]
-            if len(self.time_columns) == 1
-            else "date"
-        )
+        name = "date" if len(self.time_columns) > 1 else next(iter(self.time_columns), None)
         if self.times.dated:
             return Axis("datetime", name, pd.date_range("2000", periods=1).unit, zone).labels(times)
         whole = not (times % 1).any() and np.abs(times).max() < 2**53
         return pd.Index(times.astype(np.int64) if whole else times, name=name)
 
-    def attributes(self, what: str, found: Ordered) -> dict[Any, Any]:
+    def attributes(self, what: str, found: Any) -> dict[Any, Any]:
         """A result's ``attrs``: the notes on what was read and assumed, and the file if named."""
-        first, last = (
-            str(x).removesuffix(" 00:00:00") for x in (found.labels.min(), found.labels.max())
-        )
-        span = f"from {first} to {last}, by {listed(self.time_columns)}"
-        read = f"Read {plural(len(found.labels), 'row')} of {what} "
-        notes = [
-            read + (span if self.time_columns else "in the file's order") + ".",
-            *self.table.notes,
-        ]
-        if missing := int(np.isnan(found.columns[0]).sum()):
+        ends = (str(x).removesuffix(" 00:00:00") for x in (found.index.min(), found.index.max()))
+        span = f"from {' to '.join(ends)}, by {listed(self.time_columns)}"
+        span = span if self.time_columns else "in the file's order"
+        notes = [f"Read {plural(len(found), 'row')} of {what} {span}.", *self.table.notes]
+        if missing := int(found[0].isna().sum()):
             notes.append(f"The value is missing in {plural(missing, 'row')}.")
-        path = self.options.path
-        file = (
-            os.path.abspath(os.path.expanduser(path))
-            if isinstance(path, str | os.PathLike)
-            else None
-        )
+        named = isinstance(path := self.table.options.path, str | os.PathLike)
+        file = os.path.abspath(os.path.expanduser(path)) if named else None
         return {"notes": tuple(dict.fromkeys(notes)), "file": file}

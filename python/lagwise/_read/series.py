@@ -15,8 +15,9 @@ from lagwise._input.series import observe
 from lagwise._read import long_format
 from lagwise._read.date_text import SUMMARY
 from lagwise._read.numerals import text_of
-from lagwise._read.rows import Options, Rows
-from lagwise._read.table import listed
+from lagwise._read.rows import Rows
+from lagwise._read.table import Options, listed
+from lagwise._read.values import value_columns
 from lagwise._types import Freq
 
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
@@ -163,7 +164,7 @@ def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
     rows, value, series, option = Rows.of(options), options.value, options.series, "series"
     table, regressors = rows.table, rows.table.named("exog", options.exog)
     taken = [*rows.time_columns, *regressors, table.find(value) or ""]
-    ids = rows.id_columns(taken)
+    ids = long_format.id_columns(table, rows.times.values if rows.time_columns else None, taken)
     # In a file of many series, either option may name a column or a series.
     if series is None and value is not None and ids and not table.find(value):
         series, value, option = value, None, "value"
@@ -174,12 +175,12 @@ def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
         rows = rows.take(long_format.rows_of_series(table, ids, labels, series, option))
     if ids:
         rows = _as_one_series(rows, ids)
-    columns = rows.value_columns(value, [*taken, *ids], several=False)
-    found = rows.ordered(columns, np.zeros(len(rows.table.cells), dtype=np.int8), regressors)
+    columns = value_columns(rows.table, value, [*taken, *ids], several=False)
+    _, found = rows.ordered(columns, np.zeros(len(rows.table.cells), dtype=np.int8), regressors)
     name = columns[0] if series is None else text_of(series)
-    y = pd.Series(found.columns[0], found.labels, name=name, copy=False)
+    y = found[0].rename(name)
     y.attrs = rows.attributes(repr(name), found)
-    return y, pd.DataFrame(dict(zip(regressors, found.columns[1:], strict=True)), found.labels)
+    return y, found.iloc[:, 1:].set_axis(regressors, axis=1)
 
 
 def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
@@ -187,7 +188,7 @@ def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
     codes, keys = long_format.ids_of(rows.table, ids)
     if len(keys) == 1:
         return rows
-    if rows.options.duplicates != "sum":
+    if rows.table.options.duplicates != "sum":
         raise InputError(
             f"the file holds {len(keys):,} series in {listed(ids)} ({listed(keys[:4].tolist())}): "
             'choose one with series=..., add them up with duplicates="sum", or use read_panel'
@@ -204,8 +205,8 @@ def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
     rows = Rows.of(options)
     table, regressors = rows.table, rows.table.named("exog", options.exog)
     taken = [*rows.time_columns, *regressors, *table.named("value", options.value)]
-    ids = rows.id_columns(taken)
-    columns = rows.value_columns(options.value, [*taken, *ids], several=not ids)
+    ids = long_format.id_columns(table, rows.times.values if rows.time_columns else None, taken)
+    columns = value_columns(rows.table, options.value, [*taken, *ids], several=not ids)
     if ids:
         codes, keys = long_format.ids_of(table, ids)
         table.notes.append(f"Took the series' names from {listed(ids)}.")
@@ -213,13 +214,11 @@ def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
         codes, keys = np.arange(len(columns)).repeat(len(table.cells)), np.array(columns, object)
         if options.value is None and (rest := [x for x in table.names if x not in taken + columns]):
             table.notes.append(f"Left out {listed(rest)}, where no series was found.")
-    found = rows.ordered(columns, codes, regressors)
-    names = pd.Index(keys)
-    long = {"unique_id": names.take(found.series), "ds": found.labels, "y": found.columns[0]}
-    for name, column in zip(regressors, found.columns[1:], strict=True):
-        long[f"{name} (exog)" if name in long else name] = column
+    series, found = rows.ordered(columns, codes, regressors)
+    long = {"unique_id": pd.Index(keys).take(series), "ds": found.index, "y": found[0].to_numpy()}
+    for j, name in enumerate(regressors, 1):
+        long[f"{name} (exog)" if name in long else name] = found[j].to_numpy()
     frame = pd.DataFrame(long, copy=False)
-    if rows.failures:
-        frame = frame[~np.isin(found.series, list(rows.failures))]
+    frame = frame[~np.isin(series, list(rows.failures))] if rows.failures else frame
     frame.attrs = rows.attributes(f"{len(keys):,} series", found)
     return frame, dict(zip(keys[list(rows.failures)].tolist(), rows.failures.values(), strict=True))

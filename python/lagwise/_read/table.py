@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,15 +20,27 @@ from lagwise._read.numerals import is_missing, numeral, text_of
 SAMPLE = 300
 NO_DATA = "the file has no rows of numbers: check that it is the right file, and complete"
 EMPTY, WORDS, NUMBER, TIME = range(4)
-_LARGEST = {
-    "year": 9999,
-    "quarter": 4,
-    "month": 12,
-    "week": 53,
-    "day": 31,
-    "hour": 24,
-    "minute": 59,
-}
+#: Bytes count both as saved and once unpacked.
+LIMITS = {"bytes": 500_000_000, "cells": 50_000_000, "columns": 20_000}
+_LARGEST = dict(year=9999, quarter=4, month=12, week=53, day=31, hour=24, minute=59)  # noqa: C408
+
+
+class Options(SimpleNamespace):
+    """The arguments of `read` or `read_panel`; None where one was not given.
+
+    With `skip_bad_series`, a bad number or a conflict costs only its own series, if most are sound.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        return None
+
+
+def within(amount: int, unit: str) -> None:
+    if amount > LIMITS[unit]:
+        raise InputError(
+            f"the file holds over {LIMITS[unit]:,} {unit}, which is the limit: cut it down to the "
+            "data, or load it with pandas, polars or Dask and pass the data frame"
+        )
 
 
 @dataclass
@@ -42,6 +55,7 @@ class Table:
     aliases: dict[str, str] = field(default_factory=dict)
     #: The columns that are, or were before stacking, headed by a time.
     across: tuple[str, ...] = ()
+    options: Options = field(default_factory=Options)
     _samples: dict[str, list[str]] = field(default_factory=dict, init=False)
     _texts: dict[str, tuple[Any, Any]] = field(default_factory=dict, init=False)
 
@@ -58,16 +72,10 @@ class Table:
 
     def named(self, option: str, names: Any) -> list[str]:
         """The columns that an option names; none if it is not given."""
-        columns: list[str] = []
-        if names is None:
-            return columns
-        for name in names if isinstance(names, list | tuple) else [names]:
-            if (column := self.find(name)) is None:
-                raise InputError(
-                    f"{option}={name!r} is not among the columns: {listed(self.names)}"
-                )
-            columns.append(column)
-        return columns
+        names = [] if names is None else names if isinstance(names, list | tuple) else [names]
+        for name in (name for name in names if self.find(name) is None):
+            raise InputError(f"{option}={name!r} is not among the columns: {listed(self.names)}")
+        return [str(self.find(name)) for name in names]
 
     def sample(self, column: str) -> list[str]:
         """Cells from all along a column, other than the missing ones."""
@@ -108,7 +116,7 @@ class Head(NamedTuple):
     #: The first row of data.
     start: int
     names: list[str]
-    aliases: dict[int, list[str]]
+    aliases: dict[str, int]
     across: list[int]
     #: Rows above the data, other than the header, that hold something.
     skipped: int
@@ -148,7 +156,7 @@ def find_head(rows: list[list[Any]]) -> Head | None:
     skipped = sum(map(any, texts[:start])) - (header_row is not None)
     if header_row is None:
         return Head(start, [], {}, [], skipped)
-    aliases = {j: [row[j] for row in texts[max(start - 12, 0) : start]] for j in range(width)}
+    aliases = {row[j]: j for j in range(width) for row in texts[max(start - 12, 0) : start]}
     # Where a lower header row calls a column "Date", that is its name.
     lower = zip(*texts[header_row:start], strict=True)
     names = [next((x for x in cells if role_of(x) == "date"), cells[0]) for cells in lower]
@@ -237,7 +245,7 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
         names[j] = f"{name} (column {j + 1})" if name in names[:j] else name
     body.columns = names
     cells = body.drop(columns=[names[j] for j in void]) if void else body
-    aliases = {alias: names[j] for j, known in head.aliases.items() for alias in known if alias}
+    aliases = {alias: names[j] for alias, j in head.aliases.items() if alias}
     notes = [f"Skipped {plural(head.skipped, 'line')} above the data."] * (head.skipped > 0)
     return Table(cells, notes, separator, aliases, tuple(names[j] for j in head.across))
 

@@ -1,9 +1,9 @@
-"""Which columns of a table give the time."""
+"""Which columns of a table give the time, and what the codes in them, such as 2024.1, mean."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,44 @@ import pandas as pd
 from lagwise._calendar.axis import NO_TIME
 from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError
-from lagwise._read.date_codes import code_of
 from lagwise._read.date_text import SUMMARY, date_of, folded, part_of_year, role_of, split_clock
 from lagwise._read.dates import formatted_times
 from lagwise._read.numerals import text_of
 from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of, listed
 
 
-def time_columns(table: Table, date_format: str | None) -> list[str]:
+class Code(NamedTuple):
+    """Digits that show what time they spell only as a whole column."""
+
+    #: What every cell matches, and a plain spelling in its place.
+    pattern: str
+    spelt: Any
+    #: What some cell has, in a column of at least so many distinct cells.
+    evidence: str = ""
+    least: int = 1
+
+
+_YEAR = r"^((?:18|19|20)\d\d)"
+_CODES = (
+    Code(_YEAR + r"[-:./]?([1-4])$", r"\1 Q\2", "4$", 5),
+    Code(_YEAR + r"[-:./]([12])$", r"\1 H\2", "2$", 5),
+    Code(_YEAR + r"\.(0[1-9]|1[012]?)$", lambda x: f"{x[1]}-{x[2]:0<2}", r"\.0", 5),  # .1 is .10
+    Code(_YEAR + r"-?(0[1-9]|[1-4]\d|5[0-3])$", r"\1-W\2", "52$", 14),
+    Code(
+        _YEAR + r"(0[1-9]|1[0-2])([0-3]\d)T?([0-2]\d)([0-5]\d)?([0-5]\d)?(Z?)$",
+        lambda x: f"{x[1]}-{x[2]}-{x[3]} {x[4]}:{x[5] or '00'}:{x[6] or '00'}{x[7]}",
+    ),
+)
+_NUMBERED = _YEAR + r"([-:./]?)(\d\d?)$"
+_MOST = {"quarter": 4, "month": 12, "week": 53}
+#: Unpadded, 2024.10 becomes 2024.1 once it has been a number.
+_LOST_TEN = re.compile(r"(\d{4})\.9 \1\.11?\b|(\d{4})\.11? \2\.9\b")
+
+
+def time_columns(table: Table) -> list[str]:
     """The columns that together give the time; none if the table has only values."""
-    if date_format is not None:
-        return [_formatted_column(table, date_format)]
+    if table.options.date_format is not None:
+        return [_formatted_column(table, table.options.date_format)]
     parts = time_parts(table)
     if dates := [x for x in table.names if holds_dates(table, x)]:
         best = max(dates, key=lambda x: _rank_as_time(table, x)) if len(dates) > 1 else dates[0]
@@ -160,3 +187,42 @@ def _refuse_unread_times(table: Table) -> None:
                 f"no column of dates was found ({column!r} has {sample[0]!r:.40}): give their "
                 "date_format=..., or time=False to take the rows in the file's order"
             )
+
+
+def code_of(table: Table, column: str) -> Code | None:
+    """The code, such as 2024.1 for a quarter, in which all of a column's times are written."""
+    if not (sample := [text for text in table.sample(column) if text[0].isdigit()]):
+        return None
+    codes = [code for code in _CODES if all(re.match(code.pattern, text) for text in sample)]
+    role = role_of(re.sub(r"year|iso|fiscal|calendar|number|\bn[or]\b", "", folded(column)))
+    numbered = role in _MOST and all(re.match(_NUMBERED, text) for text in sample)
+    texts = [x for x in table.texts(column)[1] if x[:1].isdigit()] if codes or numbered else []
+    if numbered and (named := _numbered(texts, str(role))):
+        return named
+    for code in codes:
+        shown = len(texts) >= code.least and any(re.search(code.evidence, x) for x in texts)
+        if shown and all(re.match(code.pattern, text) for text in texts):
+            return code
+    return None
+
+
+def _numbered(texts: list[str], role: str) -> Code | None:
+    """A year and the number of the quarter, month or week for which the column is named."""
+    found = [x for text in texts if (x := re.match(_NUMBERED, text))]
+    plain = role == "month" and all(re.fullmatch(r"\d{4}-?\d\d", text) for text in texts)
+    if plain or len(found) < len(texts):
+        return None
+
+    def part(x: re.Match[str], width: int) -> int:
+        return int(x[3].ljust(width, "0") if x[2] == "." else x[3])
+
+    def neighbours(width: int) -> int:
+        parts = {(x[1], part(x, width)) for x in found}
+        return sum((year, k + 1) in parts for year, k in parts)
+
+    # 2024.1 is the first, or the tenth without its zero: take what makes more of them consecutive.
+    widths = [k for k in (1, 2) if all(1 <= part(x, k) <= _MOST[role] for x in found)]
+    width = max(widths, key=neighbours, default=0)
+    if not width or (width == 1 and _LOST_TEN.search(" ".join(texts))):
+        return None
+    return Code(_NUMBERED, lambda x: f"{x[1]} {role[0].upper()}{part(x, width)}")

@@ -18,8 +18,15 @@ _NOTHING = Numeral(np.nan, np.nan)
 _SENTINELS = (-99.9, -99.99, -999, -999.9, -999.99, -9999, -99999)
 
 
-def value_columns(table: Table, taken: Collection[str]) -> list[str]:
-    """The columns that may hold the values, other than those `taken` for time and id."""
+def value_columns(table: Table, value: Any, taken: Collection[str], several: bool) -> list[str]:
+    """The columns that `value` names, or else those of numbers not `taken` for time and id."""
+    columns = table.named("value", value) or _numeric_columns(table, taken)
+    if len(columns) > 1 and not several:
+        raise InputError(f"the columns {listed(columns)} hold numbers: choose one with value=...")
+    return columns
+
+
+def _numeric_columns(table: Table, taken: Collection[str]) -> list[str]:
     numeric = [x for x in table.names if x not in taken and table.share(x, NUMBER) >= 0.3]
     if not numeric:
         raise InputError(
@@ -42,15 +49,13 @@ def _is_bookkeeping(table: Table, column: str) -> bool:
     return bool(role or unnamed) and counts_rows(table.cells[column])
 
 
-def numbers_in(table: Table, column: str, decimal: str | None, missing: Any) -> Floats:
+def numbers_in(table: Table, column: str) -> Floats:
     """A column's numbers: NaN for the usual marks and `missing`, infinity for other text."""
+    missing, cells = table.options.missing, table.cells[column]
     several = isinstance(missing, list | tuple | set)
     marks = {text_of(mark) for mark in (missing if several else [missing])}
-    cells = table.cells[column]
-    if cells.dtype.kind in "fiu":
-        values: Floats = cells.to_numpy(dtype=np.float64)
-    else:
-        values = _written(table, column, decimal, marks)
+    numeric = cells.dtype.kind in "fiu"
+    values: Floats = cells.to_numpy(np.float64) if numeric else _written(table, column, marks)
     if missing is None:
         _refuse_sentinel(table, column, values)
         return values
@@ -60,7 +65,7 @@ def numbers_in(table: Table, column: str, decimal: str | None, missing: Any) -> 
     return np.where(np.isin(values, codes), np.nan, values)
 
 
-def _written(table: Table, column: str, decimal: str | None, marks: set[str]) -> Floats:
+def _written(table: Table, column: str, marks: set[str]) -> Floats:
     codes, distinct = table.cells[column].factorize(use_na_sentinel=False)
     texts = [text_of(cell) for cell in distinct]
     numerals = [
@@ -75,7 +80,7 @@ def _written(table: Table, column: str, decimal: str | None, marks: set[str]) ->
         raise InputError(f"{column!r} mixes the units {listed(sorted(units))}: convert them to one")
     table.notes += [f"Dropped the unit {unit!r} from the numbers." for unit in units]
     both = np.array([x[:2] for x in numerals], dtype=np.float64)
-    mark = decimal or _decimal_mark(table, column, both, texts)
+    mark = table.options.decimal or _decimal_mark(table, column, both, texts)
     values = both[:, ".,".index(mark)]
     if (odd := np.isnan(values) & ~np.isnan(both).all(axis=1)).any():
         row = int(odd[codes].argmax())
