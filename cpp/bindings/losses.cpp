@@ -32,6 +32,8 @@ void bind_losses(py::module_& module) {
       .value("rmse", Measure::rmse)
       .value("mae", Measure::mae)
       .value("smape", Measure::smape)
+      .value("bias", Measure::bias)
+      .value("pinball", Measure::pinball)
       .value("coverage", Measure::coverage)
       .value("interval", Measure::interval)
       .finalize();

@@ -140,8 +140,10 @@ class Measure(enum.IntEnum):
     rmse = 0
     mae = 1
     smape = 2
-    coverage = 3
-    interval = 4
+    bias = 3
+    pinball = 4
+    coverage = 5
+    interval = 6
 
 def mean_loss(
     measure: Measure, actual: Floats, lower: Floats, upper: Floats, level: float, /

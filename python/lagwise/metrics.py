@@ -9,13 +9,13 @@ import math
 
 import numpy as np
 
-from lagwise._checks import InputError, integer, percentage
+from lagwise._checks import InputError, integer, percentage, real
 from lagwise._core import Measure, mean_loss, naive_scales
 from lagwise._input.series import observe
 from lagwise._input.values import floats, is_a
 from lagwise._types import SeriesLike
 
-__all__ = ["coverage", "mae", "mase", "msis", "rmse", "smape"]
+__all__ = ["bias", "coverage", "mae", "mase", "msis", "pinball", "rmse", "smape", "wape"]
 
 
 def rmse(actual: SeriesLike, predicted: SeriesLike) -> float:
@@ -49,6 +49,43 @@ def smape(actual: SeriesLike, predicted: SeriesLike) -> float:
     10.0
     """
     return _mean(Measure.smape, actual, {"predicted": predicted})
+
+
+def wape(actual: SeriesLike, predicted: SeriesLike) -> float:
+    """The sum of the absolute errors, as a percentage of the sum of the absolute values.
+
+    Examples
+    --------
+    >>> lw.metrics.wape([0, 30, 10], [2, 27, 5])
+    25.0
+    """
+    error = mae(actual, predicted)
+    size = float(np.nanmean(np.abs(floats(actual, "actual"))))
+    if not size:
+        raise InputError("actual is zero throughout, so an error is no percentage of it: use mae")
+    return 100 * error / size
+
+
+def bias(actual: SeriesLike, predicted: SeriesLike) -> float:
+    """The mean of predicted - actual: positive if the forecasts are too high.
+
+    Examples
+    --------
+    >>> lw.metrics.bias([1, 2], [0, 9])
+    3.0
+    """
+    return _mean(Measure.bias, actual, {"predicted": predicted})
+
+
+def pinball(actual: SeriesLike, predicted: SeriesLike, q: float = 0.5) -> float:
+    """The mean loss of a forecast of the quantile `q`: q a unit too low, 1 - q a unit too high.
+
+    Examples
+    --------
+    >>> lw.metrics.pinball([10, 10], [6, 14], 0.75)
+    2.0
+    """
+    return _mean(Measure.pinball, actual, {"predicted": predicted}, real("q", q, 0, 1))
 
 
 def mase(actual: SeriesLike, predicted: SeriesLike, train: SeriesLike, period: int = 1) -> float:

@@ -11,6 +11,8 @@ enum class Measure : std::uint8_t {
   rmse,      // the root of the mean of e²
   mae,       // the mean of |e|
   smape,     // ...of 200 |e| / (|actual| + |point|), or of 0 where both are zero
+  bias,      // ...of -e
+  pinball,   // ...of the larger of q e and (q - 1) e, for a `level` of q
   coverage,  // ...of whether lower ≤ actual ≤ upper
   interval   // ...of the width plus 2/α times the distance outside, for a `level` of 100 (1 - α)
 };

@@ -47,6 +47,12 @@ double mean_loss(Measure measure, Input actual, Input lower, Input upper, double
                return xsimd::select(y == point, Vec(0.0),
                                     xsimd::select(xsimd::isinf(point), Vec(1.0), share));
              });
+    case Measure::bias:
+      return mean([](Vec y, Vec point, Vec) { return point - y; });
+    case Measure::pinball:
+      return mean([level](Vec y, Vec point, Vec) {
+        return xsimd::max(level * (y - point), (level - 1) * (y - point));
+      });
     case Measure::coverage:
       return mean([](Vec y, Vec low, Vec high) {
         return xsimd::select(low <= y && y <= high, Vec(1.0), Vec(0.0));

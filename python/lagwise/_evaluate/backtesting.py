@@ -120,10 +120,13 @@ def _method(fitted: Any, name: str) -> Any:
 
 
 def _columns(ahead: Any, plan: Folds) -> Outcome:
-    """A forecast's point and bounds. Plain numbers are points without bounds."""
+    """A forecast's point, mean and bounds. Plain numbers are points without bounds."""
     table = {"point": floats(getattr(ahead, "point", ahead), "model's forecast").ravel()}
     if len(table["point"]) != plan.steps or not np.isfinite(table["point"]).all():
         raise InputError(f"model's forecast must be {plan.steps} finite values, not {ahead!r:.200}")
+    mean = getattr(ahead, "mean", None)  # that of an array is a method
+    known = mean is not None and not callable(mean)
+    table["mean"] = np.asarray(mean).ravel() if known else table["point"]
     for level in plan.levels:
         bounds = (
             ahead.interval(level) if hasattr(ahead, "interval") else [table["point"] * np.nan] * 2

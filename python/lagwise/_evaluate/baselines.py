@@ -14,11 +14,21 @@ def baselines(train: Batch, seasons: Ints, steps: int) -> dict[str, Floats]:
     first, last = (train.observed_from_end(back)[:, None] for back in (train.seen, 1))
     naive = train.values[starts + last].repeat(steps, axis=1)
     slope = (naive - train.values[starts + first]) / np.maximum(last - first, 1)
+    average = np.add.reduceat(np.nan_to_num(train.values), train.offsets[:-1]) / train.seen
     return {
         "naive": naive,
         "seasonal naive": _last_season(train, ahead, last, seasons[:, None], naive),
         "drift": naive + slope * (ahead - last),
+        "average": average[:, None].repeat(steps, axis=1),
     }
+
+
+def step_sizes(train: Batch) -> Floats:
+    """The root mean square of each series' changes, which RMSSE divides by; NaN if it is 0."""
+    changes = np.abs(train.differenced(np.ones(train.size, np.int64)).values)
+    sizes = np.hypot.reduceat(np.nan_to_num(changes), train.offsets[:-1])
+    pairs = np.maximum(train.tally(changes == changes), 1)
+    return np.where(sizes > 0, sizes / np.sqrt(pairs), np.nan)
 
 
 def _last_season(train: Batch, ahead: Ints, last: Ints, seasons: Ints, fallback: Floats) -> Floats:

@@ -15,7 +15,7 @@ from lagwise._batch.batch import Batch
 from lagwise._batch.running import Runner
 from lagwise._checks import InputError, integer, plural, shown
 from lagwise._core import naive_scales
-from lagwise._evaluate.baselines import baselines
+from lagwise._evaluate.baselines import baselines, step_sizes
 from lagwise._forecast.automatic import forecast
 from lagwise._forecast.ensemble import Ensemble
 from lagwise._forecast.method import Automatic
@@ -148,6 +148,7 @@ def run_folds(
     )
     outcome |= baselines(train, seasons, folds.steps)
     outcome |= {"actual": data.values[ahead], "scale": scales.repeat(folds.steps)}
+    outcome["step size"] = step_sizes(train).repeat(folds.steps)
     reasons = {
         row // folds.number: f"in fold {row % folds.number + 1} {reason}"
         for row, reason in sorted(failures.items(), reverse=True)
@@ -167,7 +168,7 @@ def _predict(
         failures |= reasons
     horizon = Horizon(future, np.zeros(past.size, np.int64))
     forecasts = BatchForecast(groups, past, horizon, probabilities(folds.levels), runner)
-    return columns(forecasts, folds.levels), failures
+    return columns(forecasts, folds.levels) | {"mean": forecasts.mean().ravel()}, failures
 
 
 def _for_all_folds(firsts: Group, number: int) -> Group:

@@ -36,7 +36,7 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
     --------
     >>> y = lw.datasets.load("airline")
     >>> lw.panel.backtest({"early": y[:100], "late": y[44:]}, 6).to_frame().shape
-    (60, 10)
+    (60, 11)
     """
 
     @classmethod
@@ -55,7 +55,8 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
             samples = [panel.series(i) for i in some.tolist()]
             return partial(_one_by_one, samples, period, folds, model)
 
-        names = ["actual", "scale", "point", "naive", "seasonal naive", "drift"]
+        names = ["actual", "scale", "step size", "point", "mean"]
+        names += ["naive", "seasonal naive", "drift", "average"]
         names += [name for level in folds.levels for name in bound_names(level)]
         outcome = {name: np.full((data.size, folds.number, folds.steps), np.nan) for name in names}
         for chunk, (found, reasons) in runner.map(task, estimates, "Backtesting"):
@@ -69,7 +70,7 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
 
     @property
     def forecasts(self) -> Any:
-        """One row a forecast: id, time, fold, step, ``actual``, ``point`` and the bounds."""
+        """One row a forecast: id, time, fold, step, ``actual``, ``point``, bounds, ``mean``."""
         series = self._solved
         positions = self._positions(self._panel.batch.lengths[series])
         owners = series.repeat(self._folds.number * self._folds.steps)
