@@ -6,7 +6,8 @@ data
     A long table (pandas, polars, pyarrow or Dask) with one row for each series and time, in any
     order; a 2-D array with one series a row; or a list or dict of series.
 id, time, value : str
-    The table's columns; by default ``"unique_id"``, ``"ds"`` and ``"y"``.
+    The table's columns; by default ``"unique_id"``, ``"ds"`` and ``"y"``. `id` may be a list of
+    several, and a series' id is then a tuple.
 gaps : {"missing", "zero", "skip"}, optional
     What an absent row is.
 freq : str, optional
@@ -66,7 +67,7 @@ _Columns: TypeAlias = str | Sequence[str] | None
 
 
 class _Options(TypedDict, total=False):
-    id: str
+    id: str | Sequence[str]
     time: str
     value: str
     gaps: Gaps

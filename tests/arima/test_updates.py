@@ -30,7 +30,7 @@ def test_appending_equals_applying_to_the_whole(sample):
     np.testing.assert_allclose(longer.forecast(5).interval(), whole.forecast(5).interval(), 1e-6)
 
 
-def test_append_continues_dates_and_refuses_old_ones():
+def test_append_continues_dates_and_refuses_others():
     model = airline_model()
     longer = model.append(AIRLINE[120:121]).append(AIRLINE[123:])
     assert longer.forecast(1).index.equals(airline_model(AIRLINE).forecast(1).index)
@@ -38,7 +38,7 @@ def test_append_continues_dates_and_refuses_old_ones():
     assert longer.stderr == model.stderr
     assert model.nobs == 107
     with pytest.raises(lw.InputError, match="y_new"):
-        model.append(AIRLINE[119:])
+        model.append(AIRLINE[119:].shift(1, "D"))
     with pytest.raises(lw.InputError, match="log is undefined"):
         model.append([0])
 

@@ -232,7 +232,7 @@ def test_later_rows_settle_a_short_calendar(index, own, first, size, gaps, form)
         assert panel.observed.failures == {}
     assert_same_series(panel.series(1), observe(y, gaps=gaps))
     assert start.calendar.same_steps(panel.calendar).tolist() == [True, False]
-    assert "overlaps" in start.extended(form({"new": y})).observed.failures[1]
+    assert_same_series(start.extended(form({"new": y})).series(1), observe(y, gaps=gaps))
 
 
 def test_a_step_that_came_by_chance_gives_way_to_the_panels():
@@ -288,7 +288,7 @@ def test_extending_equals_observing_the_whole(gaps, index, form):
     y = counting(index)
     whole = {"kept": y[:20], "grown": y.drop(index[[20, 30]]), "clash": y[:20], "new": y[10:]}
     panel = observe_panel(form(dict.fromkeys(["kept", "grown", "clash"], y[:20])), gaps=gaps)
-    rows = {"new": y[10:], "clash": y[19:25], "grown": whole["grown"][20:]}
+    rows = {"new": y[10:], "clash": y[19:25].shift(-1, "h"), "grown": whole["grown"][20:]}
     grown, expected = reloaded(panel).extended(form(rows)), observe_panel(long(whole), gaps=gaps)
     assert grown.keys.tolist() == list(whole)
     assert list(grown.observed.failures) == [2]
@@ -306,7 +306,7 @@ FRAME = long({"a": counting(MONTHS[:5])})
     [
         (FRAME, {"id": "shop"}, "no column 'shop'.*id="),
         (FRAME, {"exog": "price"}, "no column 'price'.*exog="),
-        (FRAME, {"id": ["unique_id", "y"]}, "id must be the name of one column.*join"),
+        (FRAME, {"id": ["unique_id", "y"]}, "must differ"),
         (FRAME, {"value": ["y"]}, "value must be the name of one column"),
         (FRAME, {"exog": np.int64(1)}, "names of columns of the data, not 1$"),
         (FRAME.assign(ds=0.5), {}, "whole numbers, not 0.5:"),

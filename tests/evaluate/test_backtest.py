@@ -138,3 +138,50 @@ def test_metrics_match_numpy_in_any_units(isa, n, unit):
         },
         rel=1e-12,
     )
+
+
+def test_bias_wape_and_pinball(isa):
+    actual, point = np.random.default_rng(0).normal(size=(2, 37))
+    actual[3] = np.nan
+    error = actual - point
+    assert lw.metrics.bias(actual, point) == approx(-np.nanmean(error))
+    assert lw.metrics.wape(actual, point) == approx(
+        100 * np.nansum(abs(error)) / np.nansum(abs(actual))
+    )
+    assert lw.metrics.pinball(actual, point, 0.9) == approx(np.nanmean(error * (0.9 - (error < 0))))
+    with pytest.raises(lw.InputError, match="zero throughout"):
+        lw.metrics.wape([0, 0], [1, 2])
+    with pytest.raises(lw.InputError, match="q must be below 1"):
+        lw.metrics.pinball([1], [1], 90)
+
+
+class Nothing:
+    def __init__(self, y):
+        pass
+
+    def forecast(self, steps):
+        return np.zeros(steps)
+
+
+def test_zeros_cannot_win_on_sparse_counts():
+    counts = np.random.default_rng(0).poisson(0.4, (20, 120))
+    for result in (
+        lw.backtest(counts[0], 12, model=Nothing),
+        lw.panel.backtest(counts, 12, model=Nothing),
+    ):
+        assert result.scores["mae"].idxmin() == "model"
+        assert result.measure == "rmsse"
+        assert result.verdict.startswith("The average baseline beats the model")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_verdict_agrees_with_the_table(seed):
+    walks = np.random.default_rng(seed).standard_t(2, (1 + seed % 2, 60)).cumsum(axis=1)
+    result = lw.panel.backtest(walks, 4, model=lw.fit(walks[0], (1, 0, 0)))
+    scores, verdict = result.scores, result.verdict
+    ratios = scores.loc["model"] / scores.iloc[1:].min()
+    ratio, others = ratios[result.measure], ratios[["mae", "mase", "rmse"]]
+    assert ("beats every" in verdict, "beats the model" in verdict) == (ratio < 0.99, ratio > 1.01)
+    contrary = (ratio < 0.99 and others.max() > 1.01) or (ratio > 1.01 and others.min() < 0.99)
+    assert ("another measure" in verdict) == contrary
+    assert f"{scores.loc['model', result.measure]:.4g}" in verdict

@@ -184,14 +184,21 @@ def test_appending_keeps_parameters_and_continues_the_labels(way, call, tmp_path
 
 
 @through(DATED)
-@pytest.mark.parametrize("first", [119, 60])
-def test_appending_old_dates_is_refused(way, first):
+def test_appending_old_dates_restates_them(way):
+    model = way.model("fit", AIRLINE[:120], (0, 1, 0))
+    restated = way.append(model, AIRLINE[120:122], 118)
+    assert_allclose(np.ravel(restated.forecast(1).point)[0], AIRLINE[121])
+
+
+@through(DATED)
+def test_appending_dates_before_the_start_is_refused(way):
+    early = pd.date_range("1999-12", periods=24, freq="MS")
     model = way.model("fit", AIRLINE[:120], (0, 1, 1))
     if way in SINGLE.values():
         with pytest.raises(lw.InputError, match="after"):
-            way.append(model, AIRLINE[120:], first)
+            way.append(model, AIRLINE[120:], times=early)
     else:
-        kept = way.append(model, AIRLINE[120:], first)
+        kept = way.append(model, AIRLINE[120:], times=early)
         assert "after" in np.asarray(kept.status["reason"])[0]
         assert_array_equal(kept.forecast(3).point, model.forecast(3).point)
 

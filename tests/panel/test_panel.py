@@ -177,7 +177,8 @@ def test_rows_up_to_the_origin_are_zeros_with_gaps_zero(form, tmp_path):
 
 
 def test_refused_rows_do_not_become_zeros_up_to_the_origin():
-    model = lw.panel.fit(STOPPED, (0, 1, 0), gaps="zero").append({"live": SALES[-1:]})
+    early = SALES[:1].shift(-1, "D")
+    model = lw.panel.fit(STOPPED, (0, 1, 0), gaps="zero").append({"live": early})
     result = model.forecast(1, origin="2024-08-01")
     assert result.point.ravel().tolist() == approx([SALES.iloc[-1], 0])
     assert "overlaps" in result.status["reason"][0]
@@ -237,7 +238,7 @@ def test_a_nightly_cycle_of_load_append_and_forecast(tmp_path, fit):
         long({"a": AIRLINE[:120], "b": AIRLINE[:100], "c": AIRLINE[:90], "d": AIRLINE * np.nan})
     )
     first.save(tmp_path / "panel.json")
-    new = {"a": AIRLINE[120:], "c": AIRLINE[89:], "new": AIRLINE[50:]}
+    new = {"a": AIRLINE[120:], "c": AIRLINE[89:].shift(1, "D"), "new": AIRLINE[50:]}
     for model in (lw.load(tmp_path / "panel.json"), pickle.loads(pickle.dumps(first))):
         longer = model.append(long(new))
         forecasts = longer.forecast(4)

@@ -48,14 +48,14 @@ class ArimaModels:
         """After a new value, if the fit was provisional or its transform cannot take the value."""
         grown = history.data.observed_from_end(1) >= self.fits.length
         outside = outside_domain(least(history.data), self.fits.lambdas)
-        stale: Bools = grown & (self.fits.provisional | outside)
+        stale: Bools = outside | (self.fits.provisional & (grown | history.restated))
         return stale
 
     def costs(self, lengths: Ints, steps: int) -> Floats:
         return self.fits.costs(lengths, steps)
 
     def loglik(self, history: History) -> Floats:
-        if (self.fits.length == history.data.lengths).all():
+        if (self.fits.length == history.data.lengths).all() and not history.restated.any():
             return self.fits.loglik
         return self.fits.loglik_of(history.design(self.terms))
 

@@ -19,6 +19,7 @@ from lagwise._arima.fits import Fits, corrected_aic
 from lagwise._arima.notes import model_notes
 from lagwise._arima.predictive import ArimaForecast, Marginals
 from lagwise._arima.specification import Specification
+from lagwise._calendar.calendar import RESTATED
 from lagwise._checks import InputError, integer, plural
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
@@ -322,7 +323,8 @@ class Model:
 
     @property
     def _on_own_data(self) -> bool:
-        return self._errors is None and self._sample.length == self._fit.length[0]
+        same = self._sample.length == self._fit.length[0]
+        return self._errors is None and same and not self._sample.calendar.tally[RESTATED, 0]
 
     @cached_property
     def _tracker(self) -> _core.Tracker:
@@ -365,8 +367,8 @@ class Model:
         check_domain(new, self._fit.lambdas[0], "y_new")
         model = self
         if past is not self._sample:
-            errors = self._errors if past.length == self._sample.length else self._standard_errors
-            model = replace(self, _sample=past, _errors=errors)
+            check_domain(past, self._fit.lambdas[0], "y_new")
+            model = replace(self, _sample=past, _errors=self._standard_errors)
         if not (terms := self._terms):
             return model, new, new.batch.regressors
         longer = past.followed_by(new)

@@ -44,7 +44,7 @@ def align(
     line: Timeline, gaps: int | None, freq: Frequency | None = None, after: Calendar | None = None
 ) -> Aligned:
     """Align rows given in any order: with the steps `after` a calendar, `freq`, or their own."""
-    tally = np.zeros((3, line.size), dtype=np.int64)
+    tally = np.zeros((4, line.size), dtype=np.int64)
     failures: dict[int, str] = {}
     line, rows = _distinct_rows(line, tally, failures)
     # A far longer grid than the data means a mistyped date, unless gaps are known to be many.
@@ -142,8 +142,8 @@ def _misfits(line: Timeline, grid: Grid, moves: Ints, after: Calendar) -> Iterat
         expected = f"the next is at {after.show(after.lengths[i], i)}"
         yield i, f"has a row at {time}, off the series' grid of one row every {step}: {expected}"
     for i in np.flatnonzero(starts <= ends).tolist():
-        remedy = f"give only the rows after {show(ends[i])}"
-        yield i, f"starts at {show(starts[i])}, which overlaps or precedes the series: {remedy}"
+        cause = f"starts at {show(starts[i])}, and overlaps or precedes the series at other times"
+        yield i, f"{cause} than its own: mend them, or give only the rows after {show(ends[i])}"
 
 
 def _too_sparse(
@@ -186,7 +186,8 @@ def _open_gaps(line: Timeline, grid: Grid, lengths: Ints, rows: Ints | None) -> 
 
 def notes_on(calendar: Calendar) -> tuple[str, ...]:
     """What was assumed in aligning one series."""
-    grid, (unsorted, duplicates, absent), notes = calendar.grid, calendar.tally[:, 0].tolist(), []
+    grid, notes = calendar.grid, []
+    unsorted, duplicates, absent, restated = calendar.tally[:, 0].tolist()
     if unsorted:
         notes.append("The rows were sorted into time order.")
     if duplicates:
@@ -195,6 +196,8 @@ def notes_on(calendar: Calendar) -> tuple[str, ...]:
         treated = ("Treated {} as missing", "Treated {} as zero", "Skipped {}")[grid.gaps]
         rows = plural(absent, "absent row") + f" (step: {calendar.step})" * (grid.scale != g.COUNT)
         notes.append(f'{treated.format(rows)}, as gaps="{g.GAP_RULES[grid.gaps]}" does.')
+    if restated:
+        notes.append(f"Restated {plural(restated, 'earlier row')}, for which other values came.")
     if grid.fit == g.IRREGULAR:
         notes.append("The times have no regular step; the rows were taken as consecutive.")
     elif grid.fit == g.LOOSE:

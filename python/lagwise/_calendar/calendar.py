@@ -15,8 +15,8 @@ from lagwise._calendar.frequency import labels_on_grid
 from lagwise._calendar.grid import Grid
 from lagwise._types import Bools, Floats, Ints
 
-#: The rows of `Calendar.tally`: whether a series was sorted, its duplicates and its absent rows.
-SORTED, DUPLICATES, ABSENT = range(3)
+#: The rows of `Calendar.tally`: whether a series was sorted, and counts of its rows.
+SORTED, DUPLICATES, ABSENT, RESTATED = range(4)
 
 
 class Calendar(NamedTuple):
@@ -35,7 +35,7 @@ class Calendar(NamedTuple):
 
     @classmethod
     def of(cls, axis: Axis, grid: Grid, lengths: Ints, stamps: Any = None) -> Calendar:
-        zeros = np.zeros((4, len(lengths)), dtype=np.int64)
+        zeros = np.zeros((5, len(lengths)), dtype=np.int64)
         return cls((axis,), zeros[0], grid.shared(), lengths, stamps, zeros[1:])
 
     @classmethod

@@ -18,7 +18,7 @@ from lagwise._calendar.grid import Grid
 from lagwise._checks import InputError
 from lagwise._types import Bools, Ints
 
-_COUNTS = ("axis_of", "sorted", "duplicates", "absent")
+_COUNTS = ("axis_of", "sorted", "duplicates", "absent", "restated")
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import sys
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -28,12 +29,52 @@ _RESTORED = ("Int", "UInt", "Float", "Categorical")
 class Layout(NamedTuple):
     """The caller's column names, library, and types (or names of types) for id and time."""
 
+    #: One name or a tuple of several. So is `id_type`, and so is each series' id.
     id: Any
     time: Any
     value: Any
     library: str = "pandas"
     id_type: Any = None
     time_type: Any = None
+    #: The id columns of each level of sums, other than the grand total; None without sums.
+    hierarchy: tuple[tuple[Any, ...], ...] | None = None
+
+    @classmethod
+    def of(cls, id: Any, time: Any, value: Any) -> Layout:
+        """From the options. `id` may be a list of columns."""
+        ids = tuple(id) if isinstance(id, list | tuple) else (id,)
+        if not ids or not all(isinstance(x, Hashable) and type(x) is not tuple for x in ids):
+            raise InputError(f"id must name a column, or a list of them, not {shown(id):.60}")
+        return cls(ids if len(ids) > 1 else ids[0], time, value)
+
+    @property
+    def ids(self) -> tuple[Any, ...]:
+        return self.id if isinstance(self.id, tuple) else (self.id,)
+
+    def key_columns(self, keys: Any) -> list[Any]:
+        """The ids of series as an array for each of `ids`."""
+        if len(self.ids) == 1:
+            return [keys]
+        return [np.fromiter((key[j] for key in keys), object) for j in range(len(self.ids))]
+
+    def numeric_ids(self, keys: Any) -> list[bool]:
+        parts = self.key_columns(keys[:1])
+        return [x.dtype.kind in "iuf" or (len(parts) > 1 and type(x[0]) is int) for x in parts]
+
+    def coded_ids(self, keys: Any, series: Ints) -> dict[Any, tuple[Any, Ints]]:
+        """The id columns of rows of these series, for `frame`."""
+        if len(self.ids) == 1:
+            return {self.id: (keys, series)}
+        coded = {}
+        for name, column in zip(self.ids, self.key_columns(keys), strict=True):
+            codes, found = pd.factorize(column)
+            labels = np.fromiter([*found, None], object) if codes.min() < 0 else pd.Index([*found])
+            coded[name] = labels, codes[series] % len(labels)
+        return coded
+
+    @property
+    def _id_types(self) -> tuple[Any, ...]:
+        return self.id_type if isinstance(self.id_type, tuple) else (self.id_type,) * len(self.ids)
 
     def regressors(self, exog: Any) -> tuple[str, ...]:
         """The columns that `exog` names. All names of columns are checked here."""
@@ -51,7 +92,9 @@ class Layout(NamedTuple):
 
     def with_type_names(self) -> Layout:
         """With types that JSON can hold, and that admit new categories."""
-        return self._replace(id_type=self._name(self.id_type), time_type=self._name(self.time_type))
+        names = tuple(map(self._name, self._id_types))
+        id_type = names if len(names) > 1 else names[0]
+        return self._replace(id_type=id_type, time_type=self._name(self.time_type))
 
     def _name(self, dtype: Any) -> str | None:
         """pandas' name of a type, or else narwhals'."""
@@ -64,7 +107,7 @@ class Layout(NamedTuple):
         """A table of the id and time columns, each given as (labels, codes), then `columns`."""
         if clash := set(coded) & set(columns):
             raise InputError(f"the column name {clash.pop()!r} is needed for a result: rename it")
-        types = {self.id: self.id_type, self.time: self.time_type}
+        types = dict(zip(self.ids, self._id_types, strict=True)) | {self.time: self.time_type}
         if self.library == "pandas":
             first = {k: _pandas_column(x, types[k], codes) for k, (x, codes) in coded.items()}
             return pd.DataFrame(first | columns)
@@ -76,6 +119,8 @@ class Layout(NamedTuple):
 def _pandas_column(labels: Any, dtype: Any, codes: Ints) -> Any:
     """``labels[codes]``, with this type if it holds them. Future times can outgrow one."""
     column = pd.Series(labels)
+    if column.dtype == object and column.hasnans and str(dtype).startswith(("int", "uint", "bool")):
+        column, dtype = column.convert_dtypes(), None  # NumPy's types have no null
     with contextlib.suppress(TypeError, ValueError, NotImplementedError):
         typed = column if dtype is None else column.astype(dtype)
         column = column if column.dtype.kind == "i" and (typed != column).any() else typed
@@ -116,9 +161,10 @@ def read_long(
     Series keep the table's order if the rows of each are together; else they are sorted by id.
     """
     frame = _frame(collected(data), layout, wanted, name)
-    id_type, ids = _readable(frame.get_column(layout.id))
+    id_types, ids = zip(*(_readable(frame.get_column(x)) for x in layout.ids), strict=True)
+    id_type = id_types if len(ids) > 1 else id_types[0]
     time_type, clock = _readable(frame.get_column(layout.time))
-    keys, offsets, rows = _group(ids, f"{name}[{layout.id!r}]")
+    keys, offsets, rows = _group(ids, name)
     axis, times = _times(clock, axis, f"{name}[{layout.time!r}]")
     columns = [floats(frame.get_column(x).to_native(), f"{name}[{x!r}]") for x in wanted]
     if rows is not None:
@@ -136,18 +182,18 @@ def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:
     if not is_table(data):
         raise InputError(
             f"{name} must be a long pandas, polars or pyarrow table with the columns "
-            f"{[layout.id, layout.time, *wanted]}, not {type(data).__name__}"
+            f"{[*layout.ids, layout.time, *wanted]}, not {type(data).__name__}"
         )
     if is_a(data, "pandas", "DataFrame"):
         if not data.columns.is_unique:
             raise InputError(f"{name} has two columns of one name: {list(data.columns)!r:.200}")
-        levels = [x for x in (layout.id, layout.time) if x in data.index.names and x not in data]
+        levels = [x for x in (*layout.ids, layout.time) if x in data.index.names and x not in data]
         data = data.reset_index(levels) if levels else data
-    needed = [layout.id, layout.time, *wanted]
+    needed = [*layout.ids, layout.time, *wanted]
     if is_a(data, "pyarrow", "RecordBatch"):
         data = sys.modules["pyarrow"].table(data)
     frame = nw.from_native(data)
-    options = {layout.id: "id=", layout.time: "time=", layout.value: "value="}
+    options = dict.fromkeys(layout.ids, "id=") | {layout.time: "time=", layout.value: "value="}
     for column in needed:
         if column not in frame.columns:
             raise InputError(
@@ -185,16 +231,24 @@ def _factorized(column: Any) -> tuple[Ints, Any]:
     return coded.to_numpy(), np.array(known, dtype=object)
 
 
-def _group(ids: Any, name: str) -> tuple[Any, Ints, Ints | None]:
+def _group(columns: Sequence[Any], name: str) -> tuple[Any, Ints, Ints | None]:
     """The distinct ids, their offsets, and the order that gathers their rows if one is needed."""
-    if ids.dtype.is_nested():
-        raise InputError(f"{name} holds {ids.dtype}: an id is one number or text, so join them")
-    starts = np.flatnonzero(np.append(True, _changes(ids)))
-    heads = ids if len(starts) == len(ids) else ids[starts]
-    codes, keys = _factorized(heads)
-    if codes.min() < 0:
-        raise InputError(f"{name} is missing in row {starts[codes.argmin()]}: give every row an id")
-    offsets = np.append(starts, len(ids))
+    for ids in columns:
+        if ids.dtype.is_nested():
+            raise InputError(f"{name}[{ids.name!r}] holds {ids.dtype}: an id is a number or text")
+    starts = np.flatnonzero(
+        np.append(True, functools.reduce(np.logical_or, map(_changes, columns)))
+    )
+    parts = [_factorized(ids if len(starts) == len(ids) else ids[starts]) for ids in columns]
+    for ids, (codes, _) in zip(columns, parts, strict=True):
+        if codes.min() < 0:
+            row = starts[codes.argmin()]
+            raise InputError(f"{name}[{ids.name!r}] is missing in row {row}: give every row an id")
+    (codes, keys), offsets = parts[0], np.append(starts, len(columns[0]))
+    if len(parts) > 1:
+        codes, firsts = combinations([codes for codes, _ in parts])
+        labels = (pd.Index(labels[codes[firsts]]).tolist() for codes, labels in parts)
+        keys = np.fromiter(zip(*labels, strict=True), object)
     if len(keys) == len(starts):
         return keys, offsets, None
     ranks, keys = pd.factorize(keys, sort=True)
@@ -205,6 +259,14 @@ def _group(ids: Any, name: str) -> tuple[Any, Ints, Ints | None]:
     packed.sort()
     packed &= (1 << bits) - 1
     return keys, offsets_of(np.bincount(codes)), packed
+
+
+def combinations(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """A code for each row of some coded columns, in the order of first coming; and those rows."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        codes = pd.factorize(codes * (column.max() + 1) + column)[0]
+    return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
 def _changes(ids: Any) -> Any:

@@ -20,6 +20,7 @@ from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, shown
 from lagwise._input.long import Layout, is_table, read_long
 from lagwise._input.observed import Observed
+from lagwise._input.overlap import restated
 from lagwise._input.regressors import joined
 from lagwise._input.rows import bad_values, from_rows, new_series, resettled
 from lagwise._input.separate import by_axis, from_separate, keys_and_series
@@ -95,10 +96,15 @@ class Panel:
 
     def table(self, series: Ints, positions: Ints | None, columns: dict[str, Any]) -> Any:
         """A long table in the caller's library: id, time (given `positions`), then `columns`."""
-        coded = {self.layout.id: (self.keys, series)}
-        if positions is not None:
+        times = None if positions is None else self.calendar.times(positions, series)
+        return self.table_at(series, times, columns)
+
+    def table_at(self, series: Ints, times: Ints | None, columns: dict[str, Any]) -> Any:
+        """As `table`, at any times."""
+        coded = self.layout.coded_ids(self.keys, series)
+        if times is not None:
             labels: list[Any] = []
-            codes, axis_of = self.calendar.times(positions, series), self.calendar.axis_of[series]
+            codes, axis_of = times.copy(), self.calendar.axis_of[series]
             for k, axis in enumerate(self.calendar.axes):  # each distinct time is labelled once
                 found, distinct = pd.factorize(codes[axis_of == k])
                 codes[axis_of == k] = found + sum(map(len, labels))
@@ -185,7 +191,7 @@ class Panel:
         return future, failures
 
     def extended(self, new_data: Any) -> Panel:
-        """With later rows added. Old series keep their positions, and new ones follow.
+        """With later rows added and earlier ones restated. New series follow the old ones.
 
         A series whose new rows cannot be used keeps its old ones and is named in `failures`.
         """
@@ -209,7 +215,7 @@ class Panel:
             observed = observed.replacing(positions[fresh], new)
         if not unknown.any():
             return replace(self, observed=observed)
-        if (self.keys.dtype.kind in "iuf") != (keys.dtype.kind in "iuf"):
+        if self.layout.numeric_ids(self.keys) != self.layout.numeric_ids(keys):
             example = stored.plain(keys[0])
             raise InputError(f"the new ids are like {example!r}, but the old like {self.shown(0)}")
         keys, layout = np.concatenate([self.keys, keys[unknown]]), self.layout.with_type_names()
@@ -222,6 +228,10 @@ def _appended(observed: Observed, series: Ints, rows: Any) -> Observed:
     """With `rows` after `series`: a timeline, a batch or matrix of next steps, or a list."""
     calendar = observed.calendar
     if isinstance(rows, Timeline):
+        observed, rows = restated(observed, series, rows)
+        if not len(later := np.flatnonzero(rows.counts)):
+            return observed
+        series, rows = series[later], rows[later]
         observed = resettled(observed, series, rows)
         new = from_rows(observed, rows, after=observed.calendar.take(series))
     elif isinstance(rows, Batch) or rows.ndim == 2:
@@ -246,7 +256,7 @@ def _appended(observed: Observed, series: Ints, rows: Any) -> Observed:
 def observe_panel(
     data: Any,
     *,
-    id: str = "unique_id",
+    id: Any = "unique_id",
     time: str = "ds",
     value: str = "y",
     exog: str | Sequence[str] | None = (),
@@ -254,7 +264,7 @@ def observe_panel(
     freq: Freq = None,
 ) -> Panel:
     """Check a long table, a matrix with one series a row, or a list or dict of series."""
-    layout, step = Layout(id, time, value), None if freq is None else parse_frequency(freq)
+    layout, step = Layout.of(id, time, value), None if freq is None else parse_frequency(freq)
     names, data = layout.regressors(exog), collected(data)
     like = Observed.of(np.empty(0))._replace(
         name=str(value), regressor_names=names, gaps=gap_rule(gaps)

@@ -46,7 +46,7 @@ def checked_series(y: SeriesLike, gaps: int | None, freq: Frequency | None, name
         found = Aligned(Calendar.listing(axis, times), None, {})
     else:
         found = _inferred(index, axis, times, values, gaps)
-    return _filled(found, values, name, title)._replace(gaps=gaps)
+    return filled(found, values, name, title)._replace(gaps=gaps)
 
 
 def _inferred(index: Any, axis: Axis, times: Ints, values: Floats, gaps: int | None) -> Aligned:
@@ -80,7 +80,7 @@ def states_step(index: Any) -> bool:
     return (freq := getattr(index, "freq", None)) is not None and 1 in (freq.n, len(index))
 
 
-def _filled(found: Aligned, values: Floats, name: str, title: Any) -> Observed:
+def filled(found: Aligned, values: Floats, name: str, title: Any) -> Observed:
     if found.failures:
         raise InputError(f"{name} {found.failures[0]}")
     observed = Observed.of(found.fill(values, zero=True), found.calendar, title)
@@ -98,7 +98,7 @@ def continuation(past: Observed, y_new: SeriesLike) -> tuple[Observed, Observed]
         return past, Observed.of(values, calendar, past.name)
     line = Timeline.single(axis, times, values)
     past = resettled(past, np.array([0]), line)
-    return past, _filled(align(line, None, after=past.calendar), values, "y_new", past.name)
+    return past, filled(align(line, None, after=past.calendar), values, "y_new", past.name)
 
 
 def later_rows(axis: Axis, y: SeriesLike, name: str) -> tuple[Floats, Any, Ints | None]:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lagwise._batch.batch import Batch
-from lagwise._calendar.calendar import Calendar
+from lagwise._calendar.calendar import RESTATED, Calendar
 from lagwise._explore.periods import Period
 from lagwise._input.observed import Observed
 from lagwise._models.calendars import Calendars
 from lagwise._models.periods import given_periods, periods_of
 from lagwise._models.terms.term import Rows, Terms, regression, term_columns, term_names
-from lagwise._types import Floats, Ints
+from lagwise._types import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from lagwise._input.panel import Panel
@@ -47,6 +47,11 @@ class History(NamedTuple):
     def size(self) -> int:
         """The number of series."""
         return self.data.size
+
+    @property
+    def restated(self) -> Bools:
+        """Which series have had earlier values replaced."""
+        return np.asarray(self.calendars.calendar.tally[RESTATED, self.calendars.series] > 0)
 
     def take(self, series: Ints, start: Ints | int = 0, stop: Ints | None = None) -> History:
         """The chosen series, each cut to ``[start:stop]``. A series may be chosen twice."""

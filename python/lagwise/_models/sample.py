@@ -10,6 +10,7 @@ from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, integer
 from lagwise._explore.common import within_range
 from lagwise._input.observed import Observed
+from lagwise._input.overlap import split_overlap
 from lagwise._input.regressors import future_regressors, with_regressors
 from lagwise._input.series import continuation
 from lagwise._models.calendars import Calendars
@@ -28,7 +29,10 @@ def sample_of(observed: Observed, exog: Any, names: tuple[str, ...] | None = Non
 
 
 def new_rows(sample: Observed, y_new: SeriesLike, exog: Any) -> tuple[Observed, Observed]:
-    """The sample, on another calendar if it is short and needs one; and the rows that follow it."""
+    """The sample, as restated or on another calendar if it needs one; and the rows after it."""
+    if overlap := split_overlap(sample, y_new, exog):
+        within_range(np.concatenate([part.values for part in overlap]), LARGEST, "y_new")
+        return overlap
     sample, new = continuation(sample, y_new)
     within_range(new.values, LARGEST, "y_new")
     return sample, with_regressors(new, exog, sample.regressor_names)

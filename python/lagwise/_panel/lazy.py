@@ -80,7 +80,7 @@ def over_partitions(
 
 def layout_of(options: Mapping[str, Any]) -> Layout:
     """The columns that a panel function's options name."""
-    return Layout(
+    return Layout.of(
         options.get("id", "unique_id"), options.get("time", "ds"), options.get("value", "y")
     )
 
@@ -105,21 +105,26 @@ def _lazily(function: Callable[..., Any], data: Any, options: dict[str, Any]) ->
     layout, future = layout_of(options), options.pop("future_exog", None)
     exog = list(layout.regressors(options.get("exog")))
     analysis = partial(_analyse, function, options)
-    labels = [layout.id, layout.time]
+    labels = [*layout.ids, layout.time]
     rows = _columns(data, [*labels, layout.value, *exog], "data")
-    ids = rows[layout.id]
-    if ids.dtype == "category":  # a shuffle can change categories, and the future may have others
-        numbers = ids.cat.known and ids.cat.categories.dtype.kind != "O"
-        rows = rows.astype({layout.id: ids.cat.categories.dtype if numbers else "string"})
+    rows = rows.astype({name: _id_type(rows[name]) for name in layout.ids})
     empty = _empty_tables(rows, layout, exog, future is not None, analysis)
     if future is not None:
         ahead = _columns(_as_lazy(future), [*labels, *exog], "future_exog")
         ahead = ahead.astype(rows.dtypes[labels].to_dict())
         rows = dd.concat([rows.assign(**{_FUTURE: False}), ahead.assign(**{_FUTURE: True})])
-    partitions = rows.shuffle(layout.id, ignore_index=True).to_delayed()
+    partitions = rows.shuffle(list(layout.ids), ignore_index=True).to_delayed()
     work = dask.delayed(partial(_tables, analysis, layout, empty), nout=2, pure=False)
     pairs = [work(partition) for partition in partitions]
     return LazyPanel(*(dd.from_delayed([pair[i] for pair in pairs], empty[i]) for i in (0, 1)))
+
+
+def _id_type(ids: Any) -> Any:
+    """Not categories: a shuffle can change them, and the future may have others."""
+    if ids.dtype != "category":
+        return ids.dtype
+    numbers = ids.cat.known and ids.cat.categories.dtype.kind != "O"
+    return ids.cat.categories.dtype if numbers else "string"
 
 
 def _analyse(function: Callable[..., Any], options: dict[str, Any], rows: Any, future: Any) -> Any:
@@ -156,9 +161,9 @@ def _empty_tables(
     """
     import pandas as pd
 
-    types = rows.dtypes[[layout.id, layout.time]].to_dict()
+    types = rows.dtypes[[*layout.ids, layout.time]].to_dict()
     times = _two_times(types[layout.time], layout.time)
-    columns = {layout.id: 0, layout.time: times, layout.value: float("nan")}
+    columns = dict.fromkeys(layout.ids, 0) | {layout.time: times, layout.value: float("nan")}
     blank = pd.DataFrame(columns | dict.fromkeys(exog, 0.0))
     result = analysis(blank, blank if ahead else None)
     tables = [_with_text(table.iloc[:0], layout) for table in (result.to_frame(), result.status)]
@@ -188,7 +193,8 @@ def _two_times(dtype: Any, name: Any) -> Any:
 
 def _with_text(table: Any, layout: Layout) -> Any:
     """With one type for text, which pandas would otherwise infer anew for each partition."""
-    text = [name for name in table if table[name].dtype.kind == "O" and name not in layout[:2]]
+    labels = (*layout.ids, layout.time)
+    text = [name for name in table if table[name].dtype.kind == "O" and name not in labels]
     return table.astype(dict.fromkeys(text, "string"))
 
 

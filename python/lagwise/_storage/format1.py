@@ -66,7 +66,7 @@ def _sample(old: Any) -> dict[str, Any]:
     grid = {"scale": 0, "stride": 1, "last": n - 1, "gaps": 0}
     calendar = dict(old["calendar"] or {"axis": {"kind": "position", "name": None}, "grid": grid})
     calendar["axes"] = [calendar.pop("axis")]
-    calendar |= dict.fromkeys(("axis_of", *_TALLY), pack(np.zeros(1, np.int64)))
+    calendar |= dict.fromkeys(("axis_of", *_TALLY, "restated"), pack(np.zeros(1, np.int64)))
     gaps, offsets = (None, "zero", "skip")[calendar["grid"]["gaps"]], np.array([0, n], np.int64)
     new = {"calendar": calendar, "gaps": gaps, "failures": {}, "offsets": array_to_json(offsets)}
     return {name: old[name] for name in ("name", "regressor_names", "values", "regressors")} | new
@@ -82,6 +82,7 @@ def _panel_data(old: Any, data: Any) -> dict[str, Any]:
     calendar = {"axes": old["axes"], "axis_of": old["axis_of"], "times": old["stamps"]}
     calendar["grid"] = dict(zip(_GRID, rows("grids", len(_GRID)), strict=True))
     calendar |= zip(_TALLY, rows("tally", 4), strict=False)
+    calendar["restated"] = pack(np.zeros(size, np.int64))
     sample = dict(zip(("values", "offsets", "regressors"), data, strict=True))
     sample |= {"name": str(layout["value"]), "regressor_names": old["regressors"]}
     sample |= {"gaps": old["gaps"], "failures": old["failures"], "calendar": calendar}
