@@ -58,6 +58,11 @@ if(NOT MSVC)
   file(GLOB filters cpp/lagwise/arima/*.simd.cpp)
   set_source_files_properties(${filters} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 sees overlapping memory wherever a literal is put before a std::string.
+  file(GLOB_RECURSE named cpp/lagwise/forecast/effects/*.cpp)
+  set_source_files_properties(${named} PROPERTIES COMPILE_OPTIONS -Wno-restrict)
+endif()
 pybind11_add_module(_core ${sources})
 target_link_libraries(_core PRIVATE settings)
 

@@ -4,7 +4,7 @@ import argparse
 import importlib
 import os
 import platform
-from importlib.metadata import version
+from importlib.metadata import distributions
 
 PARTS = [
     "fitting",
@@ -14,7 +14,9 @@ PARTS = [
     "panels",
     "reading",
     "commands",
+    "forecasting",
     "accuracy",
+    "arena",
     "soundness",
 ]
 LIBRARIES = [
@@ -26,6 +28,8 @@ LIBRARIES = [
     "rustima",
     "pmdarima-rs",
     "tsecon",
+    "flaircast",
+    "chronos-forecasting",
 ]
 
 
@@ -40,7 +44,8 @@ def main():
     print(
         f"{platform.machine()}, {isa}, {os.cpu_count()} cores, Python {platform.python_version()}"
     )
-    print(", ".join(f"{name} {version(name)}" for name in LIBRARIES))
+    installed = {each.name: each.version for each in distributions()}
+    print(", ".join(f"{name} {installed[name]}" for name in LIBRARIES if name in installed))
     for part in parts:
         importlib.import_module(part).main()
 

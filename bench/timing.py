@@ -58,12 +58,12 @@ def one_core():
             os.sched_setaffinity(0, cores)
 
 
-def best_time(call: Call, budget: float = 0.3) -> Timing:
-    """The best of as many runs as fit in `budget` seconds, and of two if one takes under five."""
+def best_time(call: Call, budget: float = 0.3, least: int = 2) -> Timing:
+    """The best of as many runs as fit in `budget` seconds, and of `least` within five."""
     best, runs, began = math.inf, 0, time.perf_counter()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        while time.perf_counter() - began < (budget if runs > 1 else max(budget, 5)):
+        while time.perf_counter() - began < (budget if runs >= least else max(budget, 5)):
             start = time.perf_counter()
             answer = call()
             best = min(best, time.perf_counter() - start)

@@ -13,6 +13,8 @@ void bind_fits(pybind11::module_& module);
 void bind_hessians(pybind11::module_& module);
 void bind_losses(pybind11::module_& module);
 void bind_tracker(pybind11::module_& module);
+void bind_forecaster(pybind11::module_& module);
+void bind_training(pybind11::module_& module);
 
 }  // namespace lagwise::bindings
 
@@ -34,4 +36,6 @@ PYBIND11_MODULE(_core, module) {
   lagwise::bindings::bind_hessians(module);
   lagwise::bindings::bind_losses(module);
   lagwise::bindings::bind_tracker(module);
+  lagwise::bindings::bind_forecaster(module);
+  lagwise::bindings::bind_training(module);
 }

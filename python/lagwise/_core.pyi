@@ -1,4 +1,5 @@
 import enum
+from typing import Any
 
 from lagwise._types import Bools, Floats, Ints
 
@@ -149,3 +150,27 @@ def mean_loss(
     measure: Measure, actual: Floats, lower: Floats, upper: Floats, level: float, /
 ) -> float: ...
 def naive_scales(values: Floats, offsets: Ints, periods: Ints, /) -> Floats: ...
+
+QUANTILE_LEVELS: tuple[float, ...]
+
+class Combiner:
+    def __init__(self, layers: list[Any], /) -> None: ...
+    def forecast(
+        self,
+        y: Floats,
+        periods: Floats,
+        steps: Ints,
+        regressors: Floats,
+        days: Ints,
+        holidays: Ints,
+        nonnegative: bool | None,
+        outliers: bool,
+        explained: bool,
+        /,
+    ) -> tuple[Floats, Floats, Floats, bool, bool, dict[str, Any]]: ...
+
+def combiner_inputs(y: Floats, periods: Floats, steps: Ints, /) -> dict[str, Any]: ...
+def knot_values(
+    knots: Floats, nonnegative: Bools, whole: Bools, powers: Floats, scores: Floats, /
+) -> Floats: ...
+def knot_means(knots: Floats, nonnegative: Bools, whole: Bools, powers: Floats, /) -> Floats: ...

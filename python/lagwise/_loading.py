@@ -26,7 +26,7 @@ from lagwise._storage.series import observed_from_json, panel_from_json
 
 #: Every kind that a file can hold.
 _METHODS: tuple[type[Method], ...] = (Fixed, Search, Automatic)
-_FITTED: tuple[type[Fitted], ...] = (ArimaModels, WeightedEnsemble)
+_FITTED: tuple[type[Fitted], ...] = (ArimaModels, Automatic, WeightedEnsemble)
 
 
 def load(path: PathLike) -> Any:

@@ -143,6 +143,8 @@ def forecast(
     exog: _Columns = None,
     future_exog: Any = None,
     nonnegative: bool | None = None,
+    transform: Transform = None,
+    outliers: bool = True,
     origin: Any = None,
     **options: Unpack[_Options],
 ) -> PanelForecast:
@@ -154,7 +156,7 @@ def forecast(
     >>> lw.panel.forecast({"all": y, "early": y[:60]}, 12).point.shape
     (2, 12)
     """
-    method = Automatic.checked(nonnegative)
+    method = Automatic.checked(nonnegative, transform, outliers)
     panel, runner = _read(data, exog, options)
     request = Request.checked(panel, steps, level, future_exog, origin)
     model = PanelModel._fit(request.panel, method, period, runner)

@@ -32,8 +32,6 @@ def test_units_change_nothing(automatic, factor, shift):
     [
         ([4] * 40, [4, 4, 4]),
         ([0] * 40, [0, 0, 0]),
-        ([7.5], [7.5, 7.5, 7.5]),
-        ([np.nan, -3, np.nan], [-3, -3, -3]),
         (range(1, 101), [101, 102, 103]),
         ([1, 5, 3, 2] * 10, [1, 5, 3]),
         (np.tile([1, 5, 3, 2], 10) + np.arange(40), [41, 46, 45]),
@@ -43,6 +41,15 @@ def test_patterns_are_continued_with_a_note(automatic, y, expected):
     forecast = automatic(y, 3)
     np.testing.assert_allclose([forecast.point, *forecast.interval()], [expected] * 3, atol=1e-8)
     assert forecast.notes
+
+
+@pytest.mark.parametrize("y", [[7.5], [np.nan, -3, np.nan], [120, 121], [250, 250, 250], [0]])
+def test_a_few_values_are_continued_with_wide_intervals(automatic, y):
+    last = np.array(y)[~np.isnan(y)][-1]
+    assert automatic(y, 3).notes
+    forecast = lw.forecast(y, 3)
+    np.testing.assert_allclose(forecast.point, last)
+    assert (np.ptp(forecast.interval(), axis=0) > max(abs(last) / 2, 1)).all()
 
 
 def test_zeros_with_one_spike(automatic):

@@ -19,9 +19,11 @@ def test_one_outlier_does_not_take_over(dress, position, wrong):
     y[position] = wrong
     forecast = lw.forecast(dress(y), 12, period=12 if wrong == 0 else "auto")
     assert_allclose(forecast.point, SEASON[72:84], atol=5)
-    assert "Outliers were replaced" in forecast.notes[0]
+    assert ("may be an outlier" if position == 71 else "Outliers were replaced") in forecast.notes[
+        0
+    ]
     width = np.ptp(forecast.interval(), axis=0)
-    assert width.min() > 50 if position == 71 else width.max() < 20
+    assert width[0] > 50 if position == 71 else width.max() < 20
 
 
 def test_replaced_outliers_travel_with_the_ensemble(tmp_path):
@@ -34,7 +36,6 @@ def test_replaced_outliers_travel_with_the_ensemble(tmp_path):
         ensemble = lw.forecast(y, 3, period=12).model
         ensemble.save(tmp_path / "one.json")
         assert_allclose(lw.load(tmp_path / "one.json").forecast(3).point, point)
-        assert_allclose(sum(w * m.forecast(3).point for m, w in ensemble.members), point)
 
 
 @pytest.mark.parametrize(

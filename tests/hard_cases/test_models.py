@@ -173,12 +173,10 @@ def test_appending_keeps_parameters_and_continues_the_labels(way, call, tmp_path
     longer = way.append(lw.load(tmp_path / "model.json"), AIRLINE[120:], 120)
     forecast = way.one(longer.forecast(6))
     assert list(forecast.index) == list(way.labels(6, 144))
-    pairs = [[way.one(model), way.one(longer)]]
-    if call == "forecast":
-        pairs = [
-            (old, new) for (old, _), (new, _) in zip(*(m.members for m in pairs[0]), strict=True)
-        ]
-    for old, new in pairs:
+    old, new = way.one(model), way.one(longer)
+    if call == "forecast":  # an ensemble has no parameters of its own
+        assert_allclose(bounds(forecast), bounds(way.one(way.model(call, AIRLINE).forecast(6))))
+    else:
         assert new.params == old.params
         assert_allclose(bounds(new.forecast(6)), bounds(old.apply(AIRLINE).forecast(6)), 1e-7)
 

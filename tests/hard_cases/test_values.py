@@ -87,7 +87,11 @@ PATTERNS = {
 @pytest.mark.parametrize(("y", "expected"), PATTERNS.values(), ids=PATTERNS)
 def test_patterns_are_continued_with_a_note(way, call, y, expected):
     forecast = way.one(way.model(call, y).forecast(3))
-    assert_allclose(bounds(forecast), [expected] * 5, atol=1e-7)
+    assert_allclose(forecast.point, expected, atol=1e-7)
+    if call == "forecast" and len(y) == 1:  # one value says nothing of the noise
+        assert (np.ptp(bounds(forecast), axis=0) > y[0] / 2).all()
+    else:
+        assert_allclose(bounds(forecast), [expected] * 5, atol=1e-7)
     assert forecast.notes
 
 

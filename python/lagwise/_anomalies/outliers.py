@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from lagwise._arima.differences import without_regressors
 from lagwise._batch.batch import Batch
 from lagwise._batch.traits import least, most
 from lagwise._calendar.stored import require
-from lagwise._input.observed import Observed
 from lagwise._models.periods import with_detected
 from lagwise._storage.arrays import array_from_json, array_to_json
 from lagwise._types import Floats, Ints
@@ -43,17 +41,6 @@ class Outliers(NamedTuple):
         values, used = data.values.copy(), self.positions >= 0
         values[(data.offsets[:-1, None] + self.positions)[used]] = self.replacements[used]
         return data._replace(values=values)
-
-    def note(self, observed: Observed) -> Iterator[str]:
-        """Where the outliers of its only series are, if there are any."""
-        if len(positions := self.positions[self.positions >= 0]):
-            labels = observed.labels(0, len(observed.values))[positions[-5:]].astype(str)
-            earlier = f" and {len(positions) - 5} earlier" * (len(positions) > 5)
-            yield (
-                "Outliers were replaced by values in line with their neighbours: at "
-                f"{', '.join(labels)}{earlier}. If they are events that will come again, give "
-                "them a regressor."
-            )
 
     def to_json(self) -> dict[str, Any]:
         return {name: array_to_json(array) for name, array in self._asdict().items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from lagwise._arima.checks import check_columns
+from lagwise._arima.specification import Transform
 from lagwise._explore.periods import Period
 from lagwise._forecast.ensemble import Ensemble
 from lagwise._forecast.method import Automatic
@@ -24,12 +25,15 @@ def forecast(
     exog: Any = None,
     future_exog: Any = None,
     nonnegative: bool | None = None,
+    transform: Transform = None,
+    outliers: bool = True,
     gaps: Gaps = None,
     freq: Freq = None,
 ) -> Forecast[Ensemble]:
-    """Forecast a series with an ensemble of ARIMA models. One finite value is enough.
+    """Forecast a series with an ensemble of small models. One finite value is enough.
 
-    Gross outliers are replaced first, and named in the notes.
+    Effects of the calendar and of regressors are taken out, and gross outliers set aside; the notes
+    name them. A trained network then weighs the models by their errors from past origins.
 
     Parameters
     ----------
@@ -37,13 +41,17 @@ def forecast(
     steps : int
     period : "auto", number or tuple
         The calendar's by default, or found in the values if there are no dates. 1 is not seasonal.
-        There may be two.
+        There may be two. The calendar's longer seasons count as well, unless it is 1.
     level : float or sequence of float
         The intervals to show, in percent.
     exog, future_exog : table, optional
         Regressors for the past rows, and for the steps ahead.
     nonnegative : bool, optional
         Whether forecasts and bounds stay at or above zero. By default they do if the data do.
+    transform : {"log", "auto"} or float, optional
+        A Box-Cox power, to work on that scale alone. By default several scales are mixed.
+    outliers : bool
+        If False, the data are taken as they are.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
     freq : str, optional
@@ -59,7 +67,7 @@ def forecast(
     >>> lw.forecast(lw.datasets.load("airline"), 3).point.round(-1).tolist()
     [450.0, 430.0, 470.0]
     """
-    method, levels = Automatic.checked(nonnegative), checked_levels(level)
+    method, levels = Automatic.checked(nonnegative, transform, outliers), checked_levels(level)
     observed = observe(y, gaps=gaps, freq=freq)
     sample = sample_of(observed, exog)
     check_columns(sample.regressor_names)

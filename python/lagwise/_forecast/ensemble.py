@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from lagwise._checks import InputError
 from lagwise._explore.periods import Period
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 class Member(NamedTuple):
     """A model and its share of the ensemble's point forecast."""
 
-    #: Its `str` is its name.
+    #: Its `str` is its name, and it has `forecast`.
     model: Any
     weight: float
 
@@ -47,7 +48,7 @@ class EnsembleFit(Fitted, Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ensemble:
-    """A weighted average of ARIMA models over scales, differences, orders and seasons.
+    """Small models of one series, whose forecasts are combined with weights that suit each step.
 
     Examples
     --------
@@ -70,13 +71,15 @@ class Ensemble:
         cls, sample: Observed, notes: tuple[str, ...], method: Method, period: Period
     ) -> Ensemble:
         """The ensemble of a series that has been checked."""
-        (group,), _ = method.fit(History.of_sample(sample, period))
-        ensemble: Ensemble = group.fitted.single(sample, notes, method, period)
+        groups, failures = method.fit(History.of_sample(sample, period))
+        if failures:
+            raise InputError(f"y {failures[0]}")
+        ensemble: Ensemble = groups[0].fitted.single(sample, notes, method, period)
         return ensemble
 
     @cached_property
     def members(self) -> tuple[Member, ...]:
-        """The models with their weights, heaviest first."""
+        """The models with their mean weights over the next twelve steps, heaviest first."""
         members = self._fitted.members(self._sample, self._history)
         return tuple(sorted(members, key=lambda member: -member.weight))
 
@@ -94,11 +97,7 @@ class Ensemble:
         return Forecast(self, len(future), levels, distribution, self._sample)
 
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Ensemble:
-        """The same members and weights, with further rows.
-
-        They are chosen anew only if they came from under twelve values or a pattern without any
-        error, or if the old last value or a new one looks like an outlier.
-        """
+        """With further rows. The members and their weights follow them, as after `refit`."""
         past, new = new_rows(self._sample, y_new, exog)
         longer = replace(self, _sample=past.followed_by(new), _notes=self._notes + new.notes)
         moved = past is not self._sample  # to another calendar, as a short series may

@@ -22,6 +22,7 @@ from lagwise._checks import plural
 from lagwise._explore.periods import Period
 from lagwise._forecast.ensemble import Ensemble, Member
 from lagwise._forecast.mixture import Mixture
+from lagwise._forecast.notes import outlier_note
 from lagwise._input.observed import Observed
 from lagwise._models.distribution import Distribution
 from lagwise._models.history import History
@@ -133,7 +134,7 @@ class WeightedEnsemble:
         yield from missing_values(sample.values)
         if self.fits.exact[weights.argmax()]:
             yield EXACT
-        yield from self.outliers.note(sample)
+        yield from outlier_note(sample, self.outliers.positions[self.outliers.positions >= 0])
         if start := self.starts[0]:
             yield f"The models leave out the first {start:,} rows, as too old to matter."
         names = sample.regressor_names

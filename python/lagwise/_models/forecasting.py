@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,11 @@ from lagwise._models.distribution import Distribution, Seed, generator
 from lagwise._models.history import History
 from lagwise._models.protocols import Fitted, Group
 from lagwise._types import Floats, Ints
+
+T = TypeVar("T")
+
+#: Whole distributions are kept for so many forecasts, which take up to about 500 MB.
+_MOST_KEPT = 4_000_000
 
 
 class Horizon(NamedTuple):
@@ -28,8 +33,8 @@ class Horizon(NamedTuple):
 class BatchForecast:
     """The `Distribution` of all series of a batch; NaN for those that are in no group.
 
-    The quantiles at `probabilities` are kept. Anything else is computed again, because keeping
-    the forecast of every member of every ensemble would take many times the memory.
+    The groups' own distributions are kept while they are small. Beyond that only the quantiles at
+    `probabilities` are, and anything else is computed again.
     """
 
     def __init__(
@@ -41,43 +46,59 @@ class BatchForecast:
         runner: Runner,
     ) -> None:
         self._groups, self._history, self._horizon = groups, history, horizon
-        self._known = dict(zip(probabilities, self._compute(probabilities, runner), strict=True))
+        self._shape, self._runner = horizon.future.shape[:2], runner
+        self._parts: list[tuple[Ints, Distribution]] | None = None
+        if self._shape[0] * self._shape[1] <= _MOST_KEPT:
+            self._parts = list(self._forecast(_whole))
+        self._known = dict(zip(probabilities, self._compute(probabilities), strict=True))
         # An executor may be closed by the time that more is asked for.
         self._runner = runner if runner.executor is None else Runner(1)
 
     def quantile(self, p: float) -> Floats:
-        return self._known[p].copy() if p in self._known else self._compute([p], self._runner)[0]
+        return self._known[p].copy() if p in self._known else self._compute([p])[0]
 
     def mean(self) -> Floats:
-        return self._compute([None], self._runner)[0]
+        return self._compute([None])[0]
 
     def sample(self, n: int, seed: Seed) -> Floats:
-        paths, random = np.full((n, *self._horizon.future.shape[:2]), np.nan), generator(seed)
-        for group in self._groups:
-            paths[:, group.series] = group.fitted.forecast(*self._input(group)).sample(n, random)
+        paths, random = np.full((n, *self._shape), np.nan), generator(seed)
+        for series, part in self.summarise(_whole):
+            paths[:, series] = part.sample(n, random)
         return paths
 
-    def _input(self, group: Group) -> tuple[History, Floats]:
-        history, (future, lead) = self._history.take(group.series), self._horizon
-        padded = history._replace(data=history.data.padded(lead[group.series]))
-        return padded, future[group.series]
+    def summarise(self, summary: Callable[[Distribution], T]) -> Iterator[tuple[Ints, T]]:
+        """The series of each part of the batch, and a picklable `summary` of their distribution."""
+        if self._parts is None:
+            return self._forecast(summary)
+        return ((series, summary(part)) for series, part in self._parts)
 
-    def _compute(self, wanted: Sequence[float | None], runner: Runner) -> list[Floats]:
-        def job(group: Group) -> Callable[[], Floats]:
-            return partial(_evaluate, group.fitted, *self._input(group), wanted)
+    def _forecast(self, summary: Callable[[Distribution], T]) -> Iterator[tuple[Ints, T]]:
+        def job(group: Group) -> Callable[[], T]:
+            history, (future, lead) = self._history.take(group.series), self._horizon
+            padded = history._replace(data=history.data.padded(lead[group.series]))
+            return partial(_summarised, group.fitted, padded, future[group.series], summary)
 
-        size, steps, _ = self._horizon.future.shape
-        values = np.full((len(wanted), size, steps), np.nan)
-        for series, rows in _in_chunks(runner, self._groups, self._history, steps, job):
+        return _in_chunks(self._runner, self._groups, self._history, self._shape[1], job)
+
+    def _compute(self, wanted: Sequence[float | None]) -> list[Floats]:
+        values = np.full((len(wanted), *self._shape), np.nan)
+        for series, rows in self.summarise(partial(_evaluate, wanted)):
             values[:, series] = rows
         return list(values)
 
 
-def _evaluate(
-    fitted: Fitted, history: History, future: Floats, wanted: Sequence[float | None]
-) -> Floats:
+def _summarised(
+    fitted: Fitted, history: History, future: Floats, summary: Callable[[Distribution], T]
+) -> T:
+    return summary(fitted.forecast(history, future))
+
+
+def _whole(forecast: Distribution) -> Distribution:
+    return forecast
+
+
+def _evaluate(wanted: Sequence[float | None], forecast: Distribution) -> Floats:
     """The quantile at each probability, or the mean for None."""
-    forecast: Distribution = fitted.forecast(history, future)
     return np.array([forecast.mean() if p is None else forecast.quantile(p) for p in wanted])
 
 
@@ -86,8 +107,8 @@ def _in_chunks(
     groups: Sequence[Group],
     history: History,
     steps: int,
-    job: Callable[[Group], Callable[[], Floats]],
-) -> Iterator[tuple[Ints, Floats]]:
+    job: Callable[[Group], Callable[[], T]],
+) -> Iterator[tuple[Ints, T]]:
     """Cut the groups into parts, and give each part's series and ``job(part)()``.
 
     Chunks have equal costs, so one may hold many small groups, or a part of a large one.
@@ -95,7 +116,7 @@ def _in_chunks(
     lengths, offsets = history.data.lengths, offsets_of([len(group.series) for group in groups])
     costs = [group.fitted.costs(lengths[group.series], steps) for group in groups]
 
-    def task(chunk: slice) -> Callable[[], list[tuple[Ints, Floats]]]:
+    def task(chunk: slice) -> Callable[[], list[tuple[Ints, T]]]:
         cuts = offsets.clip(chunk.start, chunk.stop)
         parts = [
             groups[k].take(np.arange(cuts[k], cuts[k + 1]) - offsets[k])

@@ -1,1 +1,0 @@
-"""Choosing the ARIMA members of a `WeightedEnsemble` and their weights, for `Automatic`."""

@@ -1,0 +1,158 @@
+"""The combiner in PyTorch. cpp/lagwise/forecast/combiner.cpp computes the same for users."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.interpolate import make_interp_spline
+from scipy.stats import norm
+from torch import Tensor, nn
+from torch.nn.functional import huber_loss, relu, softplus
+
+from lagwise._core import QUANTILE_LEVELS
+
+LEVELS = torch.tensor(QUANTILE_LEVELS)
+SCORES = torch.tensor(norm.ppf(QUANTILE_LEVELS), dtype=torch.float32)
+MEDIAN = len(LEVELS) // 2
+Batch = dict[str, Tensor]
+
+#: The pinball loss says little about the tails, which set the mean and the wide intervals.
+_EMPHASIS = (4 * LEVELS * (1 - LEVELS)) ** -0.25
+#: Normal scores at which a mean is integrated, their weights, and the map from quantiles to them.
+_NODES = np.arange(-3, 4.1, 0.2)
+_NODE_WEIGHTS = torch.tensor(norm.pdf(_NODES) / norm.pdf(_NODES).sum(), dtype=torch.float32)
+_TO_NODES = torch.tensor(
+    make_interp_spline(SCORES.numpy(), np.eye(len(LEVELS)), k=1)(_NODES).T, dtype=torch.float32
+)
+
+
+class Prediction(NamedTuple):
+    #: Windows × steps × levels, in each step's units.
+    quantiles: Tensor
+    #: Windows × steps: the log odds that a doubted last value proves to be a new level.
+    lasting: Tensor
+    #: The last hidden layers: one row a step, and one a series.
+    step_state: Tensor
+    series_state: Tensor
+
+
+class Combiner(nn.Module):
+    """From the traits of a series and the inputs of a step to member weights and quantiles."""
+
+    def __init__(self, example: Batch, width: int, depth: int) -> None:
+        super().__init__()
+        self.members = example["members"].shape[-1]
+        self.patterns = example["patterns"].shape[-1] // (len(LEVELS) - 1)
+        self.sizes = [self.members, 3, 1, 1, 2 * self.patterns, len(LEVELS) - 1]
+        self.traits = nn.Linear(example["traits"].shape[-1], width)
+        self.series = nn.Linear(width, width)
+        self.context = nn.Linear(width, width)
+        self.step = nn.Linear(example["inputs"].shape[-1], width)
+        self.hidden = nn.ModuleList(nn.Linear(width, width) for _ in range(depth))
+        self.head = nn.Linear(width, sum(self.sizes))
+        self.persistence = nn.Linear(width, 1)
+        self.decay = nn.Linear(width, 2)
+        with torch.no_grad():
+            for layer in (self.head, self.persistence, self.decay):
+                layer.weight.zero_()
+                layer.bias.zero_()
+            self.head.bias[self.members : self.members + 2] = torch.tensor([-3.0, -0.5])
+            self.decay.bias[:] = torch.tensor([-1.0, -5.0])
+
+    def forward(self, batch: Batch) -> Prediction:
+        inputs, members = batch["inputs"], batch["members"]
+        series = relu(self.traits(batch["traits"]))
+        series = series + relu(self.series(series))
+        state = relu(self.step(inputs) + self.context(series)[:, None])
+        for layer in self.hidden:
+            state = state + relu(layer(state))
+        logits, gates, shift, lasting, shares, stretch = self.head(state).split(self.sizes, -1)
+
+        # Besides its own logit, each member gets shared multiples of its errors and its distance.
+        away, overall, recent = inputs[..., : 3 * self.members].split(self.members, -1)
+        for gate, feature in zip(gates.split(1, -1), (overall, recent, away.abs()), strict=True):
+            logits = torch.addcmul(logits, gate, feature)
+        median = (logits.softmax(-1) * members).sum(-1, keepdim=True) + shift / 4
+
+        # The gaps below the median are one mixture of the patterns, and those above it another.
+        patterns = batch["patterns"].unflatten(-1, (self.patterns, -1))
+        mixed = shares.unflatten(-1, (2, -1)).softmax(-1) @ patterns
+        gaps = torch.cat([mixed[..., 0, :MEDIAN], mixed[..., 1, MEDIAN:]], -1)
+        gaps = gaps * stretch.clamp(-8, 4).exp()
+        below, above = (
+            gaps[..., :MEDIAN].flip(-1).cumsum(-1).flip(-1),
+            gaps[..., MEDIAN:].cumsum(-1),
+        )
+        quantiles = torch.cat([median - below, median, median + above], -1)
+        return Prediction(quantiles, lasting[..., 0], state, series)
+
+    def layers(self) -> list[nn.Linear]:
+        """In the order in which the core takes them."""
+        first = [self.traits, self.series, self.context, self.decay, self.step]
+        return [*first, *self.hidden, self.head, self.persistence]
+
+
+def pinball(batch: Batch, quantiles: Tensor) -> Tensor:
+    """Each window's mean pinball loss. Quantiles below a floor count nearly as the floor."""
+    actual, floor = batch["actual"][..., None], batch["floor"][..., None]
+    known = ~actual.isnan()
+    errors = actual.nan_to_num() - torch.maximum(quantiles, 0.1 * quantiles + 0.9 * floor)
+    losses = (
+        2
+        * _EMPHASIS
+        * errors
+        * (LEVELS - (errors < 0).float())
+        * known
+        * batch["weight"][..., None]
+    )
+    return losses.mean(-1).sum(-1) / known.sum((1, 2)).clamp(min=1)
+
+
+def count_error(batch: Batch, quantiles: Tensor) -> Tensor:
+    """The squared error of the mean of counts, summed over the windows that hold counts."""
+    rows = (batch["count"] > 0) & ~batch["actual"].isnan()
+    count, floor = batch["count"][rows], batch["floor"][rows]
+    values = (quantiles[rows] @ _TO_NODES - floor[:, None]) / count[:, None] - 0.5
+    # A smooth staircase stands in for rounding.
+    mean = relu(values - torch.sin(2 * torch.pi * values) / (2 * torch.pi)) @ _NODE_WEIGHTS
+    errors = (batch["sold"][rows] - mean) * count
+    return huber_loss(errors, torch.zeros_like(errors), reduction="sum", delta=15) / rows.shape[1]
+
+
+def doubt_deviance(batch: Batch, lasting: Tensor) -> Tensor:
+    """Each window's logistic loss on whether its doubted last value lasted."""
+    lasted = batch["lasted"]
+    return ((softplus(lasting) - lasting * lasted.nan_to_num()) * ~lasted.isnan()).mean(-1)
+
+
+def copula_deviance(model: Combiner, batch: Batch, prediction: Prediction) -> Tensor:
+    """Minus the log-likelihood of the dependence between steps, given their distributions.
+
+    The normal scores of steps i < j have the correlation aᵢ aⱼ (i / j)ᵇ exp(-c (j - i)).
+    """
+    quantiles, actual, steps = prediction.quantiles, batch["actual"], batch["steps"]
+    known = ~actual.isnan() & (actual > batch["floor"] + 1e-4)
+    actual = actual.nan_to_num()[..., None]
+    inside = ((actual - quantiles[..., :-1]) / (quantiles.diff() + 1e-6)).clamp(0, 1)
+    scores = (SCORES[0] + (inside * SCORES.diff()).sum(-1)) * known
+    loading = model.persistence(prediction.step_state).sigmoid()[..., 0] * known * 0.999
+    b, c = softplus(model.decay(prediction.series_state)).split(1, -1)
+    time = b * steps.log() + c * steps
+    shared = (
+        (-(time[:, :, None] - time[:, None]).abs()).exp() * loading[:, :, None] * loading[:, None]
+    )
+    factor = torch.linalg.cholesky(shared + torch.diag_embed(1 - loading**2))
+    white = torch.linalg.solve_triangular(factor, scores[..., None], upper=False)[..., 0]
+    deviance: Tensor = (white**2 - scores**2) / 2 + factor.diagonal(dim1=1, dim2=2).log()
+    return deviance.mean()
+
+
+def parameters_of(model: Combiner) -> dict[str, np.ndarray]:
+    """One matrix a layer, in half precision: a row for each input, and the biases last."""
+    return {
+        f"layer_{i:02}": torch.cat([layer.weight.T, layer.bias[None]])
+        .detach()
+        .numpy()
+        .astype(np.float16)
+        for i, layer in enumerate(model.layers())
+    }

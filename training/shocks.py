@@ -1,0 +1,106 @@
+"""What goes wrong in real series, laid over simulated and real ones.
+
+Each shock changes y in place. `origin` is the first position to forecast: the combiner learns most
+from shocks just before it, so those are drawn more often than they happen.
+"""
+
+import numpy as np
+
+from lagwise._types import Floats
+from simulators import Random, log_uniform
+
+
+def recently(rng: Random, origin: int) -> int:
+    """A position before the origin; every tenfold distance is as likely as the next."""
+    return origin - int(log_uniform(rng, 1, origin))
+
+
+def scaled(rng: Random, y: Floats, rows: slice, factor: float | Floats) -> None:
+    """Multiplies a series that is never negative, and shifts any other by as much."""
+    if np.nanmin(y) >= 0:
+        whole = bool(np.all(y[:50] % 1 == 0))
+        y[rows] = np.rint(y[rows] * factor) if whole else y[rows] * factor
+    else:
+        y[rows] += 4 * np.log(np.maximum(factor, 0.01)) * np.nanstd(y)
+
+
+def any_factor(rng: Random, least: float, most: float) -> float:
+    return float(log_uniform(rng, least, most) ** rng.choice([-1, 1, 1]))
+
+
+def typos(rng: Random, y: Floats, origin: int) -> None:
+    """A few wrong values, or short runs of them."""
+    for _ in range(rng.integers(1, 4)):
+        at = int(
+            rng.choice(
+                [origin - 1, recently(rng, origin), rng.integers(origin)], p=[0.15, 0.35, 0.5]
+            )
+        )
+        rows = slice(at, min(at + rng.choice([1, 1, 1, 2, 3]), origin))
+        scaled(rng, y, rows, rng.choice([0, any_factor(rng, 1.5, 10), any_factor(rng, 2, 1000)]))
+
+
+def jump(rng: Random, y: Floats, origin: int) -> None:
+    """A new level that lasts."""
+    scaled(rng, y, slice(recently(rng, origin), None), any_factor(rng, 1.15, 10))
+
+
+def fading_spike(rng: Random, y: Floats, origin: int) -> None:
+    """A rise over a few steps, and a fall back."""
+    at, rise = recently(rng, origin), int(rng.choice([1, 1, 2, 3, 5]))
+    t = np.arange(1, len(y) - at + 1)
+    height = np.minimum(t / rise, np.exp(-np.maximum(t - rise, 0) / log_uniform(rng, 0.5, 10)))
+    scaled(rng, y, slice(at, None), any_factor(rng, 1.5, 20) ** height)
+
+
+def lockdown(rng: Random, y: Floats, origin: int) -> None:
+    """A collapse that lasts a while, and a recovery that may be partial."""
+    at = int(rng.integers(origin // 2, origin))
+    length = log_uniform(rng, 2, max(origin / 6, 3))
+    t = np.arange(len(y) - at)
+    depth = np.exp(-np.maximum(t - length, 0) / (length * log_uniform(rng, 0.05, 2)))
+    lasting = rng.uniform(0, 0.3) * (rng.random() < 0.3)
+    scaled(rng, y, slice(at, None), 1 - rng.uniform(0.3, 0.98) * np.maximum(depth, lasting))
+
+
+def stock_outs(rng: Random, y: Floats, origin: int) -> None:
+    for _ in range(rng.integers(1, 4)):
+        at = int(rng.integers(len(y)))
+        scaled(rng, y, slice(at, at + int(log_uniform(rng, 1, max(origin / 12, 2)))), 0)
+
+
+def launch(rng: Random, y: Floats, origin: int) -> None:
+    """Nothing, then a ramp up to the usual level."""
+    at = origin - int(log_uniform(rng, 3, origin + 3))
+    ramp = (np.arange(len(y)) - at) / log_uniform(rng, 0.5, origin - at)
+    scaled(rng, y, slice(None), ramp.clip(0, 1))
+
+
+def death(rng: Random, y: Floats, origin: int) -> None:
+    """The item is sold no more, or the sensor sticks."""
+    at = recently(rng, origin)
+    if rng.random() < 0.2:
+        y[at:] = y[at]
+    else:
+        ramp = (at - np.arange(len(y))) / log_uniform(rng, 0.5, origin / 3 + 1)
+        scaled(rng, y, slice(None), ramp.clip(0, 1))
+
+
+SHOCKS = {
+    typos: 0.27,
+    jump: 0.15,
+    fading_spike: 0.13,
+    lockdown: 0.17,
+    stock_outs: 0.08,
+    launch: 0.1,
+    death: 0.1,
+}
+
+
+def with_gaps(rng: Random, past: Floats) -> Floats:
+    """With scattered values missing, or a stretch of them, or both."""
+    missing = rng.random(len(past)) < rng.choice([0, 0.02, 0.05, 0.2, 0.5])
+    if rng.random() < 0.4 or not missing.any():
+        at = rng.integers(len(past))
+        missing[at : at + int(log_uniform(rng, 1, len(past) / 3 + 1))] = True
+    return np.where(missing, np.nan, past)
