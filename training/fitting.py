@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 import numpy as np
 import torch
@@ -68,8 +69,9 @@ def _fit_quantiles(model: Combiner, data: Iterator[Batch], count: int) -> None:
         adam.step()
         with torch.no_grad():
             for weight, momentum in momenta.items():
-                momentum.lerp_(weight.grad, 1 - _MOMENTUM)
-                step = orthogonalised(weight.grad.lerp(momentum, _MOMENTUM))
+                gradient = cast(Tensor, weight.grad)
+                momentum.lerp_(gradient, 1 - _MOMENTUM)
+                step = orthogonalised(gradient.lerp(momentum, _MOMENTUM))
                 weight.mul_(1 - rate * _DECAY).sub_(
                     step, alpha=rate * 0.2 * max(weight.shape) ** 0.5
                 )

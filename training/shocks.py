@@ -31,11 +31,8 @@ def any_factor(rng: Random, least: float, most: float) -> float:
 def typos(rng: Random, y: Floats, origin: int) -> None:
     """A few wrong values, or short runs of them."""
     for _ in range(rng.integers(1, 4)):
-        at = int(
-            rng.choice(
-                [origin - 1, recently(rng, origin), rng.integers(origin)], p=[0.15, 0.35, 0.5]
-            )
-        )
+        places = [origin - 1, recently(rng, origin), int(rng.integers(origin))]
+        at = int(rng.choice(places, p=[0.15, 0.35, 0.5]))
         rows = slice(at, min(at + rng.choice([1, 1, 1, 2, 3]), origin))
         scaled(rng, y, rows, rng.choice([0, any_factor(rng, 1.5, 10), any_factor(rng, 2, 1000)]))
 

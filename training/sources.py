@@ -27,7 +27,7 @@ TEN_SECONDS = c.Calendar((6, 360), (0, 0), (60, 600, 900))
 MINUTES = c.Calendar((60,), (0, 0), (30, 120))
 #: Each file's source, its competition's test length, and its uses: a calendar, the number of rows
 #: that are averaged into one of its steps, and a share.
-FILES = {
+FILES: dict[str, tuple[str, int, list[tuple[c.Calendar, int, float]]]] = {
     "m4_hourly": ("m4", 48, [(c.HOURLY, 1, 6)]),
     "m4_weekly": ("m4", 13, [(c.WEEKLY, 1, 6), (c.QUARTERLY, 13, 1)]),
     "m4_yearly_gift": ("m4", 6, [(c.YEARLY, 1, 7)]),

@@ -8,18 +8,17 @@
 
 namespace lagwise::forecast {
 
-using AddMembers = void(const Origin& origin, Forecasts& out);
+#define LAGWISE_MEMBERS                                                                  \
+  recent_levels, adjusted_arima, past_cycles, analogues, autoregressions, sparse_demand, \
+      past_years, harmonics
 
-AddMembers recent_levels, adjusted_arima, past_cycles, analogues, autoregressions, sparse_demand,
-    past_years, harmonics;
+using AddMembers = void(const Origin& origin, Forecasts& out);
+AddMembers LAGWISE_MEMBERS;
 
 // The forecasts of all members.
 inline Forecasts forecast_members(const Origin& origin, bool named = false) {
   Forecasts out(origin.steps.size(), named);
-  for (AddMembers* add : {recent_levels, adjusted_arima, past_cycles, analogues, autoregressions,
-                          sparse_demand, past_years, harmonics}) {
-    add(origin, out);
-  }
+  for (AddMembers* add : {LAGWISE_MEMBERS}) add(origin, out);
   return out;
 }
 

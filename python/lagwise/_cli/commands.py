@@ -99,19 +99,32 @@ def report(steps: int | None, level: Any, output: str | None, **options: Any) ->
 @commands.command()
 @flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.SAVE)
 @flags.together(flags.MODEL, flags.INPUT)
+@click.option("--keep-outliers", is_flag=True, help="Let the ensemble take the data as they are.")
 def forecast(
-    steps: int | None, level: Any, output: str | None, save: str | None, **options: Any
+    steps: int | None,
+    level: Any,
+    output: str | None,
+    save: str | None,
+    keep_outliers: bool,
+    **options: Any,
 ) -> None:
     """Forecast, as CSV: time, point, then the bounds.
 
-    An ensemble of ARIMA models forecasts, unless --order, --transform or --constant asks for one
+    An ensemble of small models forecasts, unless --order, --transform or --constant asks for one
     model. With --exog, the file ends in rows that have the regressors but no value.
     """
     job = _load(options, output, save)
     steps = job.steps(steps)
     future = job.ahead(steps)
     if job.uses_ensemble:
-        result = job.call("forecast", steps, period=job.period, level=level, future_exog=future)
+        result = job.call(
+            "forecast",
+            steps,
+            period=job.period,
+            level=level,
+            future_exog=future,
+            outliers=not keep_outliers,
+        )
     else:
         result = job.fit().forecast(steps, level=level, future_exog=future)
     job.announce(result, *[f"Forecast from {result.model}."] * (job.id is None))
