@@ -7,17 +7,18 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from lagwise._checks import InputError
+from lagwise._checks import InputError, integer
 from lagwise._explore.periods import Period
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
+from lagwise._models.distribution import Seed, checked_paths
 from lagwise._models.forecast import Forecast
 from lagwise._models.history import History
 from lagwise._models.periods import period_to_json
 from lagwise._models.protocols import Fitted, Method
-from lagwise._models.sample import future_rows, new_rows
+from lagwise._models.sample import MOST_STEPS, future_rows, new_rows
 from lagwise._storage.series import observed_to_json
-from lagwise._types import SeriesLike
+from lagwise._types import Floats, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,6 +96,13 @@ class Ensemble:
         future, levels = future_rows(self._sample, steps, future_exog), checked_levels(level)
         distribution = self._fitted.forecast(self._history, future[None])
         return Forecast(self, len(future), levels, distribution, self._sample)
+
+    def simulate(
+        self, steps: int, *, paths: int = 1, seed: Seed = None, future_exog: Any = None
+    ) -> Floats:
+        """Futures with the distribution of `forecast`: `paths` rows and `steps` columns."""
+        checked_paths(paths, integer("steps", steps, 1, MOST_STEPS))  # before the work
+        return self.forecast(steps, future_exog=future_exog).simulate(paths, seed=seed)
 
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Ensemble:
         """With further rows. The members and their weights follow them, as after `refit`."""

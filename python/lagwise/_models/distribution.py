@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from lagwise._checks import integer, percentage
+from lagwise._checks import InputError, integer, percentage
 from lagwise._input.levels import bound_names
 from lagwise._types import Floats
 
@@ -50,6 +50,16 @@ def columns(distribution: Distribution, levels: tuple[float, ...]) -> dict[str, 
     names = ["point", *(name for level in levels for name in bound_names(level))]
     quantiles = (distribution.quantile(p).ravel() for p in probabilities(levels))
     return dict(zip(names, quantiles, strict=True))
+
+
+def checked_paths(paths: int, cells: int) -> int:
+    """The number of paths, each of which has so many values."""
+    if (count := integer("paths", paths, 1)) * cells > MOST_SIMULATED:
+        raise InputError(
+            f"paths must be at most {MOST_SIMULATED // cells:,}, not {count:,}: one simulation "
+            f"holds up to {MOST_SIMULATED:,} values"
+        )
+    return count
 
 
 def generator(seed: Seed) -> np.random.Generator:

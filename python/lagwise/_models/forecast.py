@@ -10,7 +10,7 @@ import numpy as np
 
 from lagwise._checks import real
 from lagwise._input.observed import Observed
-from lagwise._models.distribution import Distribution, bounds, columns
+from lagwise._models.distribution import Distribution, Seed, bounds, checked_paths, columns
 from lagwise._types import Floats, Labelled
 
 if TYPE_CHECKING:
@@ -76,6 +76,10 @@ class Forecast(Generic[Source]):
     def quantile(self, q: float) -> Labelled:
         """What each value stays below with probability `q`, between 0 and 1."""
         return self._labelled(self._distribution.quantile(real("q", q, 0, 1)))
+
+    def simulate(self, paths: int = 1, *, seed: Seed = None) -> Floats:
+        """Possible futures, `paths` × steps, with this forecast's distribution at each step."""
+        return self._distribution.sample(checked_paths(paths, self.steps), seed)[:, 0]
 
     def to_frame(self) -> pd.DataFrame:
         """One row a step: ``point``, then ``lower_80``, ``upper_80`` and so on."""

@@ -13,7 +13,14 @@ from lagwise._batch.running import Runner
 from lagwise._checks import InputError, integer, plural, real
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.panel import Panel
-from lagwise._models.distribution import Distribution, bounds, columns, probabilities
+from lagwise._models.distribution import (
+    Distribution,
+    Seed,
+    bounds,
+    checked_paths,
+    columns,
+    probabilities,
+)
 from lagwise._models.forecast import Forecast
 from lagwise._models.forecasting import BatchForecast, Horizon
 from lagwise._models.sample import MOST_STEPS
@@ -104,6 +111,11 @@ class PanelForecast(PanelResult[Forecast[Any]]):
     def quantile(self, q: float) -> Floats:
         """What each value stays below with probability `q`."""
         return self._distribution.quantile(real("q", q, 0, 1))
+
+    def simulate(self, paths: int = 1, *, seed: Seed = None) -> Floats:
+        """Possible futures: `paths` × series × steps. The series are drawn independently."""
+        cells = len(self._panel.keys) * self._request.steps
+        return self._distribution.sample(checked_paths(paths, cells), seed)
 
     def to_frame(self) -> Any:
         """One row a series and step: id, time, ``point``, then the bounds."""
