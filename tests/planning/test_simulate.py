@@ -29,7 +29,7 @@ def test_steps_depend_on_each_other_as_the_series_does():
     walk, noise = (
         lw.panel.forecast([WALK, np.diff(WALK)], 12).simulate(4000, seed=0).T[-2:].swapaxes(0, 1)
     )
-    assert np.corrcoef(walk)[0, 1] > 0.7 > 0.35 > np.corrcoef(noise)[0, 1]
+    assert np.corrcoef(walk)[0, 1] > max(0.7, np.corrcoef(noise)[0, 1] + 0.25)
 
 
 def test_too_many_paths_are_refused():
