@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import matplotlib
@@ -42,3 +43,9 @@ def _close_figures():
     import matplotlib.pyplot as plt
 
     plt.close("all")
+
+
+@pytest.fixture(scope="session")
+def classics(shared):
+    """Textbook series, by name."""
+    return json.loads((shared / "reference/classics.json").read_text())

@@ -102,3 +102,27 @@ def fit_like(process, y, **options):
     """Fit the orders of this process."""
     seasonal = len(process.seasonal_ar), process.D, len(process.seasonal_ma), process.period
     return lw.fit(y, (len(process.ar), process.d, len(process.ma)), seasonal, **options)
+
+
+def profile(process, y, columns):
+    """The log-likelihood with β and σ² at their best, and β. Gaps are integrated out."""
+    w, pulses, logdet = whitened(process, y)
+    white = [whitened(process, np.where(np.isnan(y), np.nan, x))[0] for x in columns]
+    design = np.column_stack([*white, pulses])
+    beta = np.linalg.lstsq(design, w)[0]
+    n, squares = len(w) - pulses.shape[1], np.sum((w - design @ beta) ** 2)
+    logdet += np.linalg.slogdet(pulses.T @ pulses)[1]
+    return -0.5 * (n * np.log(2 * np.pi * squares / n) + n + logdet), beta[: len(white)]
+
+
+def hessian(function, at, step=1e-3):
+    steps = step * np.eye(len(at))
+    return np.array(
+        [
+            [
+                sum(i * j * function(at + i * a + j * b) for i in (1, -1) for j in (1, -1))
+                for a in steps
+            ]
+            for b in steps
+        ]
+    ) / (4 * step**2)

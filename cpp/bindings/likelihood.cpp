@@ -1,17 +1,59 @@
 #include "lagwise/arima/likelihood.hpp"
 
+#include <pybind11/stl.h>
+
+#include <array>
+
 #include "bindings/arrays.hpp"
 #include "lagwise/arima/points.hpp"
 
 namespace lagwise::bindings {
 namespace {
 
+// Each is its first column, its number of columns and its degree.
+using Triples = std::vector<std::array<size_t, 3>>;
+
+std::vector<Denominator> denominators_of(const Triples& triples) {
+  std::vector<Denominator> denominators;
+  for (const auto& [first, columns, degree] : triples)
+    denominators.push_back({first, columns, degree});
+  return denominators;
+}
+
+Parametrisation restricted(const Floats& coefficients, const Integers& free, const Floats& beta,
+                           const Triples& denominators) {
+  return {{view(coefficients).begin(), view(coefficients).end()},
+          {view(free).begin(), view(free).end()},
+          {view(beta).begin(), view(beta).end()},
+          denominators_of(denominators)};
+}
+
+// The regressors of each series, divided by the denominators with its row of `deltas`.
+Floats divided(const Floats& values, const Integers& offsets, const Floats& regressors,
+               const Triples& triples, const Floats& deltas) {
+  const Ragged batch = ragged(values, offsets);
+  const auto x = table(regressors), delta = table(deltas);
+  const std::vector<Denominator> denominators = denominators_of(triples);
+  require(x.rows == batch.total() && delta.rows == batch.size() &&
+              delta.columns == total_degree(denominators, x.columns),
+          "one row of regressors per value, and of coefficients per series");
+  Floats result = empty(x.rows, x.columns);
+  const auto out = writable_table(result);
+  const py::gil_scoped_release release;
+  std::copy_n(x.data, x.rows * x.columns, out.data);
+  for (size_t i = 0; i < batch.size(); ++i) {
+    divide(denominators, delta[i], out.slice(batch.start(i), batch.length(i)));
+  }
+  return result;
+}
+
 Likelihood prepare(const Floats& values, const Integers& offsets, const Floats& regressors,
-                   const Integers& series, const Integers& orders, const Floats& lambdas) {
+                   const Integers& series, const Integers& orders, const Floats& lambdas,
+                   const Parametrisation& map, bool conditional) {
   const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
                           view(lambdas));
   const py::gil_scoped_release release;
-  return Likelihood(problems);
+  return {problems, map, conditional};
 }
 
 py::tuple describe(const Likelihood& likelihood) {
@@ -29,9 +71,18 @@ Floats burg_starts(const Likelihood& likelihood, size_t width) {
   const auto out = writable_table(points);
   const py::gil_scoped_release release;
   for (size_t i = 0; i < out.rows; ++i) {
-    require(likelihood.order(i).coefficients() <= width, "points too short");
-    burg_start(likelihood.order(i), likelihood.design(i), out[i]);
+    const Order& order = likelihood.order(i);
+    require(likelihood.parametrisation.coordinates(order) <= width, "points too short");
+    burg_start(order, likelihood.parametrisation, likelihood.design(i), out[i]);
   }
+  return points;
+}
+
+Floats autoregressions(const Likelihood& likelihood, size_t lags, bool yule_walker) {
+  Floats points = empty(likelihood.size(), lags);
+  const auto out = writable_table(points);
+  const py::gil_scoped_release release;
+  for (size_t i = 0; i < out.rows; ++i) autoregression(likelihood.design(i), yule_walker, out[i]);
   return points;
 }
 
@@ -44,7 +95,9 @@ Array<bool> reflect(const Likelihood& likelihood, const Integers& rows, Floats& 
   const auto which = view(rows);
   const py::gil_scoped_release release;
   for (size_t i = 0; i < out.rows; ++i) {
-    flags[i] = make_invertible(likelihood.order(static_cast<size_t>(which[i])), out[i], radius);
+    const Order& order = likelihood.order(static_cast<size_t>(which[i]));
+    flags[i] = !likelihood.conditional &&
+               make_invertible(order, likelihood.parametrisation, out[i], radius);
   }
   return changed;
 }
@@ -76,10 +129,15 @@ py::tuple solutions(const Likelihood& likelihood, const Integers& rows, const Fl
   const auto at = table(points);
   likelihood.check(which, at);
   const size_t m = at.rows, c = 1 + likelihood.regressors();
-  Floats loglik = empty(m), sigma = empty(m), coefficients = empty(m, at.columns);
-  Floats beta = empty(m, c), errors = empty(with_errors ? m : 0, c);
-  const Solutions out{writable(loglik), writable(sigma), writable_table(coefficients),
-                      writable_table(beta), writable_table(errors)};
+  const size_t width = std::max(at.columns, likelihood.parametrisation.free.size());
+  const size_t rooted = with_errors ? m : 0;
+  Floats loglik = empty(m), sigma = empty(m), coefficients = empty(m, width);
+  Floats beta = empty(m, c), errors = empty(rooted, c, c);
+  const Solutions out{writable(loglik),
+                      writable(sigma),
+                      writable_table(coefficients),
+                      writable_table(beta),
+                      {errors.mutable_data(), rooted, c * c}};
   {
     const py::gil_scoped_release release;
     dispatch([&]<Isa isa> { solve<isa>(likelihood, which, at, out); }, isa_for(1));
@@ -93,8 +151,18 @@ void bind_likelihood(py::module_& module) {
   module.def("step_cost", py::vectorize([](double rank, double gaps) {
                return cheaper_route(rank, rank, gaps).second;
              }));
+  py::class_<Parametrisation>(module, "Parametrisation")
+      .def(py::init<>())
+      .def(py::init(&restricted));
+  module.def("divide", &divided);
   py::class_<Likelihood>(module, "Likelihood")
       .def(py::init(&prepare))
+      .def(py::init([](const Floats& values, const Integers& offsets, const Floats& regressors,
+                       const Integers& series, const Integers& orders, const Floats& lambdas) {
+        return prepare(values, offsets, regressors, series, orders, lambdas, {}, false);
+      }))
+      .def_readwrite("barrier", &Likelihood::barrier)
+      .def("autoregressions", &autoregressions)
       .def("describe", &describe)
       .def("burg_starts", &burg_starts)
       .def("reflect", &reflect)

@@ -15,6 +15,7 @@ void bind_losses(pybind11::module_& module);
 void bind_tracker(pybind11::module_& module);
 void bind_forecaster(pybind11::module_& module);
 void bind_training(pybind11::module_& module);
+void bind_uncertainty(pybind11::module_& module);
 
 }  // namespace lagwise::bindings
 
@@ -38,4 +39,5 @@ PYBIND11_MODULE(_core, module) {
   lagwise::bindings::bind_tracker(module);
   lagwise::bindings::bind_forecaster(module);
   lagwise::bindings::bind_training(module);
+  lagwise::bindings::bind_uncertainty(module);
 }

@@ -55,6 +55,10 @@ if TYPE_CHECKING:
     from lagwise._forecast.ensemble import Ensemble as Ensemble
     from lagwise._loading import load as load
     from lagwise._models.forecast import Forecast as Forecast
+    from lagwise._models.terms.events import pulse as pulse
+    from lagwise._models.terms.events import ramp as ramp
+    from lagwise._models.terms.events import step as step
+    from lagwise._models.terms.transfer import Transfer as Transfer
     from lagwise._read.series import read as read
     from lagwise._read.series import read_panel as read_panel
     from lagwise._report.report import report as report
@@ -77,6 +81,8 @@ _NAMES = {
     "_explore.identification": ("Identification", "identify"),
     "_arima.process": ("Process",),
     "_arima.fitting": ("fit",),
+    "_models.terms.transfer": ("Transfer",),
+    "_models.terms.events": ("step", "pulse", "ramp"),
     "_arima.model": ("Model",),
     "_models.forecast": ("Forecast",),
     "_arima.summary": ("Summary",),

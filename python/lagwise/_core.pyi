@@ -1,5 +1,5 @@
 import enum
-from typing import Any
+from typing import Any, overload
 
 from lagwise._types import Bools, Floats, Ints
 
@@ -56,7 +56,30 @@ def seasonal_differences(values: Floats, offsets: Ints, periods: Ints, /) -> Int
 def box_cox_lambdas(values: Floats, offsets: Ints, periods: Ints, /) -> Floats: ...
 def detect_periods(values: Floats, offsets: Ints, /) -> Floats: ...
 
+class Parametrisation:
+    @overload
+    def __init__(self) -> None: ...
+    @overload
+    def __init__(
+        self,
+        coefficients: Floats,
+        free: Bools,
+        beta: Floats,
+        denominators: list[tuple[int, int, int]],
+        /,
+    ) -> None: ...
+
+def divide(
+    values: Floats,
+    offsets: Ints,
+    regressors: Floats,
+    denominators: list[tuple[int, int, int]],
+    deltas: Floats,
+    /,
+) -> Floats: ...
+
 class Likelihood:
+    barrier: float
     def __init__(
         self,
         values: Floats,
@@ -65,8 +88,11 @@ class Likelihood:
         series: Ints,
         orders: Ints,
         lambdas: Floats,
+        parametrisation: Parametrisation = ...,
+        conditional: bool = False,
         /,
     ) -> None: ...
+    def autoregressions(self, lags: int, yule_walker: bool, /) -> Floats: ...
     def describe(self) -> tuple[Ints, Bools]: ...
     def burg_starts(self, width: int, /) -> Floats: ...
     def reflect(self, rows: Ints, points: Floats, radius: float, /) -> Bools: ...
@@ -115,6 +141,26 @@ def forecast(
     future: Floats,
     /,
 ) -> tuple[Floats, Floats, Floats]: ...
+def forecast_errors(
+    values: Floats,
+    offsets: Ints,
+    regressors: Floats,
+    series: Ints,
+    orders: Ints,
+    lambdas: Floats,
+    coefficients: Floats,
+    beta: Floats,
+    sigma: Floats,
+    nobs: Ints,
+    lengths: Ints,
+    parametrisation: Parametrisation,
+    steps: int,
+    future: Floats,
+    sources: Floats | None,
+    with_effects: bool,
+    /,
+) -> tuple[Floats, Floats, Floats]: ...
+def student_quantiles(probability: float, freedom: Floats, /) -> Floats: ...
 def step_cost(rank: Floats | Ints | int, gaps: Floats | Ints, /) -> Floats: ...
 def transform(values: Floats, offsets: Ints, lambdas: Floats, /) -> Floats: ...
 def untransform(z: Floats, lambdas: Floats, /) -> Floats: ...

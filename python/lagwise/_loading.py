@@ -12,13 +12,13 @@ from lagwise._arima.fixed import Fixed
 from lagwise._arima.model import Model
 from lagwise._arima.selection import Search
 from lagwise._arima.specification import Specification
+from lagwise._arima.uncertainty import Uncertainty
 from lagwise._calendar.stored import require, undamaged
 from lagwise._forecast.method import Automatic
 from lagwise._forecast.weighted import WeightedEnsemble
 from lagwise._input.files import PathLike
 from lagwise._models.history import History
 from lagwise._models.protocols import Fitted, Group, Method
-from lagwise._models.terms.term import regression, term_names
 from lagwise._panel.model import PanelModel
 from lagwise._storage.arrays import array_from_json
 from lagwise._storage.document import load_document
@@ -46,14 +46,17 @@ def load(path: PathLike) -> Any:
 def _model(saved: Any) -> Model:
     specification = Specification.from_json(saved["specification"])
     order, sample = specification.order, observed_from_json(saved["sample"])
-    columns = term_names(regression(sample.regressor_names, specification.terms))
-    fit = Fits.from_json(saved["fit"], 1, len(columns))
+    equation, fit = (
+        specification.equation(sample.regressor_names),
+        Fits.from_json(saved["fit"], 1, None),
+    )
     require(list(fit.orders) == [order] and fit.sigma[0] > 0, "fit")
-    errors = None if saved["stderr"] is None else array_from_json(saved["stderr"])
+    equation.check_saved(fit)
+    errors = None if saved["uncertainty"] is None else Uncertainty.from_json(saved["uncertainty"])
     if errors is None:
         fit.check_lengths(np.array([sample.length]))
     else:
-        require(errors.shape == (len(order.names) + fit.beta.shape[1],), "errors")
+        errors.check_shapes(equation.size + fit.beta.shape[1], equation.count_sources(fit))
         require(order.lost < sample.length, "length")
     tried = None if saved["candidates"] is None else Fits.from_json(saved["candidates"], 1, None)
     return Model(specification, fit, sample, tuple(map(str, saved["notes"])), errors, tried)

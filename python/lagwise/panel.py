@@ -31,6 +31,7 @@ from lagwise._anomalies.detection import checked_threshold
 from lagwise._arima.fixed import Fixed
 from lagwise._arima.selection import DEFAULT, Search
 from lagwise._arima.specification import Specification, Transform
+from lagwise._arima.structure import Estimator
 from lagwise._batch.running import Runner
 from lagwise._evaluate.folds import Folds
 from lagwise._explore import batched, correlation
@@ -38,7 +39,9 @@ from lagwise._explore.periods import Period
 from lagwise._forecast.method import Automatic
 from lagwise._input.levels import Levels
 from lagwise._input.panel import Panel, observe_panel
+from lagwise._models.terms.events import Event
 from lagwise._models.terms.fourier import fourier_terms
+from lagwise._models.terms.transfer import Transfer
 from lagwise._panel.anomalies import PanelAnomalies
 from lagwise._panel.backtest import PanelBacktest
 from lagwise._panel.correlation import PanelCorrelogram
@@ -79,13 +82,17 @@ class _Options(TypedDict, total=False):
 @over_partitions
 def fit(
     data: Any,
-    order: Sequence[int],
-    seasonal_order: Sequence[int] | None = None,
+    order: Sequence[int | Sequence[int]],
+    seasonal_order: Sequence[int | Sequence[int]] | None = None,
     *,
     constant: bool | None = None,
     transform: Transform = None,
     exog: _Columns = None,
     fourier: Mapping[float, int] | None = None,
+    events: Mapping[str, Event] | None = None,
+    transfer: Mapping[str, Transfer] | None = None,
+    fixed: Mapping[str, float] | None = None,
+    method: Estimator = "ml",
     **options: Unpack[_Options],
 ) -> PanelModel:
     """`lagwise.fit` for each series.
@@ -96,9 +103,11 @@ def fit(
     >>> lw.panel.fit(walks, (0, 1, 1))
     <PanelModel of 1,000 series>
     """
-    method = Fixed(Specification.checked(order, seasonal_order, constant, transform, fourier))
+    specification = Specification.checked(
+        order, seasonal_order, constant, transform, fourier, fixed, method, transfer, events
+    )
     panel, runner = _read(data, exog, options)
-    return PanelModel._fit(panel, method, "auto", runner)
+    return PanelModel._fit(panel, Fixed(specification), "auto", runner)
 
 
 @over_partitions

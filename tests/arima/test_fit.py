@@ -120,15 +120,8 @@ def test_standard_errors_invert_the_whole_hessian():
     def loglik(v):
         return dense.loglik(lw.Process(v[:1], v[1:2], mean=v[2], sigma2=v[4]), y - v[3] * x)
 
-    at, steps = np.array([*model.params.values(), model.sigma2]), 1e-3 * np.eye(5)
-    hessian = [
-        [
-            loglik(at + a + b) - loglik(at + a - b) - loglik(at - a + b) + loglik(at - a - b)
-            for a in steps
-        ]
-        for b in steps
-    ]
-    expected = np.sqrt(np.diag(np.linalg.inv(-np.array(hessian) / 4e-6)))[:4]
+    hessian = dense.hessian(loglik, [*model.params.values(), model.sigma2])
+    expected = np.sqrt(np.diag(np.linalg.inv(-hessian)))[:4]
     assert list(model.stderr.values()) == approx(expected, rel=2e-3)
 
 

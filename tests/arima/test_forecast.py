@@ -25,7 +25,7 @@ def test_forecasts_and_interpolations_match_dense_conditioning(isa, sample):
     model = dense.fit_like(process, y, constant=process.d + process.D == 1)
     assume((np.abs(model.process.ar_roots) > 1.002).all())
     mean, deviation = dense.missing(model.process, np.append(y, [np.nan] * 9))
-    forecast, filled, gaps = model.forecast(9), model.interpolate(), np.isnan(y)
+    forecast, filled, gaps = model.forecast(9, parameters="known"), model.interpolate(), np.isnan(y)
     np.testing.assert_allclose([*filled.stderr[gaps], *spread(forecast)], deviation, rtol=1e-5)
     errors = np.array([*filled.values[gaps], *forecast.point]) - mean
     np.testing.assert_allclose(errors / deviation, 0, atol=1e-5)
@@ -113,7 +113,7 @@ def test_a_transform_is_the_model_of_the_transformed_series(power):
         jacobian = (power - 1) * np.log(y[order[1] :]).sum()
         assert model.loglik == approx(plain.loglik + jacobian)
         assert model.fitted[1:] == approx(special.inv_boxcox(plain.fitted[1:], power), rel=1e-5)
-    forecast, inner = model.forecast(3), plain.forecast(3)
+    forecast, inner = (each.forecast(3, parameters="known") for each in (model, plain))
     assert forecast.point == approx(special.inv_boxcox(inner.point, power), rel=1e-6)
     centre, width = inner.point[2], spread(inner)[2]
     mean, _ = integrate.quad(

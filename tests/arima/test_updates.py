@@ -55,7 +55,8 @@ def test_scores_are_standardised_one_step_errors():
     model = airline_model()
     scores = model.score(AIRLINE[120:123] * [1, 1, 2])
     assert scores.index.equals(AIRLINE.index[120:123])
-    median, high = (np.log(model.forecast(1).quantile(q).item()) for q in (0.5, 0.8413447460685429))
+    forecast = model.forecast(1, parameters="known")
+    median, high = (np.log(forecast.quantile(q).item()) for q in (0.5, 0.8413447460685429))
     assert scores.iloc[0] == approx((np.log(AIRLINE.iloc[120]) - median) / (high - median))
     assert scores.iloc[2] > 15
 

@@ -59,8 +59,8 @@ Input trimmed(Input y) {
 }
 
 Design::Design(Input y, Table<const double> x, const Order& order, BoxCox scale, Route gaps_route,
-               const std::vector<bool>& skip)
-    : route(gaps_route) {
+               const std::vector<bool>& skip, Input beta)
+    : route(gaps_route), held(beta.begin(), beta.end()) {
   const auto first = static_cast<size_t>(trimmed(y).data() - y.data());
   y = trimmed(y);
   if (y.size() <= order.lost()) return;
@@ -74,10 +74,13 @@ Design::Design(Input y, Table<const double> x, const Order& order, BoxCox scale,
   n = y.size() - order.lost();
   const std::vector<size_t> gaps = account_for_gaps(y, order, scale);
   const double root_n = std::sqrt(static_cast<double>(n));
+  resolution = std::max(kRounding * largest(levels), 1e-290);
+  if (!held.empty() && order.lost() == 0) held[0] += scale.origin();
+  subtract_held(x.slice(first, y.size()), order);
 
   std::vector<Column> basis;
   for (size_t j = order.constant ? 0 : 1; j <= x.columns; ++j) {
-    if (skip[j]) continue;
+    if (skip[j] || (!held.empty() && !std::isnan(held[j]))) continue;
     Column column(y.size());
     for (size_t t = 0; t < y.size(); ++t) {
       column[t] = std::isnan(y[t]) ? 0.0 : j == 0 ? order.trend(t) : x[first + t][j - 1];
@@ -95,7 +98,6 @@ Design::Design(Input y, Table<const double> x, const Order& order, BoxCox scale,
 
   Column residual = differences(levels, order);
   least_squares = project_out(basis, residual);
-  resolution = std::max(kRounding * largest(levels), 1e-290);
   unit = normalize(residual) / root_n;
   exact = unit <= 4 * resolution;
 
@@ -127,8 +129,21 @@ std::vector<size_t> Design::account_for_gaps(Input y, const Order& order, BoxCox
     if (!settled) diffuse.advance();
   }
   gaps_ = gaps.size();
+  if (gaps_ > 0) {
+    for (const double w : difference(y, {order.d, order.D, order.s})) {
+      complete.push_back(!std::isnan(w));
+    }
+  }
   for (const auto& unknown : diffuse.unknowns()) std::erase(gaps, unknown.gap);
   return gaps;
+}
+
+void Design::subtract_held(Table<const double> x, const Order& order) {
+  for (size_t j = 0; j < held.size(); ++j) {
+    for (size_t t = 0; !std::isnan(held[j]) && t < levels.size(); ++t) {
+      levels[t] -= held[j] * (j == 0 ? order.trend(t) : x[t][j - 1]);
+    }
+  }
 }
 
 Column Design::differences(Column column, const Order& order) const {

@@ -24,8 +24,9 @@ Input trimmed(Input y);
 
 struct Design {
   // `skip` marks regressors (the constant first) to leave out even if they look independent.
+  // Those with a number in `beta`, which may be empty, have that coefficient.
   Design(Input y, Table<const double> x, const Order& order, BoxCox scale, Route gaps_route,
-         const std::vector<bool>& skip);
+         const std::vector<bool>& skip, Input beta);
 
   Route route;
   std::vector<double> levels;  // z, from the first observation to the last; NaN at gaps
@@ -38,8 +39,12 @@ struct Design {
   // Gaps are filled with plausible values, which cancel out of the likelihood.
   std::vector<double> columns;
   size_t width = 1;
+  std::vector<double> held;          // the given part of β
   std::vector<size_t> kept;          // the regressors that the basis spans
   std::vector<size_t> pulse_starts;  // the first row at which each pulse is non-zero
+
+  // Which differences come from observed values alone; empty if there are no gaps.
+  std::vector<bool> complete;
 
   double unit = 1;        // of the residual, on the scale of z
   double resolution = 0;  // the rounding error of z
@@ -54,6 +59,7 @@ struct Design {
  private:
   std::vector<size_t> account_for_gaps(Input y, const Order& order, BoxCox scale);
   std::vector<double> differences(std::vector<double> column, const Order& order) const;
+  void subtract_held(Table<const double> x, const Order& order);
   void add_pulses(const std::vector<size_t>& gaps, const Order& order);
 
   size_t gaps_ = 0;

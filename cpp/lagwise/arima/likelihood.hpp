@@ -1,13 +1,13 @@
 // The exact likelihood of a batch of problems, each a series with an order and a scale.
 //
-// A point is the ARMA coefficients as the optimiser sees them: each AR polynomial as the inverse
-// tanh of its partial autocorrelations, so that every point is stationary, and MA coefficients as
-// they are. The variance, the constant and the regressors are solved for.
+// A point gives the coefficients, as parametrisation.hpp says. The variance, the constant and the
+// regressors are solved for.
 #pragma once
 
 #include <vector>
 
 #include "lagwise/arima/design.hpp"
+#include "lagwise/arima/parametrisation.hpp"
 #include "lagwise/simd/isa.hpp"
 
 namespace lagwise {
@@ -33,21 +33,42 @@ struct Problems {
 
 class Likelihood {
  public:
-  explicit Likelihood(const Problems& problems);
+  Likelihood(const Problems& problems, Parametrisation map, bool least_squares);
+
+  Parametrisation parametrisation;
+  // Whether it is that of conditional least squares, in place of the exact one.
+  bool conditional;
+  // If positive, the objective gains -barrier · Σ log(1 - κ²) over the reflection coefficients of
+  // each MA polynomial that cannot be reflected, which keeps it invertible.
+  double barrier = 0;
 
   size_t size() const { return orders_.size(); }
   size_t regressors() const { return regressors_; }
   const Order& order(size_t problem) const { return orders_[problem]; }
   const Design& design(size_t problem) const { return designs_[design_of_[problem]]; }
+  // The design with other coefficients in the denominators.
+  Design design(size_t problem, Input delta) const;
   // Whether there are more observations than parameters, all of them finite on the model's scale.
   bool solvable(size_t problem) const {
-    return design(problem).nobs > design(problem).kept.size() + order(problem).coefficients();
+    return design(problem).nobs >
+           design(problem).kept.size() + parametrisation.coordinates(order(problem));
   }
 
   // Checks that each row of `points` is wide enough for the problem that `rows` names.
   void check(Indices rows, Table<const double> points) const;
 
  private:
+  // A problem's own data, which are kept where its design depends on the point.
+  struct Data {
+    std::vector<double> y, x;
+    double lambda;
+  };
+
+  Design prepare(Input y, Table<const double> x, double lambda, const Order& order,
+                 Route route) const;
+  Design prepare(const Data& data, Input delta, const Order& order, Route route) const;
+
+  std::vector<Data> data_;
   std::vector<Order> orders_;
   std::vector<Design> designs_;  // neighbours that differ only in p, q, P and Q share one
   std::vector<size_t> design_of_;
@@ -64,8 +85,9 @@ void evaluate(const Likelihood& likelihood, Indices rows, Table<const double> po
 struct Solutions {
   Output loglik, sigma;
   Table<double> coefficients;
-  Table<double> beta;        // the constant, then the regressors; NaN for those left out
-  Table<double> beta_error;  // standard errors given the ARMA coefficients; may have no rows
+  Table<double> beta;  // the constant, then the regressors; NaN for those left out
+  // A flattened square root R of β's covariance Rᵀ R at given coefficients; may have no rows.
+  Table<double> beta_root;
 };
 
 template <Isa>

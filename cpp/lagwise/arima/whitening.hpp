@@ -33,6 +33,42 @@ class Whitening {
     }
   }
 
+  // Conditional least squares: the errors of the ARMA recursion itself, without a determinant.
+  // One whose AR part reaches a gap, or before the start, is taken as zero. Returns how many count.
+  size_t run_conditional(const Design& design) {
+    const size_t width = design.width, q = arma.order.ma_degree();
+    const auto known = [&](size_t t) { return design.complete.empty() || design.complete[t]; };
+    const auto moving = std::span(arma.ma).subspan(1);
+    gram_.assign(width * (width + 1) / 2, Vec(0.0));
+    // A column that is zero in all rows that count gets a zero coefficient.
+    for (size_t c = 1; c < width; ++c) gram(c, c) = 1e-14;
+    states_.assign((q + design.n) * width, Vec(0.0));
+    log_determinant = arma.ar_gain * 0.0;
+    size_t count = 0;
+    for (size_t t = arma.order.ar_degree(); t < design.n; ++t) {
+      if (!design.complete.empty() &&
+          !(known(t) && std::ranges::all_of(arma.ar, [&](auto& a) { return known(t - a.lag); }))) {
+        continue;
+      }
+      Vec* errors = &states_[(q + t) * width];
+      for (size_t c = 0; c < width; ++c) {
+        Vec error(design.columns[(t * width) + c]);
+        for (const auto& [weight, lag] : arma.ar) {
+          error = subtract_product(weight, Vec(design.columns[((t - lag) * width) + c]), error);
+        }
+        for (const auto& [weight, lag] : moving) {
+          error = subtract_product(weight, *(errors + c - (lag * width)), error);
+        }
+        errors[c] = error;
+      }
+      accumulate(gram_.data(), errors, width, Vec(1.0));
+      if (count < innovations.size()) innovations[count] = errors[0];
+      ++count;
+    }
+    std::ranges::fill(innovations.subspan(std::min(count, innovations.size())), Vec(0.0));
+    return count;
+  }
+
   // The lower triangle.
   Vec& gram(size_t i, size_t j) { return gram_[(i * (i + 1) / 2) + j]; }
 

@@ -5,18 +5,22 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lagwise import _core
 from lagwise._arima.fits import Fits
 from lagwise._arima.order import Order, Orders
-from lagwise._arima.specification import Transform
+from lagwise._arima.structure import Structure
 from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, plural
 from lagwise._input.observed import Observed
 from lagwise._models.terms.term import MOST_COLUMNS
 from lagwise._types import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from lagwise._arima.specification import Transform
 
 #: Multiplications in one pass: a few seconds, and a fit takes dozens of passes.
 _MOST_COST = 5e9
@@ -28,11 +32,12 @@ def check_columns(columns: Sequence[str]) -> None:
         return
     if len(columns) > MOST_COLUMNS:
         raise InputError(
-            f"exog and fourier give {len(columns):,} regressors; the limit is {MOST_COLUMNS:,}"
+            f"exog and the other terms give {len(columns):,} regressors; "
+            f"the limit is {MOST_COLUMNS:,}"
         )
     for name in columns:
         if re.fullmatch(r"s?(ar|ma)\d+|mean|drift", name) or columns.count(name) > 1:
-            raise InputError(f"exog has a column {name!r}, which names a parameter too: rename it")
+            raise InputError(f"the regressor {name!r} has the name of another parameter: rename it")
 
 
 def outside_domain(values: Floats, power: Floats | float) -> Bools:
@@ -90,7 +95,13 @@ def too_costly(data: Batch, order: Order) -> dict[int, str]:
 
 
 def identifiable(orders: Orders, nobs: Ints, columns: Ints | int = 0) -> Bools:
-    """Whether `nobs` differenced observations determine each model, with so many regressors.
+    """Whether `nobs` differenced observations determine each model, with so many regressors."""
+    enough: Bools = nobs >= _fewest(orders, columns)
+    return enough
+
+
+def _fewest(orders: Orders, columns: Ints | int) -> Ints:
+    """The differenced observations that it takes to identify each model.
 
     An MA lag needs a pair of values that far apart. An AR part explains nothing of its first
     p + sP values; if its coefficients and the regression can match all the rest, the likelihood
@@ -98,8 +109,8 @@ def identifiable(orders: Orders, nobs: Ints, columns: Ints | int = 0) -> Bools:
     """
     reach = np.maximum(orders.q, orders.s * orders.Q)
     weights = orders.p + orders.P + orders.constant + columns
-    enough: Bools = nobs > np.maximum(reach, orders.p + orders.s * orders.P + weights)
-    return enough
+    fewest: Ints = 1 + np.maximum(reach, orders.p + orders.s * orders.P + weights)
+    return fewest
 
 
 def unfit(fits: Fits) -> Bools:
@@ -107,18 +118,55 @@ def unfit(fits: Fits) -> Bools:
     return np.isnan(fits.loglik) | (fits.nobs < fits.size)
 
 
-def unfit_reason(values: Floats, fit: Fits) -> str | None:
-    """Why one row is `unfit`, if it is; follows the name of the series."""
-    nobs, size = int(fit.nobs[0]), int(fit.size[0])
-    if nobs >= size and not math.isnan(fit.loglik[0]):
-        return None
-    order, seen = fit.orders.one(0), int(np.count_nonzero(values == values))
-    if math.isnan(fit.sigma[0]):
-        size += order.constant + fit.beta.shape[1] - 1
-    if seen >= order.lost + size:
-        return "has values too large to compute with on this scale: divide them by a constant"
-    return (
-        f"has {plural(seen, 'observed value')}, but {order} needs at least "
-        f"{order.lost + size:,}: {order.lost:,} for differencing and {size:,} for its parameters "
-        "and variance. Use a smaller order"
-    )
+def estimation_failures(
+    design: Batch, fits: Fits, order: Order, structure: Structure, free: Bools | None
+) -> dict[int, str]:
+    """Why fits of one order are of no use; each reason follows the name of the series.
+
+    `free` marks the coefficients that were estimated, if not all were.
+    """
+    ample = 2 * (order.memory + fits.coefficients.shape[1]) + fits.beta.shape[1]
+    if min(fits.nobs.tolist()) > ample and not math.isnan(sum(fits.loglik.tolist())):
+        return {}
+    estimated, absent = _estimated_lags(order, free)
+    slopes = fits.size - fits.free - 1
+    slopes[np.isnan(fits.sigma)] += order.constant + fits.beta.shape[1] - 1
+    counting, name = fits.free + slopes + 1, order.describe(dict(structure.subsets))
+    fewest = _fewest(Orders.repeating(estimated, len(slopes)), slopes - absent)
+    failed, reasons = unfit(fits) | ((fits.nobs < fewest) & ~fits.exact), {}
+    for i in np.flatnonzero(failed).tolist():
+        seen = int(np.count_nonzero(~np.isnan(design.series(i))))
+        has = f"has {plural(seen, 'observed value')}"
+        has += " that the lags of its inputs leave" * bool(structure.transfers)
+        identify = f"{order.lost + fewest[i]:,} to identify its longest lags"
+        if seen < order.lost + counting[i]:
+            reasons[i] = (
+                f"{has}, but {name} needs at least {order.lost + counting[i]:,}: {order.lost:,} "
+                f"for differencing and {counting[i]:,} for its parameters and variance"
+                f"{f'; and {identify}' * int(fewest[i] > counting[i])}. Use a smaller order"
+            )
+        elif fits.nobs[i] < fewest[i]:
+            reasons[i] = (
+                f"{has}, but {name} needs at least {identify}: of the {fits.nobs[i]:,} left after "
+                f"differencing, too few lie {max(estimated.memory, 1):,} steps apart. Drop "
+                f"{'a seasonal term' if estimated.P + estimated.Q else 'a lag'}"
+                f"{' or a regressor' * int(slopes[i] > order.constant)}"
+            )
+        elif structure.method == "css":
+            reasons[i] = "has too few stretches without a gap for method='css': use method='ml'"
+        else:
+            reasons[i] = (
+                "has values too large to compute with on this scale: divide them by a constant"
+            )
+    return reasons
+
+
+def _estimated_lags(order: Order, free: Bools | None) -> tuple[Order, int]:
+    """The order that reaches as far as the estimated part does, and its AR lags that are not."""
+    if free is None:
+        return Order(order.p, 0, order.q, order.P, 0, order.Q, order.s), 0
+    ar, ma, sar, sma, _ = np.split(free, np.cumsum([order.p, order.q, order.P, order.Q]))
+    q, Q = (len(np.trim_zeros(part, "b")) for part in (ma, sma))
+    count = int(ar.sum() + sar.sum())
+    p, P = (order.p, order.P) if count else (0, 0)
+    return Order(p, 0, q, P, 0, Q, order.s), p + P - count

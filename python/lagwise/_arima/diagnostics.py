@@ -90,7 +90,7 @@ class Diagnosis:
 def diagnose(model: Model, lags: int | None) -> Diagnosis:
     """By default over two seasons or ten lags, at most a fifth of the data (Hyndman's rule)."""
     order, observed = model._specification.order, model._sample
-    fitted = len(order.names)
+    fitted = len([name for name in order.names if name in model._places.keys() - model._fixed])
     if model._fit.exact[0] and model._on_own_data:
         raise InputError("the model fits the series exactly, so there are no residuals to test")
     if model.nobs < (needed := max(fitted + 4, 6)):

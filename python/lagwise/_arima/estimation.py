@@ -1,14 +1,18 @@
-"""Maximum likelihood for a batch of problems."""
+"""Estimates for a batch of problems."""
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 
 from lagwise._arima.fits import Fits, Problems
-from lagwise._arima.optimiser import leaders, minimise
-from lagwise._arima.starts import Starts, starting_points
+from lagwise._arima.optimiser import Minima, leaders, minimise
+from lagwise._arima.restrictions import Restrictions
+from lagwise._arima.starts import Starts, restricted_starts, starting_points
+from lagwise._arima.structure import Estimator
 from lagwise._batch.batch import Batch
-from lagwise._core import Likelihood
+from lagwise._core import Likelihood, divide
 from lagwise._types import Bools, Floats, Ints
 
 #: How far short of its maximum the log-likelihood may end. Coefficients are then within 0.0002
@@ -18,6 +22,8 @@ TOLERANCE = 1e-8
 _ROUNDING = 1e-12
 #: Starts are compared on this many last values, plus ten seasons, of a series twice as long.
 _STRETCH = 2000
+#: The weights of the barrier that keeps an MA part invertible. The last is the log-likelihood lost.
+_BARRIERS = (0.3, 3e-2, 3e-3, 3e-4)
 
 
 def estimate(
@@ -39,10 +45,35 @@ def estimate(
     which, starts = starting_points(problems.orders, first, effort)
     if len(which) > len(first) and len(data.values) > 2 * _STRETCH:
         which, starts = _screen(data, problems, which, starts)
-    tolerances = np.maximum(_ROUNDING * data.lengths[problems.series], tolerance)
-    minima = minimise(likelihood, which, starts, tolerances)
-    best = leaders(which, minima.values)
-    return estimates_at(likelihood, data, problems, minima.points[best], minima.converged[best])
+    best = _best(likelihood, which, starts, _tolerances(data, problems, tolerance))
+    return estimates_at(likelihood, data, problems, best.points, best.converged)
+
+
+def estimate_restricted(
+    data: Batch, problems: Problems, restrictions: Restrictions, method: Estimator
+) -> Fits:
+    """Fit one model to each series by any method, with some lags absent or some values held."""
+    likelihood = Likelihood(*data, *problems.arrays, restrictions.core, method == "css")
+    order, count = problems.orders.one(0), len(problems.series)
+    if method in ("yule-walker", "burg"):
+        points = likelihood.autoregressions(order.p, method == "yule-walker")
+        converged = np.ones(count, dtype=bool)
+    else:
+        which, starts = restricted_starts(likelihood, restrictions)
+        tolerances = _tolerances(data, problems, TOLERANCE)
+        best = _best(likelihood, which, starts, tolerances)
+        if order.q + order.Q:
+            _keep_invertible(likelihood, best, which, starts, tolerances)
+        points, _, converged = best
+    free, held = len(restrictions.anchor), np.count_nonzero(restrictions.beta == restrictions.beta)
+    fits = estimates_at(likelihood, data, problems, points, converged)
+    fits = fits._replace(free=np.full(count, free), held=np.full(count, held))
+    if method != "css":
+        return fits
+    if denominators := restrictions.denominators:
+        deltas = fits.coefficients[:, len(order.names) :]
+        data = data._replace(regressors=divide(*data, denominators, deltas))
+    return fits._replace(loglik=fits.loglik_of(data))
 
 
 def estimates_at(
@@ -53,9 +84,39 @@ def estimates_at(
     likelihood.reflect(rows, points, 1.0)
     loglik, sigma, coefficients, beta, _ = likelihood.solve(rows, points, False)
     nobs, exact = likelihood.describe()
-    return Fits(
-        *problems, coefficients, points, beta, sigma, loglik, nobs, lengths, converged, exact
-    )
+    estimates = coefficients, points, beta, sigma, loglik, nobs, lengths, converged, exact
+    fields: Any = *problems, *estimates, problems.orders.coefficients, np.zeros_like(rows)
+    return Fits._make(fields)
+
+
+def _tolerances(data: Batch, problems: Problems, tolerance: float) -> Floats:
+    tolerances: Floats = np.maximum(_ROUNDING * data.lengths[problems.series], tolerance)
+    return tolerances
+
+
+def _best(likelihood: Likelihood, which: Ints, starts: Floats, tolerances: Floats) -> Minima:
+    """The lowest end of each problem's starts."""
+    points, values, converged = minimise(likelihood, which, starts, tolerances)
+    best = leaders(which, values)
+    return Minima(points[best], values[best], converged[best])
+
+
+def _keep_invertible(
+    likelihood: Likelihood, best: Minima, which: Ints, starts: Floats, tolerances: Floats
+) -> None:
+    """Where an MA part that cannot be reflected has ended with a root inside the unit circle,
+    search again behind a barrier that is lowered in stages. Changes `best` in place."""
+    likelihood.barrier = _BARRIERS[0]
+    strayed = np.isinf(likelihood.evaluate(np.arange(len(best.points)), best.points, False)[0])
+    if strayed.any():
+        which, starts = which[strayed[which]], starts[strayed[which]]
+        for likelihood.barrier in _BARRIERS:
+            found = _best(likelihood, which, starts, tolerances)
+            which = np.flatnonzero(strayed)
+            starts = found.points[which]
+        inside = which[np.isfinite(found.values[which])]  # fixed values may allow none
+        best.points[inside], best.converged[inside] = found.points[inside], found.converged[inside]
+    likelihood.barrier = 0
 
 
 def _screen(data: Batch, problems: Problems, which: Ints, starts: Floats) -> tuple[Ints, Floats]:

@@ -19,7 +19,8 @@ from lagwise._types import Bools, Floats, Ints
 #: Rough seconds to filter one value, for each state.
 _FILTER_COST = 1.5e-9
 #: The type of each field of `Fits` that is saved as an array, where it is not float.
-_TYPES = {"series": "i8", "nobs": "i8", "length": "i8", "converged": "?", "exact": "?"}
+_TYPES = dict.fromkeys(("series", "nobs", "length", "free", "held"), "i8")
+_TYPES |= dict.fromkeys(("converged", "exact"), "?")
 
 
 class Problems(NamedTuple):
@@ -53,7 +54,7 @@ class Fits(NamedTuple):
     series: Ints
     orders: Orders
     lambdas: Floats
-    #: φ, θ, Φ and Θ, padded with zeros; and the same as the optimiser sees them.
+    #: φ, θ, Φ and Θ, padded with zeros, then any denominators; and the optimiser's point.
     coefficients: Floats
     points: Floats
     #: The mean or drift, then the regressors; NaN for those left out.
@@ -66,6 +67,9 @@ class Fits(NamedTuple):
     converged: Bools
     #: The differences and regressors left no error for ARMA terms to describe.
     exact: Bools
+    #: The number of coefficients that were estimated, and of elements of β that were given.
+    free: Ints
+    held: Ints
 
     @classmethod
     def none(cls) -> Fits:
@@ -73,7 +77,9 @@ class Fits(NamedTuple):
         floats, ints, flags = np.empty(0), np.empty(0, np.int64), np.empty(0, np.bool_)
         table = floats[:, None]
         problems = ints, Orders.of([]), floats
-        return cls(*problems, table, table, table, floats, floats, ints, ints, flags, flags)
+        return cls(
+            *problems, table, table, table, floats, floats, ints, ints, flags, flags, ints, ints
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Fits]) -> Fits:
@@ -93,7 +99,7 @@ class Fits(NamedTuple):
     @property
     def size(self) -> Ints:
         """The number of estimated parameters, the variance included."""
-        size: Ints = self.orders.coefficients + (self.beta == self.beta).sum(axis=1) + 1
+        size: Ints = self.free - self.held + (self.beta == self.beta).sum(axis=1) + 1
         return size
 
     @property
@@ -146,13 +152,14 @@ class Fits(NamedTuple):
         """Fits of a batch with so many series and, if they are to forecast, regressors."""
         arrays = {name: array_from_json(saved[name], _TYPES.get(name, "f8")) for name in _ARRAYS}
         fits = cls(orders=Orders.from_json(saved["orders"]), **arrays)
-        width = fits.points.shape[1]
+        width, coordinates = fits.coefficients.shape[1], fits.points.shape[1]
         columns = fits.beta.shape[1] if regressors is None else 1 + regressors
-        shapes = {"coefficients": (width,), "points": (width,), "beta": (columns,)}
+        shapes = {"coefficients": (width,), "points": (coordinates,), "beta": (columns,)}
         for name, array in arrays.items():
             require(array.shape == (len(fits.orders), *shapes.get(name, ())), name)
         require((fits.series >= 0) & (fits.series < series), "series")
         require(fits.orders.coefficients <= width, "coefficients")
+        require((fits.free >= 0) & (fits.free <= coordinates) & (fits.held >= 0), "parameters")
         return fits
 
     def check_lengths(self, lengths: Ints) -> None:

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from lagwise import _core
 from lagwise._arima.checks import outside_domain
+from lagwise._arima.equation import Equation
 from lagwise._arima.fits import Fits
 from lagwise._arima.model import Model
+from lagwise._arima.predictive import EstimatedForecast, Parameters
 from lagwise._arima.specification import Specification, Transform, checked_transform
+from lagwise._arima.structure import PLAIN, Structure
 from lagwise._batch.traits import least
 from lagwise._calendar.stored import require
 from lagwise._explore.periods import Period
@@ -36,13 +39,22 @@ class ArimaModels:
     #: As it was asked for; `fits.lambdas` has what it came to.
     transform: Transform = None
     notes: tuple[str, ...] = ()
+    #: Unless it is plain, all rows have one order.
+    structure: Structure = PLAIN
+    #: How forecasts take the parameters. It belongs to a request, and is not saved.
+    parameters: Parameters = "estimated"
 
     def take(self, series: Ints) -> Self:
         return replace(self, fits=self.fits.of_series(series)[1])
 
     def forecast(self, history: History, future: Floats) -> Distribution:
-        ahead = history.future_design(self.terms, future)
-        return self.fits.forecast(history.design(self.terms), ahead)
+        fits, equation = self.fits, self._equation(history)
+        rows = history.data, history.calendars, fits, future
+        known = fits.forecast(*equation.with_future(*rows))
+        if self.parameters == "known":
+            return known
+        errors = partial(_errors, equation, rows)
+        return EstimatedForecast(known, fits.sigma, errors)
 
     def needs_refit(self, history: History) -> Bools:
         """After a new value, if the fit was provisional or its transform cannot take the value."""
@@ -57,19 +69,26 @@ class ArimaModels:
     def loglik(self, history: History) -> Floats:
         if (self.fits.length == history.data.lengths).all() and not history.restated.any():
             return self.fits.loglik
-        return self.fits.loglik_of(history.design(self.terms))
+        design = self._equation(history).design(history.data, history.calendars, self.fits)
+        return self.fits.loglik_of(design)
 
     def table(self, history: History) -> tuple[Ints, Table]:
-        fits = self.fits
-        table = _criteria(fits)
-        slopes = zip(_titles(history.names(self.terms), table), fits.beta[:, 1:].T, strict=True)
-        return fits.series, table | _coefficients(fits) | _constants(fits) | dict(slopes)
+        fits, table = self.fits, _criteria(self.fits, self.structure)
+        equation, taken = self._equation(history), set(table)
+        orders, which = fits.orders.distinct()
+        for k, order in enumerate(orders):
+            rows = np.flatnonzero(which == k)
+            own = equation._replace(order=order)
+            values = own.values(fits.take(rows))
+            for name, place in own.places.items():
+                column = table.setdefault(_title(name, taken), np.full(len(which), np.nan))
+                column[rows] = values[:, place]
+        return fits.series, table
 
     def single(
         self, sample: Observed, notes: tuple[str, ...], method: Method, period: Period
     ) -> Model:
-        specification = Specification(self.fits.orders.one(0), self.transform, self.terms)
-        return Model(specification, self.fits, sample, notes + self.notes)
+        return Model(self._specification, self.fits, sample, notes + self.notes)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -78,59 +97,58 @@ class ArimaModels:
             "terms": terms_to_json(self.terms),
             "transform": self.transform,
             "notes": self.notes,
+            **self.structure.to_json(),
         }
 
     @classmethod
     def from_json(cls, saved: Any, history: History) -> Self:
-        terms = terms_from_json(saved["terms"])
-        fits = Fits.from_json(saved["fits"], history.size, len(history.names(terms)))
+        fits, terms = (
+            Fits.from_json(saved["fits"], history.size, None),
+            terms_from_json(saved["terms"]),
+        )
         require(np.array_equal(fits.series, np.arange(history.size)), "models")
         fits.check_lengths(history.data.lengths)
-        notes = tuple(map(str, saved["notes"]))
-        return cls(fits, terms, checked_transform(saved["transform"]), notes)
+        notes, transform = tuple(map(str, saved["notes"])), checked_transform(saved["transform"])
+        if not history.size:
+            return cls(fits, terms, transform, notes)
+        models = cls(fits, terms, transform, notes, Structure.from_json(saved, fits.orders.one(0)))
+        models._equation(history).check_saved(fits)
+        return models
+
+    @property
+    def _specification(self) -> Specification:
+        """That of the first series."""
+        return Specification(self.fits.orders.one(0), self.transform, self.terms, self.structure)
+
+    def _equation(self, history: History) -> Equation:
+        return self._specification.equation(history.regressor_names)
 
 
 def blank_table(parameters: Sequence[str], regressor_names: tuple[str, ...], terms: Terms) -> Table:
-    """The table of models that can have these parameters besides their slopes, without rows."""
-    table = _criteria(Fits.none())
-    slopes = _titles(term_names(regression(regressor_names, terms)), table)
-    return table | dict.fromkeys([*parameters, *slopes], np.empty(0))
+    """The table of models that can have these parameters and slopes, without rows."""
+    table, slopes = _criteria(Fits.none()), term_names(regression(regressor_names, terms))
+    return table | {_title(name, table): np.empty(0) for name in [*parameters, *slopes]}
 
 
-def model_columns(fits: Fits) -> Table:
+def model_columns(fits: Fits, structure: Structure = PLAIN) -> Table:
     """Each row's order in words, and its Box-Cox power."""
     orders, which = fits.orders.distinct()
-    names = np.array([str(order) for order in orders], dtype=object)
+    names = np.array([order.describe(dict(structure.subsets)) for order in orders], dtype=object)
     return {"model": names[which], "transform": fits.lambdas}
 
 
-def _criteria(fits: Fits) -> Table:
-    table = model_columns(fits) | {"nobs": fits.nobs, "loglik": fits.loglik, "aicc": fits.aicc}
+def _errors(equation: Equation, rows: Any, with_effects: bool) -> tuple[Floats, Floats]:
+    data, calendars, fits, future = rows
+    return equation.forecast_errors(data, calendars, fits, future, None, with_effects)[1:]
+
+
+def _criteria(fits: Fits, structure: Structure = PLAIN) -> Table:
+    table = model_columns(fits, structure)
+    table |= {"nobs": fits.nobs, "loglik": fits.loglik, "aicc": fits.aicc}
     with np.errstate(over="ignore"):
         return table | {"sigma2": fits.sigma**2, "converged": fits.converged}
 
 
-def _titles(regressors: Sequence[str], table: Table) -> list[str]:
-    """Names for the slopes that no other column has."""
-    return [f"{name}_coefficient" if name in table else name for name in regressors]
-
-
-def _coefficients(fits: Fits) -> Table:
-    """A column for each ARMA coefficient that occurs; NaN in the models that lack it."""
-    table: Table = {}
-    orders, which = fits.orders.distinct()
-    for k, order in enumerate(orders):
-        rows = np.flatnonzero(which == k)
-        for name, values in zip(order.names, fits.coefficients[rows].T, strict=False):
-            table.setdefault(name, np.full(len(which), np.nan))[rows] = values
-    return table
-
-
-def _constants(fits: Fits) -> Table:
-    powers, which = np.unique(fits.lambdas, return_inverse=True)
-    origins = np.array([_core.transform_origin(power) for power in powers.tolist()])
-    constant, differenced = fits.beta[:, 0], fits.orders.lost > 0
-    return {
-        "mean": np.where(differenced, np.nan, constant - origins[which]),
-        "drift": np.where(differenced, constant, np.nan),
-    }
+def _title(parameter: str, taken: Container[str]) -> str:
+    """A name for its column that no other column has."""
+    return f"{parameter}_coefficient" if parameter in taken else parameter

@@ -7,8 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from lagwise._arima.checks import domain_failures, too_costly, unfit, unfit_reason
-from lagwise._arima.estimation import estimate
+from lagwise._arima.checks import domain_failures, too_costly
 from lagwise._arima.fitted import ArimaModels, blank_table
 from lagwise._arima.specification import Specification
 from lagwise._models.fitting import Fit, fit_others
@@ -25,17 +24,20 @@ class Fixed:
 
     @property
     def work(self) -> float:
-        return max(1.0, len(self.specification.order.names) ** 2 / 3)
+        order, _, _, structure = self.specification
+        lags = sum(map(len, structure.lags(order).values()))
+        return max(1.0, lags**2 / 3) * (1 + 3 * len(structure.transfers))
 
     def fit(self, history: History) -> Fit:
-        data, (order, transform, _) = history.data, self.specification
+        data, (order, transform, _, _) = history.data, self.specification
+        equation = self.specification.equation(history.regressor_names)
+        equation.check()
         refused = too_costly(data, order) | domain_failures(data, transform)
+        refused |= equation.events_outside(history.calendars)
         return fit_others(self._estimate, history, refused)
 
     def columns(self, regressor_names: tuple[str, ...]) -> Table:
-        order, _, terms = self.specification
-        parameters = order.names + [order.constant_name] * order.constant
-        return blank_table(parameters, regressor_names, terms)
+        return blank_table(list(self.specification.equation(regressor_names).places), (), ())
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": self.kind, "specification": self.specification.to_json()}
@@ -45,12 +47,11 @@ class Fixed:
         return cls(Specification.from_json(saved["specification"]))
 
     def _estimate(self, history: History) -> Fit:
-        data, (_, transform, terms) = history.data, self.specification
+        data, (_, transform, terms, structure) = history.data, self.specification
+        equation = self.specification.equation(history.regressor_names)
         seasons = np.fmax(history.periods[:, 0], 1).round().astype(np.int64)
-        fits = estimate(history.design(terms), self.specification.problems(data, seasons))
-        group, failed = Group(fits.series, ArimaModels(fits, terms, transform)), unfit(fits)
-        failures = {
-            i: str(unfit_reason(data.series(i), fits.take([i])))
-            for i in np.flatnonzero(failed).tolist()
-        }
-        return [] if failed.all() else [group.take(np.flatnonzero(~failed))], failures
+        design = equation.regression.design(data, history.calendars)
+        fits, failures = equation.estimate(design, self.specification.problems(data, seasons))
+        group = Group(fits.series, ArimaModels(fits, terms, transform, (), structure))
+        good = np.delete(fits.series, list(failures))
+        return [group.take(good)] if len(good) else [], failures

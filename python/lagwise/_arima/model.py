@@ -7,35 +7,42 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.checks import check_columns, check_domain, too_costly, unfit_reason
-from lagwise._arima.estimation import estimate
+from lagwise._arima.checks import check_domain, too_costly
+from lagwise._arima.equation import Equation
 from lagwise._arima.fits import Fits, corrected_aic
 from lagwise._arima.notes import model_notes
-from lagwise._arima.predictive import ArimaForecast, Marginals
+from lagwise._arima.predictive import (
+    ArimaForecast,
+    EstimatedForecast,
+    Marginals,
+    Parameters,
+    checked_parameters,
+)
 from lagwise._arima.specification import Specification
+from lagwise._arima.transfer_function import TransferFunction
+from lagwise._arima.uncertainty import Covariance, Uncertainty, covariance_of
+from lagwise._batch.batch import Batch
 from lagwise._calendar.calendar import RESTATED
 from lagwise._checks import InputError, integer, plural
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
 from lagwise._input.series import observe
-from lagwise._models.distribution import MOST_SIMULATED, Seed
+from lagwise._models.calendars import Calendars
+from lagwise._models.distribution import MOST_SIMULATED, Distribution, Seed
 from lagwise._models.forecast import Forecast
 from lagwise._models.sample import (
-    design,
     design_columns,
     future_rows,
     new_rows,
     sample_of,
     start_within,
 )
-from lagwise._models.terms.term import Terms, regression, term_names
-from lagwise._storage.arrays import array_to_json
 from lagwise._storage.series import observed_to_json
 from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
@@ -65,8 +72,8 @@ class Model:
     _fit: Fits  # one row
     _sample: Observed
     _notes: tuple[str, ...] = ()
-    #: The standard errors, where the sample is not the one that they come from.
-    _errors: Floats | None = None
+    #: Kept only where the sample is not the one that the estimates come from.
+    _uncertainty: Uncertainty | None = None
     #: The fits that an automatic search compared.
     _candidates: Fits | None = None
 
@@ -75,29 +82,36 @@ class Model:
         cls, specification: Specification, sample: Observed, notes: tuple[str, ...]
     ) -> Model:
         """`fit`, on input that has been checked."""
-        terms = regression(sample.regressor_names, specification.terms)
-        check_columns(term_names(terms))
-        data, periods = design(sample, terms), None
+        equation, data, periods = specification.equation(sample.regressor_names), sample.batch, None
+        equation.check()
+        refused = too_costly(data, specification.order)
+        if equation.regression.terms:
+            calendars = Calendars.of(sample.calendar)
+            refused |= equation.events_outside(calendars)
+            data = equation.regression.design(data, calendars)
         if specification.transform == "auto" and sample.periods:
             periods = np.array([round(sample.periods[0])])
-        problems = specification.problems(data, periods)
+        problems = specification.problems(sample.batch, periods)
         check_domain(sample, problems.lambdas[0])
-        for cause in too_costly(data, specification.order).values():
-            raise InputError(f"y {cause}")
-        fit = estimate(data, problems)
-        if reason := unfit_reason(data.values, fit):
-            raise InputError(f"y {reason}")
-        return cls(specification, fit, sample, notes)
+        if not refused:
+            fit, refused = equation.estimate(data, problems)
+        if refused:
+            raise InputError(f"y {refused[0]}")
+        model = cls(specification, fit, sample, notes)
+        vars(model)["_equation"] = equation
+        if not specification.structure.transfers:
+            vars(model)["_design"] = data
+        return model
 
     @property
-    def order(self) -> tuple[int, int, int]:
-        """(p, d, q)."""
-        return self._specification.order.nonseasonal
+    def order(self) -> tuple[Any, int, Any]:
+        """(p, d, q), with a list of lags in place of p or q if some are absent."""
+        return self._specification.order.with_lags(dict(self._specification.structure.subsets))[0]
 
     @property
-    def seasonal_order(self) -> tuple[int, int, int, int]:
-        """(P, D, Q, s); (0, 0, 0, 1) without a seasonal part."""
-        return self._specification.order.seasonal
+    def seasonal_order(self) -> tuple[Any, int, Any, int]:
+        """(P, D, Q, s) likewise; (0, 0, 0, 1) without a seasonal part."""
+        return self._specification.order.with_lags(dict(self._specification.structure.subsets))[1]
 
     @property
     def transform(self) -> float | None:
@@ -108,16 +122,22 @@ class Model:
     @property
     def params(self) -> Mapping[str, float]:
         """``ar1``, ``ma1``, ``sar1``, ``sma1``…, ``mean`` or ``drift``, and the regressors."""
-        beta = self._fit.beta[0].copy()
-        if not self._specification.order.lost:
-            beta[0] -= _core.transform_origin(self._fit.lambdas[0])
-        return self._named(self._fit.coefficients[0], beta)
+        return self._named(self._values)
 
     @property
     def stderr(self) -> Mapping[str, float]:
-        """The standard errors of `params`; NaN for one that the data do not determine."""
-        errors = self._standard_errors
-        return self._named(errors, errors[-self._fit.beta.shape[1] :])
+        """Those of `params`: 0 for a fixed one, NaN for one that the data do not determine."""
+        return self._named(self._covariance.stderr) | dict.fromkeys(self._fixed, 0.0)
+
+    @property
+    def covariance(self) -> pd.DataFrame:
+        """The covariance matrix of `params`, labelled with their names."""
+        import pandas as pd
+
+        names, places = list(self._places), list(self._places.values())
+        table = pd.DataFrame(self._covariance.matrix(places), names, names)
+        table.loc[self._fixed] = table[self._fixed] = 0.0
+        return table
 
     @property
     def intercept(self) -> float:
@@ -126,7 +146,7 @@ class Model:
 
     @property
     def sigma2(self) -> float:
-        """The maximum-likelihood variance of the innovations."""
+        """The variance of the innovations, without a correction for the number of parameters."""
         return float(self._fit.sigma[0]) * float(self._fit.sigma[0])
 
     @property
@@ -197,6 +217,17 @@ class Model:
         compared = self._fit if self._candidates is None else self._candidates
         return table_of_fits(compared).sort_values("aicc", kind="stable", ignore_index=True)
 
+    def impulse_response(self, name: str, steps: int) -> Floats:
+        """The effect of one unit of a regressor or event, at that step and the following ones.
+
+        Its running sum is the effect of a lasting unit. Both are on the model's scale.
+        """
+        return self._transfer_function(name).impulse_response(steps)
+
+    def gain(self, name: str) -> float:
+        """The long-run effect of a lasting unit of a regressor or event, on the model's scale."""
+        return self._transfer_function(name).gain
+
     def summary(self) -> Summary:
         """The estimates and criteria as a table, for `print` or a notebook."""
         from lagwise._arima.summary import Summary
@@ -217,39 +248,59 @@ class Model:
         """Fill each gap from the observations on both sides of it, with standard errors."""
         from lagwise._arima.interpolation import Interpolation
 
-        data = design(self._sample, self._terms)
-        centre, spread = self._fit.tracker(0).interpolate(data.values, data.regressors)
-        return Interpolation(self._sample, Marginals(centre[None], spread[None], self._fit.lambdas))
+        values, _, columns = self._design
+        filled = self._fit.tracker(0).interpolate(values, columns)
+        filled[:, ~np.isnan(self._sample.values)] = 0  # a transfer function leaves some rows out
+        return Interpolation(self._sample, Marginals(filled[:1], filled[1:], self._fit.lambdas))
 
     def forecast(
-        self, steps: int, *, level: Levels = (80, 95), future_exog: Any = None
+        self,
+        steps: int,
+        *,
+        level: Levels = (80, 95),
+        future_exog: Any = None,
+        parameters: Parameters = "estimated",
     ) -> Forecast[Model]:
-        """Forecast the `steps` values after the last row, with exact variances.
+        """Forecast the `steps` values after the last row.
 
-        `future_exog` has the regressors' values at those steps, matched by name.
+        `future_exog` has the regressors' values at those steps, matched by name. One with a delay
+        needs that many fewer. The intervals allow for the errors of the estimates, unless
+        ``parameters="known"``, which gives the textbook's.
         """
-        sample = self._sample
-        future = design_columns(
-            sample, self._terms, sample.length, future_rows(sample, steps, future_exog)
-        )
-        levels = checked_levels(level)
-        _, ahead = self._tracker.advance(np.full(len(future), np.nan), future, True)
-        marginals = Marginals(ahead[:1], ahead[1:2], self._fit.lambdas)
-        distribution = ArimaForecast(marginals, self._filtered, future[None], self._fit.series)
-        return Forecast(self, len(future), levels, distribution, sample)
+        sample, fit, (terms, transfers) = self._sample, self._fit, self._equation.regression
+        delays = {name: transfer.delay for name, transfer in transfers}
+        regressors = future_rows(sample, steps, future_exog, delays)[None]
+        if transfers:
+            future = self._equation.with_future(*self._data, fit, regressors)[1]
+        else:
+            future = design_columns(sample, terms, sample.length, regressors[0])[None]
+        levels, steps = checked_levels(level), future.shape[1]
+        _, ahead = self._tracker.advance(np.full(steps, np.nan), future[0], True)
+        marginals = Marginals(ahead[:1], ahead[1:2], fit.lambdas)
+        known = ArimaForecast(marginals, self._filtered, future, fit.series)
+        distribution: Distribution = known
+        if checked_parameters(parameters) == "estimated":
+            distribution = EstimatedForecast(known, fit.sigma, partial(self._errors, regressors))
+        return Forecast(self, steps, levels, distribution, sample)
 
     def simulate(
-        self, steps: int, *, paths: int = 1, seed: Seed = None, future_exog: Any = None
+        self,
+        steps: int,
+        *,
+        paths: int = 1,
+        seed: Seed = None,
+        future_exog: Any = None,
+        parameters: Parameters = "estimated",
     ) -> Floats:
-        """Possible futures in the data's units: an array of `paths` rows and `steps` columns."""
-        forecast = self.forecast(steps, future_exog=future_exog)
+        """Futures with the distribution of `forecast`: `paths` rows and `steps` columns."""
+        forecast = self.forecast(steps, future_exog=future_exog, parameters=parameters)
         paths = integer("paths", paths, 1, MOST_SIMULATED // forecast.steps)
         return forecast._distribution.sample(paths, seed)[:, 0]
 
     def score(self, y_new: SeriesLike, *, exog: Any = None) -> Labelled:
         """How surprising each new value is: its one-step error, in standard deviations."""
-        model, new, columns = self._before(y_new, exog)
-        _, (_, spread, error) = model._tracker.advance(new.values, columns, True)
+        past, longer, new = self._extended(y_new, exog)
+        _, (_, spread, error) = past._tracker.advance(*longer._rows_after(past, new), True)
         return new.wrap(error / spread)
 
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Model:
@@ -257,14 +308,14 @@ class Model:
 
         A model that fitted without any error has no variance to keep, and is estimated again.
         """
-        past, new, columns = self._before(y_new, exog)
-        sample, notes = past._sample.followed_by(new), self._notes + new.notes
-        model = Model(self._specification, self._fit, sample, notes, past._errors, self._candidates)
+        past, longer, new = self._extended(y_new, exog)
         if self._fit.provisional[0] and not np.isnan(new.values).all():
             with suppress(InputError):  # there may still be too few values
-                return model.refit()
-        vars(model)["_tracker"] = past._tracker.advance(new.values, columns, False)[0]
-        return model
+                return longer.refit()
+        vars(longer)["_tracker"] = past._tracker.advance(*longer._rows_after(past, new), False)[0]
+        if "_sources" in vars(past):
+            vars(longer)["_sources"] = past._sources
+        return longer
 
     def apply(
         self, y: SeriesLike, *, exog: Any = None, gaps: Gaps = None, freq: Freq = None
@@ -281,8 +332,12 @@ class Model:
             start = start_within(sample, self._sample)
             terms = tuple(term.shifted(start) for term in specification.terms)
             specification = specification._replace(terms=terms)
-        errors = self._standard_errors
-        return Model(specification, self._fit, sample, observed.notes, errors, self._candidates)
+        equation, calendars = (
+            specification.equation(sample.regressor_names),
+            Calendars.of(sample.calendar),
+        )
+        fit, kept = equation.restarted(sample.batch, calendars, self._fit), self._kept()
+        return Model(specification, fit, sample, observed.notes, kept, self._candidates)
 
     def refit(self) -> Model:
         """Estimate the same specification again, on all the rows that the model now has."""
@@ -297,17 +352,18 @@ class Model:
             "specification": self._specification.to_json(),
             "notes": self._notes,
             "fit": self._fit.to_json(),
-            "stderr": None if self._errors is None else array_to_json(self._errors),
+            "uncertainty": self._uncertainty and self._uncertainty.to_json(),
             "candidates": None if self._candidates is None else self._candidates.to_json(),
             "sample": observed_to_json(self._sample),
         }
         save_document(path, "model", content)
 
     def __str__(self) -> str:
+        name = self._specification.order.describe(dict(self._specification.structure.subsets))
         if self.transform is None:
-            return str(self._specification.order)
+            return name
         scale = f"Box-Cox scale λ = {self.transform:g}" if self.transform else "log scale"
-        return f"{self._specification.order} on the {scale}"
+        return f"{name} on the {scale}"
 
     def __repr__(self) -> str:
         params = [f"{name} = {value:.4g}" for name, value in self.params.items()]
@@ -317,59 +373,104 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, tuple(getattr(self, field.name) for field in fields(self))
 
+    @cached_property
+    def _equation(self) -> Equation:
+        return self._specification.equation(self._sample.regressor_names)
+
     @property
-    def _terms(self) -> Terms:
-        return regression(self._sample.regressor_names, self._specification.terms)
+    def _data(self) -> tuple[Batch, Calendars]:
+        return self._sample.batch, Calendars.single(self._sample.calendar)
+
+    @cached_property
+    def _design(self) -> Batch:
+        return self._equation.design(*self._data, self._fit)
 
     @property
     def _on_own_data(self) -> bool:
         same = self._sample.length == self._fit.length[0]
-        return self._errors is None and same and not self._sample.calendar.tally[RESTATED, 0]
+        return self._uncertainty is None and same and not self._sample.calendar.tally[RESTATED, 0]
 
     @cached_property
     def _tracker(self) -> _core.Tracker:
         """The filter after the last row."""
-        data = design(self._sample, self._terms)
-        return self._fit.tracker(0).advance(data.values, data.regressors, False)[0]
+        values, _, columns = self._design
+        return self._fit.tracker(0).advance(values, columns, False)[0]
 
     @cached_property
     def _predictions(self) -> Floats:
         """Each row's one-step mean, standard deviation and error."""
-        data = design(self._sample, self._terms)
-        return self._fit.tracker(0).advance(data.values, data.regressors, True)[1]
+        values, _, columns = self._design
+        return self._fit.tracker(0).advance(values, columns, True)[1]
 
     @cached_property
-    def _standard_errors(self) -> Floats:
-        if self._errors is not None:
-            return self._errors
-        from lagwise._arima.uncertainty import standard_errors
+    def _values(self) -> Floats:
+        """The coefficients followed by β."""
+        values: Floats = self._equation.values(self._fit)[0]
+        return values
 
-        data = design(self._sample, self._terms)
-        fit = self._fit
-        return standard_errors(data.take(fit.series, 0, fit.length), fit)
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        """Those of the parameters that were not dropped."""
+        places = self._equation.places.items()
+        return {name: place for name, place in places if not math.isnan(self._values[place])}
 
-    def _named(self, arma: Floats, regression: Floats) -> dict[str, float]:
-        order = self._specification.order
-        named = dict(zip(order.names, arma.tolist(), strict=False))
-        columns = [order.constant_name, *term_names(self._terms)]
-        used = ~np.isnan(self._fit.beta[0])
-        return named | {columns[j]: float(regression[j]) for j in np.flatnonzero(used)}
+    @property
+    def _fixed(self) -> list[str]:
+        return [name for name, _ in self._specification.structure.fixed]
+
+    def _named(self, values: Floats) -> dict[str, float]:
+        return {name: values.item(place) for name, place in self._places.items()}
+
+    @cached_property
+    def _covariance(self) -> Covariance:
+        if self._uncertainty is not None:
+            return self._uncertainty.covariance
+        fit, equation = self._fit, self._equation
+        design = equation.regression.design(*self._data).take(fit.series, 0, fit.length)
+        return covariance_of(equation.likelihood(design, fit), fit, equation.size)
+
+    @cached_property
+    def _sources(self) -> Floats:
+        """The errors of the estimates, as forecasts need them."""
+        self._errors(np.zeros((1, 1, len(self._sample.regressor_names))), False)
+        sources: Floats = vars(self)["_sources"]
+        return sources
+
+    def _errors(self, future: Floats, with_effects: bool) -> tuple[Floats, Floats]:
+        """What they do to a forecast. The first call finds `_sources` in the same pass."""
+        sources = self._uncertainty.sources if self._uncertainty else vars(self).get("_sources")
+        found = self._equation.forecast_errors(
+            *self._data, self._fit, future, sources, with_effects
+        )
+        vars(self)["_sources"] = found[0]
+        return found[1:]
+
+    def _kept(self) -> Uncertainty:
+        return Uncertainty(self._covariance, self._sources)
+
+    def _transfer_function(self, name: str) -> TransferFunction:
+        return TransferFunction.of(name, self._equation, self._values)
 
     def _filtered(self, _row: int) -> _core.Tracker:
         return self._tracker
 
-    def _before(self, y_new: SeriesLike, exog: Any) -> tuple[Model, Observed, Floats]:
-        """The model that new rows continue, those rows, and their columns of the regression.
+    def _extended(self, y_new: SeriesLike, exog: Any) -> tuple[Model, Model, Observed]:
+        """The model that new rows continue, the model with them, and those rows.
 
-        It is this one, unless they move a short series to another calendar.
+        The first is this one, unless they restate its rows or move it to another calendar.
         """
-        past, new = new_rows(self._sample, y_new, exog)
+        sample, new = new_rows(self._sample, y_new, exog)
         check_domain(new, self._fit.lambdas[0], "y_new")
-        model = self
-        if past is not self._sample:
-            check_domain(past, self._fit.lambdas[0], "y_new")
-            model = replace(self, _sample=past, _errors=self._standard_errors)
-        if not (terms := self._terms):
-            return model, new, new.batch.regressors
-        longer = past.followed_by(new)
-        return model, new, design_columns(longer, terms, past.length, new.batch.regressors)
+        past = self
+        if sample is not self._sample:
+            check_domain(sample, self._fit.lambdas[0], "y_new")
+            past = replace(self, _sample=sample, _uncertainty=self._kept())
+        rest = self._notes + new.notes, past._uncertainty, self._candidates
+        return past, Model(self._specification, self._fit, sample.followed_by(new), *rest), new
+
+    def _rows_after(self, past: Model, new: Observed) -> tuple[Floats, Floats]:
+        """The values and columns of the `new` rows, which this model has more than `past`."""
+        start, (terms, transfers) = past._sample.length, past._equation.regression
+        if transfers:
+            return self._design.values[start:], self._design.regressors[start:]
+        return new.values, design_columns(self._sample, terms, start, new.batch.regressors)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lagwise._models.terms.term import term_names
+from lagwise._checks import plural
 from lagwise._types import Floats
 
 if TYPE_CHECKING:
     from lagwise._arima.model import Model
+
+#: An inverse root this near the unit circle is taken to lie on it.
+_NEAR = 0.01
 
 EXACT = (
     "The series is constant, or follows a line, a season or its regressors exactly. That pattern "
@@ -26,15 +30,15 @@ def missing_values(values: Floats) -> Iterator[str]:
 
 def model_notes(model: Model) -> Iterator[str]:
     order, fit, values = model._specification.order, model._fit, model._sample.values
-    missing = int(np.isnan(values).sum())
+    used = int(np.count_nonzero(~np.isnan(model._design.values)))
     yield from missing_values(values)
-    if model.nobs > len(values) - missing - order.lost:
+    yield from _transfer_notes(model, used)
+    if model.nobs > used - order.lost:
         yield _unidentifiable(model)
-    columns = [order.constant_name, *term_names(model._terms)]
-    dropped = [j for j in np.flatnonzero(np.isnan(fit.beta[0])) if j or order.constant]
+    dropped = [name for name in model._equation.places if name not in model._places]
     if dropped:
         yield (
-            f"Dropped {', '.join(repr(columns[j]) for j in dropped)}: zero or a combination of "
+            f"Dropped {', '.join(map(repr, dropped))}: zero or a combination of "
             f"earlier regressors{' after differencing' * bool(order.lost)}."
         )
     if model.transform is None and model._specification.transform == "auto":
@@ -43,10 +47,49 @@ def model_notes(model: Model) -> Iterator[str]:
         yield "Zeros are left out of the transform's Jacobian, where it is not finite."
     if fit.exact[0]:
         yield EXACT
-    elif order.P + order.Q and fit.length[0] - order.lost <= order.s:
-        yield "The series is too short to tell anything about the seasonal coefficients."
     if not model.converged:
         yield "The optimiser ran out of steps: the likelihood is nearly flat, or has no maximum."
+
+
+def estimate_notes(model: Model) -> Iterator[str]:
+    """What an MA root on the unit circle means, and a standard error that is NaN."""
+    if model._fit.exact[0]:
+        return
+    process = model.process
+    for part, theta, letter, differences in (
+        ("MA", process.ma, "d", process.d),
+        ("seasonal MA", process.seasonal_ma, "D", process.D),
+    ):
+        inverse_roots = np.roots([1.0, *theta])
+        if (np.abs(inverse_roots - 1) < _NEAR).any():
+            yield f"The {part} part has a root at 1, which undoes a difference: " + (
+                f"probably one difference too many. Try {letter} = {differences - 1}, with "
+                + ("a constant or a trend." if letter == "d" else "fourier= for a fixed season.")
+                if differences
+                else "the series may have been differenced once too often before it was given."
+            )
+        elif (np.abs(inverse_roots) > 1 + _NEAR).any():
+            yield f"The {part} part is not invertible, so sigma2 is below the one-step variance."
+        elif (np.abs(inverse_roots) > 1 - _NEAR).any():
+            yield (
+                f"The {part} part has a root on the unit circle, where standard errors mean "
+                "little. The model may have too many MA terms, or lack an AR term or a difference."
+            )
+    if undetermined := [name for name, error in model.stderr.items() if math.isnan(error)]:
+        yield (
+            f"The data do not determine {', '.join(undetermined)}: the likelihood is flat there, "
+            "or highest at a boundary, so the standard error is NaN. Often AR and MA terms cancel, "
+            "or a term is needless; try a smaller model."
+        )
+
+
+def _transfer_notes(model: Model, used: int) -> Iterator[str]:
+    sample, transfers = model._sample, dict(model._specification.structure.transfers)
+    if left_out := int(np.count_nonzero(~np.isnan(sample.values))) - used:
+        yield f"Left out {plural(left_out, 'row')} whose lagged inputs are not known."
+    for name, x in zip(sample.regressor_names, sample.batch.regressors.T, strict=True):
+        if name in transfers and np.isnan(x[np.isnan(x).argmin() :]).any():
+            yield f"Where {name!r} is missing, its transfer function takes the last known value."
 
 
 def _unidentifiable(model: Model) -> str:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,7 +15,13 @@ from lagwise._types import Ints
 
 #: The filter keeps a square matrix of this side.
 LONGEST_MEMORY = 4500
-_LIMITS = {"p": 100, "d": 4, "q": 100, "P": 12, "D": 2, "Q": 12, "s": LONGEST_MEMORY}
+#: In one polynomial.
+MOST_LAGS = 100
+_LIMITS = {"p": MOST_LAGS, "d": 4, "q": MOST_LAGS, "P": 12, "D": 2, "Q": 12, "s": LONGEST_MEMORY}
+#: The polynomials, in the order of their coefficients, and the letters of their degrees.
+POLYNOMIALS = {"ar": "p", "ma": "q", "sar": "P", "sma": "Q"}
+
+Lags: TypeAlias = Mapping[str, Sequence[int]]
 
 
 class Order(NamedTuple):
@@ -31,11 +37,19 @@ class Order(NamedTuple):
     constant: int = 0
 
     @classmethod
-    def checked(cls, order: Any, seasonal_order: Any = None, constant: bool | None = None) -> Order:
-        p, d, q = _whole_numbers("order", order, "pdq")
+    def checked(
+        cls,
+        order: Any,
+        seasonal_order: Any = None,
+        constant: bool | None = None,
+        sparse: Collection[str] = (),
+    ) -> Order:
+        """The polynomials named in `sparse` may lack lags, and so may be of a higher degree."""
+        limits = _LIMITS | {POLYNOMIALS[x]: LONGEST_MEMORY for x in sparse} if sparse else _LIMITS
+        p, d, q = _whole_numbers("order", order, "pdq", limits)
         P, D, Q, s = 0, 0, 0, 1
         if seasonal_order is not None:
-            P, D, Q, s = _whole_numbers("seasonal_order", seasonal_order, "PDQs")
+            P, D, Q, s = _whole_numbers("seasonal_order", seasonal_order, "PDQs", limits)
         if P + D + Q and s < 2:
             raise InputError(f"seasonal_order's period s must be at least 2, not {s}")
         if not isinstance(constant, bool | np.bool_ | None):
@@ -57,7 +71,7 @@ class Order(NamedTuple):
     @classmethod
     def from_json(cls, saved: Any) -> Order:
         named = cls(**saved)
-        order = cls.checked(named.nonseasonal, named.seasonal, bool(named.constant))
+        order = cls.checked(named.nonseasonal, named.seasonal, bool(named.constant), POLYNOMIALS)
         require(order == named, "order")
         return order
 
@@ -97,10 +111,21 @@ class Order(NamedTuple):
     def constant_name(self) -> str:
         return "drift" if self.lost else "mean"
 
+    def with_lags(self, subsets: Lags) -> tuple[tuple[Any, int, Any], tuple[Any, int, Any, int]]:
+        """`nonseasonal` and `seasonal`, with a list in place of the degree of each subset."""
+        p, q, P, Q = (
+            list(subsets[name]) if name in subsets else getattr(self, letter)
+            for name, letter in POLYNOMIALS.items()
+        )
+        return (p, self.d, q), (P, self.D, Q, self.s)
+
+    def describe(self, subsets: Lags) -> str:
+        plain, seasonal = self.with_lags(subsets)
+        parts = f"{plain}" + f"{seasonal[:3]}[{self.s}]" * bool(self.P + self.D + self.Q)
+        return f"ARIMA{parts.replace(' ', '')}" + f" with {self.constant_name}" * self.constant
+
     def __str__(self) -> str:
-        seasonal = f"({self.P},{self.D},{self.Q})[{self.s}]" if self.P + self.D + self.Q else ""
-        constant = f" with {self.constant_name}" * self.constant
-        return f"ARIMA({self.p},{self.d},{self.q}){seasonal}{constant}"
+        return self.describe({})
 
 
 class _Field:
@@ -190,13 +215,13 @@ class Orders:
         self.table[rows] = others.table
 
 
-def _whole_numbers(name: str, values: Any, letters: str) -> list[int]:
+def _whole_numbers(name: str, values: Any, letters: str, limits: dict[str, int]) -> list[int]:
     listed = isinstance(values, tuple | list | Sequence) or np.ndim(values) == 1
     if not listed or isinstance(values, str) or len(values) != len(letters):
         raise InputError(f"{name} must be ({', '.join(letters)}), not {shown(values)}")
     return [
         value
-        if type(value) is int and 0 <= value <= _LIMITS[letter]
-        else integer(f"{name}'s {letter}", value, 0, _LIMITS[letter])
+        if type(value) is int and 0 <= value <= limits[letter]
+        else integer(f"{name}'s {letter}", value, 0, limits[letter])
         for letter, value in zip(letters, values, strict=True)
     ]

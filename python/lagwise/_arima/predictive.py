@@ -1,19 +1,24 @@
-"""Normal predictions on a model's scale, and what they mean in the data's units."""
+"""Predictions on a model's scale, and what they mean in the data's units."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from lagwise import _core
+from lagwise._checks import choice
 from lagwise._models.distribution import Seed, generator
 from lagwise._types import Bools, Floats, Ints
 
 #: A negative power sends the far upper tail to infinity, so its mean ignores what lies beyond this
 #: many standard deviations: a chance of 3 in 10 million.
 _FAR_TAIL = 5.0
+
+Parameters: TypeAlias = Literal["estimated", "known"]
 
 
 class Marginals(NamedTuple):
@@ -72,14 +77,80 @@ class ArimaForecast(NamedTuple):
         return self.marginals.mean()
 
     def sample(self, n: int, seed: Seed) -> Floats:
-        random = generator(seed)
-        paths = [
-            _core.untransform(self.paths(row, n, random), np.full(n, power))[:, None]
-            for row, power in enumerate(self.marginals.lambdas.tolist())
-        ]
-        return paths[0] if len(paths) == 1 else np.concatenate(paths, axis=1)
+        return _untransformed(self.paths, self.marginals.lambdas, n, seed)
 
     def paths(self, row: int, n: int, random: np.random.Generator) -> Floats:
         """n × steps: futures of one row, on its model's scale."""
         future = self.future[self.series[row]]
         return self.filtered(row).simulate(random.standard_normal((n, len(future))), future)
+
+
+@dataclass(frozen=True, eq=False)
+class EstimatedForecast:
+    """The `Distribution` that allows for the parameters having been estimated.
+
+    Each value is Student's t on its model's scale. Its scale and its degrees of freedom are worked
+    out on first use, so a point forecast does not pay for them.
+    """
+
+    known: ArimaForecast
+    sigma: Floats
+    #: The t distributions and, if asked for, the effects from `Equation.forecast_errors`.
+    errors: Callable[[bool], tuple[Floats, Floats]]
+
+    def quantile(self, p: float) -> Floats:
+        if p == 0.5:
+            return self.known.quantile(p)
+        (centre, _, lambdas), (scale, freedom) = self.known.marginals, self._student
+        return _core.untransform(centre + scale * _core.student_quantiles(p, freedom), lambdas)
+
+    def mean(self) -> Floats:
+        """That at known parameters: under the log or a negative power, a t has no finite mean."""
+        return self.known.mean()
+
+    def sample(self, n: int, seed: Seed) -> Floats:
+        effects, (scale, freedom) = self.errors(True)[1], self._student
+        centre, spread, lambdas = self.known.marginals
+
+        def paths(row: int, n: int, random: np.random.Generator) -> Floats:
+            """Each has errors of its own in the parameters and in the variance."""
+            own, sigma = effects[row], self.sigma[row]
+            errors = self.known.paths(row, n, random) - centre[row]
+            errors += sigma * (random.standard_normal((n, len(own))) @ own)
+            errors /= np.hypot(spread[row], sigma * np.hypot.reduce(own, axis=0))
+            students: Floats = errors * np.sqrt(
+                freedom[row] / _chi_squared(freedom[row], n, random)
+            )
+            return students * scale[row] + centre[row]  # type: ignore[no-any-return]
+
+        return _untransformed(paths, lambdas, n, seed)
+
+    @cached_property
+    def _student(self) -> tuple[Floats, Floats]:
+        """The scale and the degrees of freedom."""
+        spread, factor, freedom = self.errors(False)[0]
+        return np.hypot(self.known.marginals.spread, spread) * factor, freedom
+
+
+def _chi_squared(freedom: Floats, n: int, random: np.random.Generator) -> Floats:
+    """n × steps. Each step's value is part of those with more freedom, so they move together."""
+    order, values = np.argsort(freedom), np.empty((n, len(freedom)))
+    added = np.diff(freedom[order], prepend=0)
+    values[:, order] = 2 * random.standard_gamma(added / 2, values.shape).cumsum(axis=1)
+    return values
+
+
+def _untransformed(
+    draw: Callable[[int, int, np.random.Generator], Floats], lambdas: Floats, n: int, seed: Seed
+) -> Floats:
+    """n × rows × steps, from n × steps that are drawn for each row on its model's scale."""
+    random = generator(seed)
+    paths = [
+        _core.untransform(draw(row, n, random), np.full(n, power))[:, None]
+        for row, power in enumerate(lambdas.tolist())
+    ]
+    return paths[0] if len(paths) == 1 else np.concatenate(paths, axis=1)
+
+
+def checked_parameters(parameters: Parameters) -> Parameters:
+    return choice("parameters", parameters, ("estimated", "known"))

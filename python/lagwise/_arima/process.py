@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import math
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.order import Order
+from lagwise._arima.order import POLYNOMIALS, Order
+from lagwise._arima.predictive import ArimaForecast, Marginals
 from lagwise._checks import InputError, integer, real
 from lagwise._explore.correlation import Correlogram
 from lagwise._explore.spectrum import Spectrum
+from lagwise._input.levels import Levels, checked_levels
+from lagwise._input.observed import Observed
 from lagwise._input.series import observe
 from lagwise._input.values import floats
 from lagwise._models.distribution import MOST_SIMULATED, Seed, generator
+from lagwise._models.forecast import Forecast
+from lagwise._models.sample import MOST_STEPS, sample_of
 from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 if TYPE_CHECKING:
@@ -24,6 +29,7 @@ if TYPE_CHECKING:
 
 _MOST_LAGS = 100_000
 _IMPULSE = np.ones(1)
+_MEAN_ALONE = np.array([0.0, 1.0])
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ class Process:
     array([15. , 12.5, 10. ])
     >>> lw.Process(ar=[0.5]).acf(2).values
     array([1.  , 0.5 , 0.25])
+    >>> lw.Process(ar=[0.5], mean=10).forecast([9, 14], 2).point
+    array([12., 11.])
     """
 
     ar: Any = ()
@@ -60,6 +68,8 @@ class Process:
     D: int = 0
     mean: float = 0.0
     sigma2: float = 1.0
+    #: Its forecasts assume nothing that they should mention.
+    notes: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {
@@ -101,12 +111,26 @@ class Process:
 
     def loglik(self, y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None) -> float:
         """The exact log-likelihood of the differences of `y`, which may have missing values."""
-        values, order = observe(y, gaps=gaps, freq=freq).values, self._order
-        if len(values) <= order.lost:
-            raise InputError(f"y needs {order.lost + 1:,} values to difference, not {len(values)}")
-        if self.mean:
-            values = values - self._tracker.respond(values[:0], self.mean, len(values))
-        return self._tracker.advance(values, np.empty((len(values), 0)), False)[0].loglik
+        return self._after(observe(y, gaps=gaps, freq=freq), 0)[0].loglik
+
+    def forecast(
+        self,
+        y: SeriesLike,
+        steps: int,
+        *,
+        level: Levels = (80, 95),
+        gaps: Gaps = None,
+        freq: Freq = None,
+    ) -> Forecast[Process]:
+        """The `steps` values after `y`, given all of it: exact means, and normal intervals."""
+        steps, levels = integer("steps", steps, 1, MOST_STEPS), checked_levels(level)
+        sample = sample_of(observe(y, gaps=gaps, freq=freq), None)
+        tracker, future = self._after(sample, steps)
+        ahead = tracker.advance(np.full(steps, np.nan), future, True)[1]
+        marginals = Marginals(ahead[:1], ahead[1:2], np.array([np.nan]))
+        filtered = partial(self._filtered, sample)
+        distribution = ArimaForecast(marginals, filtered, future[None], np.zeros(1, np.int64))
+        return Forecast(self, steps, levels, distribution, sample)
 
     def simulate(self, n: int, *, seed: Seed = None, shocks: SeriesLike = None) -> Floats:
         """`n` values, summed from zero if there are differences.
@@ -152,14 +176,29 @@ class Process:
     @cached_property
     def _order(self) -> Order:
         seasonal = len(self.seasonal_ar), self.D, len(self.seasonal_ma), self.period
-        return Order.checked((len(self.ar), self.d, len(self.ma)), seasonal, False)
+        return Order.checked((len(self.ar), self.d, len(self.ma)), seasonal, False, POLYNOMIALS)
 
     @cached_property
     def _tracker(self) -> _core.Tracker:
-        """The filter of the process with mean zero."""
+        """The filter of the process. Its one regressor is the course of the mean."""
         coefficients = np.array(self.ar + self.ma + self.seasonal_ar + self.seasonal_ma)
         order, sigma = np.array(self._order), math.sqrt(self.sigma2)
-        return _core.Tracker(order, math.nan, coefficients, np.zeros(1), sigma)
+        return _core.Tracker(order, math.nan, coefficients, _MEAN_ALONE, sigma)
+
+    def _after(self, y: Observed, steps: int) -> tuple[_core.Tracker, Floats]:
+        """The filter after a series, and its regressor at the next steps."""
+        values, lost = y.values, self._order.lost
+        if (n := len(values)) <= lost - bool(steps):
+            raise InputError(f"y needs {lost + (not steps):,} values to difference, not {n}")
+        mean = (
+            self._tracker.respond(values[:0], self.mean, n + steps)
+            if self.mean
+            else np.zeros(n + steps)
+        )
+        return self._tracker.advance(values, mean[:n, None], False)[0], mean[n:, None]
+
+    def _filtered(self, y: Observed, _row: int) -> _core.Tracker:
+        return self._after(y, 1)[0]
 
     def _roots(self, plain: Any, seasonal: Any) -> NDArray[np.complex128]:
         roots = np.roots([*plain[::-1], 1.0]).astype(complex)

@@ -14,7 +14,9 @@ import math
 import numpy as np
 
 from lagwise._arima.order import Order, Orders
+from lagwise._arima.restrictions import Restrictions
 from lagwise._batch.batch import offsets_of, ranges
+from lagwise._core import Likelihood
 from lagwise._types import Floats, Ints
 
 #: (φ, θ) for pairs at frequencies 0 and π, and (Φ, Θ) for the seasonal ones.
@@ -30,6 +32,10 @@ _COMPLEX_PAIRS = (
 )
 #: A pure moving average can have a second optimum where it undoes a difference.
 _NEAR_UNIT_MA = -0.9
+#: It has another where it smooths, with all its inverse roots negative.
+_SMOOTHING_ROOT = -0.5
+#: The first coefficients of a denominator that are compared before the search.
+_DECAYS = np.array([-0.6, 0.1, 0.6, 0.9, 0.98])
 
 
 class Starts(enum.IntEnum):
@@ -55,6 +61,45 @@ def starting_points(orders: Orders, burg: Floats, effort: Starts) -> tuple[Ints,
     return problems, np.where(np.isnan(table), burg[problems], table)
 
 
+def restricted_starts(likelihood: Likelihood, restrictions: Restrictions) -> tuple[Ints, Floats]:
+    """As `starting_points`: those of a plain model with as many free coefficients in each part.
+
+    A start that the held values make non-stationary gives way to the restrictions' anchor.
+    """
+    anchor, polynomials = restrictions.anchor, restrictions.polynomials
+    p, q, P, Q = (len(polynomial.coordinates) for polynomial in polynomials[:4])
+    width, arma = max(len(anchor), 1), p + q + P + Q
+    first, table = likelihood.burg_starts(width), _table(Order(p, 0, q, P, 0, Q), width, Starts.ALL)
+    first[:, arma : len(anchor)] = anchor[arma:]
+    rows = np.arange(len(first))
+    if not all(polynomial.complete for polynomial in polynomials):
+        table = np.vstack([table, table[:1]])
+        table[-1, :arma] = anchor[:arma]
+        for ar in (polynomials[0], polynomials[2]):
+            if not ar.complete:
+                table[1:-1, ar.coordinates] = _from_partials(table[1:-1, ar.coordinates])
+        bad = np.isnan(likelihood.solve(rows, first, False)[0])
+        first[bad, : len(anchor)] = anchor
+        table = table if q + Q else table[:1]
+    for denominator in polynomials[4:]:
+        if denominator.complete:
+            trials, at = first.repeat(len(_DECAYS), axis=0), denominator.coordinates.start
+            trials[:, at] = np.tile(np.arctanh(_DECAYS), len(rows))
+            logliks = likelihood.solve(rows.repeat(len(_DECAYS)), trials, False)[0]
+            best = np.nan_to_num(logliks, nan=-np.inf).reshape(len(rows), -1).argmax(axis=1)
+            first[:, at] = np.arctanh(_DECAYS[best])
+    starts = np.where(np.isnan(table), first[:, None], table)
+    return rows.repeat(len(table)), starts.reshape(-1, width)
+
+
+def _from_partials(points: Floats) -> Floats:
+    """The AR coefficients of points that have at most two partial autocorrelations."""
+    phi = np.tanh(points)
+    if phi.shape[1] > 1:
+        phi[:, 0] *= 1 - phi[:, 1]
+    return phi
+
+
 @functools.lru_cache(maxsize=1024)
 def _table(order: Order, width: int, effort: Starts) -> Floats:
     """One start a row; NaN keeps Burg's value."""
@@ -74,6 +119,10 @@ def _table(order: Order, width: int, effort: Starts) -> Floats:
     if effort == Starts.ALL:
         if q and not p:
             add(0, (p, q), [], [_NEAR_UNIT_MA])
+        for first, ar_size, ma_size in ((0, p, q), (p + q, P, Q)):
+            if ma_size > 1 and not ar_size:
+                smooth = np.poly(np.full(min(ma_size, 4), _SMOOTHING_ROOT))[1:]
+                add(first, (0, ma_size), [], smooth.tolist())
         if P and Q:
             add(p + q, (P, Q), [_SEASONAL_PAIR[0]], [_SEASONAL_PAIR[1]])
         for frequency, ar, ma in _COMPLEX_PAIRS if min(p, q) > 1 else ():

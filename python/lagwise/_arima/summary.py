@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lagwise._arima.fits import Fits
+from lagwise._arima.notes import estimate_notes
+from lagwise._arima.structure import ESTIMATORS
 from lagwise._checks import plural
 
 if TYPE_CHECKING:
@@ -60,23 +62,33 @@ class Summary:
         return rows
 
     def _cells(self) -> list[list[str]]:
-        return [["", *_COLUMNS]] + [
-            [name, _figure(value), _figure(error), f"{z:.2f}", "<0.001" if p < 1e-3 else f"{p:.3f}"]
-            for name, (value, error, z, p) in self._rows().items()
-        ]
+        cells, fixed = [["", *_COLUMNS]], self._model._fixed
+        for name, (value, error, z, p) in self._rows().items():
+            test = [_figure(error), f"{z:.2f}", "<0.001" if p < 1e-3 else f"{p:.3f}"]
+            cells.append([name, _figure(value), *(["fixed", "", ""] if name in fixed else test)])
+        return cells
 
     def _title(self) -> str:
         name = self._model._sample.name
         of = "" if name is None else f" for {name}"
-        return f"{self._model}{of}, {plural(self._model.nobs, 'observation')}"
+        method = self._model._specification.structure.method
+        by = f", by {ESTIMATORS[method]}" * (method != "ml")
+        return f"{self._model}{of}, {plural(self._model.nobs, 'observation')}{by}"
 
     def _footer(self) -> list[str]:
         model = self._model
         return [
             f"sigma2 {model.sigma2:.5g}   log-likelihood {model.loglik:.2f}",
             f"AIC {model.aic:.2f}   AICc {model.aicc:.2f}   BIC {model.bic:.2f}",
+            *(self._gain(name) for name, _ in model._specification.structure.transfers),
             *model.notes,
+            *estimate_notes(model),
         ]
+
+    def _gain(self, name: str) -> str:
+        function = self._model._transfer_function(name)
+        error = function.gain_stderr(self._model._covariance)
+        return f"Long-run gain of {name} {_figure(function.gain)}, stderr {_figure(error)}"
 
 
 def _figure(value: float) -> str:

@@ -100,23 +100,25 @@ def report(steps: int | None, level: Any, output: str | None, **options: Any) ->
 @flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.SAVE)
 @flags.together(flags.MODEL, flags.INPUT)
 @click.option("--keep-outliers", is_flag=True, help="Let the ensemble take the data as they are.")
+@flags.PARAMETERS
 def forecast(
     steps: int | None,
     level: Any,
     output: str | None,
     save: str | None,
     keep_outliers: bool,
+    parameters: str | None,
     **options: Any,
 ) -> None:
     """Forecast, as CSV: time, point, then the bounds.
 
-    An ensemble of small models forecasts, unless --order, --transform or --constant asks for one
-    model. With --exog, the file ends in rows that have the regressors but no value.
+    An ensemble of small models forecasts, unless --order, --transform, --constant or --parameters
+    asks for one model. With --exog, the file ends in rows that have the regressors but no value.
     """
     job = _load(options, output, save)
     steps = job.steps(steps)
     future = job.ahead(steps)
-    if job.uses_ensemble:
+    if job.uses_ensemble and parameters is None:
         result = job.call(
             "forecast",
             steps,
@@ -126,7 +128,8 @@ def forecast(
             outliers=not keep_outliers,
         )
     else:
-        result = job.fit().forecast(steps, level=level, future_exog=future)
+        model, parameters = job.fit(), parameters or "estimated"
+        result = model.forecast(steps, level=level, future_exog=future, parameters=parameters)
     job.announce(result, *[f"Forecast from {result.model}."] * (job.id is None))
     if save is not None:
         result.model.save(save)

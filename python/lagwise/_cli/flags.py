@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 from collections.abc import Callable
 from functools import reduce
 from typing import Any, TypeVar
 
 import click
+
+import lagwise as lw
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -28,6 +32,65 @@ class Numbers(click.ParamType[Any]):
             self.fail(f"{value!r} is not {' or '.join([*self.words, 'numbers such as 1,2'])}")
         whole = tuple(int(x) if x.is_integer() else x for x in numbers)
         return whole[0] if len(whole) == 1 else whole
+
+
+class Orders(click.ParamType[Any]):
+    """Whole numbers between commas, any of which may be a list in brackets."""
+
+    name = "orders"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        with contextlib.suppress(ValueError, RecursionError):
+            return tuple(json.loads(f"[{value.strip('()')}]"))
+        self.fail(f"{value!r} is not numbers such as 0,1,1, or with lags as in [1,2,9],0,0")
+
+
+class Named(click.ParamType[Any]):
+    """NAME=TEXT, as the name and what `read` makes of the text."""
+
+    name = "setting"
+
+    def __init__(self, read: Callable[[str], Any], example: str) -> None:
+        self.read, self.example = read, example
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        name, _, text = value.rpartition("=")
+        try:
+            if name:
+                return name, self.read(text)
+        except lw.InputError as error:
+            self.fail(str(error))
+        except (ValueError, TypeError, KeyError):
+            pass
+        self.fail(f"{value!r} is not like {self.example}")
+
+
+def _transfer(text: str) -> Any:
+    return lw.Transfer(*map(int, text.split(",")))
+
+
+def _event(text: str) -> Any:
+    shape, time = text.split(":", 1)
+    return {"step": lw.step, "pulse": lw.pulse, "ramp": lw.ramp}[shape](time)
+
+
+def _named(flag: str, read: Callable[[str], Any], example: str, help: str) -> Callable[[Any], Any]:
+    """A flag that may be repeated, and gives a dict; None if it is absent."""
+
+    def as_dict(_: click.Context, __: click.Parameter, pairs: Any) -> dict[str, Any] | None:
+        names = [name for name, _ in pairs]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise click.BadParameter(f"{twice[0]!r} is given twice")
+        return dict(pairs) or None
+
+    return click.option(
+        flag,
+        type=Named(read, example),
+        multiple=True,
+        callback=as_dict,
+        metavar="NAME=...",
+        help=f"{help}, as {example}. Repeat it for several.",
+    )
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
@@ -62,8 +125,10 @@ PERIOD = click.option(
 )
 OUTPUT = click.option("-o", "--output", metavar="PATH", help="The file to write.")
 MODEL = together(
-    click.option("--order", type=Numbers(), metavar="p,d,q", help="Use this ARIMA model."),
-    click.option("--seasonal-order", type=Numbers(), metavar="P,D,Q,s", help="Its seasonal part."),
+    click.option(
+        "--order", type=Orders(), metavar="p,d,q", help="Use this ARIMA model. [1,4] lists lags."
+    ),
+    click.option("--seasonal-order", type=Orders(), metavar="P,D,Q,s", help="Its seasonal part."),
     click.option(
         "--transform",
         type=Numbers("log", "auto"),
@@ -72,7 +137,12 @@ MODEL = together(
     ),
     click.option("--constant/--no-constant", default=None, help="Fit a mean or a drift, or not."),
     EXOG,
+    _named("--event", _event, "law=step:1983-02", "A step, pulse or ramp"),
+    _named("--transfer", _transfer, "x=3,2,1", "An input's delay, numerator and denominator"),
+    _named("--fixed", float, "ar1=0.5", "A parameter to hold"),
+    _word("--method", "ml|css|yule-walker|burg", "How to estimate"),
 )
+PARAMETERS = _word("--parameters", "estimated|known", "How one model's intervals take them")
 INPUT = together(
     click.argument("file", required=False),
     _word("--example", "airline|sunspots|nile|co2", "A bundled series, in place of FILE"),

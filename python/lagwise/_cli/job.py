@@ -19,6 +19,9 @@ from lagwise._read.series import many_series, one_series
 from lagwise._read.table import Options
 from lagwise._report.dataset import Dataset
 
+#: The options that only a model of a given order has.
+_WITH_ORDER = ("seasonal_order", "event", "transfer", "fixed", "method")
+
 
 @dataclass(frozen=True)
 class Job(Dataset):
@@ -29,10 +32,19 @@ class Job(Dataset):
     seasonal_order: Any = None
     transform: Any = None
     constant: bool | None = None
+    event: Any = None
+    transfer: Any = None
+    fixed: Any = None
+    method: str | None = None
 
     @property
     def uses_ensemble(self) -> bool:
         return self.order is None and self.transform is None and self.constant is None
+
+    @property
+    def delay(self) -> int:
+        names = [] if self.exog is None else map(str, self.exog)
+        return min(((self.transfer or {}).get(x, lw.Transfer()).delay for x in names), default=0)
 
     def fit(self) -> Any:
         """The model of the given order, or else the best one."""
@@ -43,7 +55,8 @@ class Job(Dataset):
         if isinstance(seasonal, tuple) and len(seasonal) == 3:
             season = round((self.typical().periods or (1,))[0]) if period == "auto" else period
             seasonal = (*seasonal, season)
-        return self.call("fit", self.order, seasonal, **options)
+        options |= {"events": self.event, "transfer": self.transfer, "fixed": self.fixed}
+        return self.call("fit", self.order, seasonal, method=self.method or "ml", **options)
 
     def backtest_model(self) -> Any:
         """The `model` that a backtest takes for these options."""
@@ -87,10 +100,12 @@ def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: A
     """Read what the options name. Those that are fields of `Job` are not for the reader."""
     if (file is None) == (example is None):
         raise click.UsageError("give either a FILE, - for standard input, or --example airline")
-    names = ("threads", "period", "order", "seasonal_order", "transform", "constant")
+    names = ("threads", "period", "order", "transform", "constant", *_WITH_ORDER)
     own = {name: given.pop(name, None) for name in names}
-    if own["order"] is None and own["seasonal_order"] is not None:
-        raise click.UsageError("--seasonal-order needs --order, such as --order 0,1,1")
+    for name in _WITH_ORDER:
+        if own["order"] is None and own[name] is not None:
+            flag = name.replace("_", "-")
+            raise click.UsageError(f"--{flag} needs --order, such as --order 0,1,1")
     options = _reader_options(given)
     job: Callable[..., Job] = partial(Job, dates={"gaps": gaps, "freq": freq}, **own)
     if file is None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from lagwise._checks import InputError, shown
 from lagwise._input.long import Layout, is_table, read_long
 from lagwise._input.observed import Observed
 from lagwise._input.overlap import restated
-from lagwise._input.regressors import joined
+from lagwise._input.regressors import joined, needed_cells
 from lagwise._input.rows import bad_values, from_rows, new_series, resettled
 from lagwise._input.separate import by_axis, from_separate, keys_and_series
 from lagwise._input.series import gap_rule, later_rows
@@ -164,25 +165,32 @@ class Panel:
         return replace(self, observed=longer), lead - absent, {}
 
     def future_regressors(
-        self, future_exog: Any, steps: int, lead: Ints
+        self, future_exog: Any, steps: int, lead: Ints, delays: Mapping[str, int] | None = None
     ) -> tuple[Floats, dict[int, str]]:
         """Regressors as series × steps × columns, and reasons for the series that lack some.
 
-        They begin `lead` steps after each series' end. Those of a failure are 0.
+        They begin `lead` steps after each series' end. Those of a failure are 0, and so are those
+        that a delay makes needless.
         """
         names, calendar, name = self.observed.regressor_names, self.calendar, "future_exog"
         if not names:
             if future_exog is not None:
                 raise InputError(f"{name} was given, but there are no regressors: pass exog=")
             return np.empty((calendar.size, steps, 0)), {}
-        keys, line, _ = read_long(future_exog, self.layout, names, name, self._axis(name))
+        needed = needed_cells(names, delays, steps)
+        future, used = np.zeros((calendar.size, *needed.shape)), needed[0]
+        if not (wanted := list(compress(names, used))):
+            return future, {}
+        if future_exog is None:
+            raise InputError(f"{name} is needed for the regressors {wanted}")
+        keys, line, _ = read_long(future_exog, self.layout, wanted, name, self._axis(name))
         series, first = self.find(keys).repeat(line.counts), calendar.lengths + lead
         times = np.where((series >= 0) & (calendar.lengths[series] > 0), line.times, NO_TIME)
         matrix = np.column_stack(line.columns)
-        future, _, clashes = joined(calendar, series, times, matrix, first, steps)
+        future[:, :, used], _, clashes = joined(calendar, series, times, matrix, first, steps)
         conflict = f"{name} has duplicate rows that differ: keep one"
         failures = dict.fromkeys(series[clashes].tolist(), conflict)
-        future[calendar.lengths == 0] = 0
+        future[calendar.lengths == 0] = future[:, ~needed] = 0
         for i in np.flatnonzero(~np.isfinite(future).all(axis=(1, 2))).tolist():
             k, j = np.argwhere(~np.isfinite(future[i]))[0]
             where = calendar.show(first[i] + k, i)

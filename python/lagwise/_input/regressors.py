@@ -26,7 +26,7 @@ from lagwise._input.values import (
     unusable_cells,
     vector,
 )
-from lagwise._types import Floats, Ints
+from lagwise._types import Bools, Floats, Ints
 
 
 class _Table(NamedTuple):
@@ -55,21 +55,39 @@ def with_regressors(observed: Observed, exog: Any, names: Sequence[str] | None =
     return observed._replace(pieces=(batch,), regressor_names=table.names)
 
 
-def future_regressors(observed: Observed, future_exog: Any, steps: int) -> Floats:
-    """The regressors of the `steps` positions that follow one series."""
-    name, names, calendar = "future_exog", observed.regressor_names, observed.calendar
-    n = observed.length
-    table = _table(future_exog, names, name, steps)
-    if not names:
-        return table.matrix
-    matrix = _by_label(table, calendar, n, n + steps, name)
+def future_regressors(
+    observed: Observed, future_exog: Any, steps: int, delays: Mapping[str, int] | None = None
+) -> Floats:
+    """The regressors of the `steps` positions that follow one series.
+
+    One that acts after a delay is not needed in so many last rows, and is 0 there.
+    """
+    name, calendar, n = "future_exog", observed.calendar, observed.length
+    if future_exog is None and not observed.regressor_names:
+        return np.empty((steps, 0))
+    needed = needed_cells(observed.regressor_names, delays, steps)
+    used, rows = needed[0], int(needed.any(axis=1).sum())
+    future, names = np.zeros(needed.shape), observed.regressor_names
+    if names and not rows:
+        return future
+    if not used.all() and _named_columns(collected(future_exog), names) is not None:
+        names = tuple(np.array(names)[used].tolist())
+    table = _table(future_exog, names, name, rows)
+    matrix = _by_label(table, calendar, n, n + rows, name)
     matrix = table.matrix if matrix is None else matrix
-    if len(matrix) != steps:
-        raise InputError(f"{name} has {plural(len(matrix), 'row')}: it needs {steps:,}, one a step")
-    for row, j in np.argwhere(~np.isfinite(matrix))[:1]:
+    if not rows <= len(matrix) <= steps:
+        raise InputError(f"{name} has {plural(len(matrix), 'row')}: it needs {rows:,}, one a step")
+    future[:rows, used if len(names) < len(used) else slice(None)] = matrix[:rows]
+    future[~needed] = 0
+    for row, j in np.argwhere(~np.isfinite(future))[:1]:
         where = calendar.show(n + row) if calendar.axis.dated else f"step {row + 1}"
-        raise InputError(f"{name} {unusable(names[j], matrix[row, j], where)}")
-    return matrix
+        raise InputError(f"{name} {unusable(observed.regressor_names[j], future[row, j], where)}")
+    return future
+
+
+def needed_cells(names: Sequence[str], delays: Mapping[str, int] | None, steps: int) -> Bools:
+    """Steps × regressors: the future values that reach a forecast, given the regressors' delays."""
+    return np.arange(steps)[:, None] < [steps - (delays or {}).get(name, 0) for name in names]
 
 
 def joined(

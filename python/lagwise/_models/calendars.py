@@ -11,6 +11,8 @@ from lagwise._batch.batch import ranges
 from lagwise._calendar.calendar import Calendar
 from lagwise._types import Ints
 
+_ZERO = np.zeros(1, np.int64)
+
 
 @dataclass(frozen=True, eq=False)
 class Calendars:
@@ -26,6 +28,11 @@ class Calendars:
     @classmethod
     def of(cls, calendar: Calendar) -> Calendars:
         return cls(calendar, np.arange(calendar.size), np.zeros(calendar.size, np.int64))
+
+    @classmethod
+    def single(cls, calendar: Calendar) -> Calendars:
+        """`of`, quickly, for a calendar of one series."""
+        return cls(calendar, _ZERO, _ZERO)
 
     def __getitem__(self, i: int) -> Calendar:
         """The whole calendar of one row's series, with its `step`, `periods` and `labels`."""

@@ -38,8 +38,8 @@ class Forecast(Generic[Source]):
     --------
     >>> model = lw.fit(lw.datasets.load("airline"), (0, 1, 1), (0, 1, 1, 12), transform="log")
     >>> model.forecast(2, level=95).to_frame().round(1).to_numpy()
-    array([[450.4, 419.1, 484. ],
-           [425.7, 391.5, 463. ]])
+    array([[450.4, 418.6, 484.7],
+           [425.7, 390.7, 463.9]])
     """
 
     model: Source

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, integer
 from lagwise._explore.common import within_range
 from lagwise._input.observed import Observed
@@ -38,15 +38,11 @@ def new_rows(sample: Observed, y_new: SeriesLike, exog: Any) -> tuple[Observed, 
     return sample, with_regressors(new, exog, sample.regressor_names)
 
 
-def future_rows(sample: Observed, steps: int, future_exog: Any) -> Floats:
-    """The regressors of the next `steps` positions."""
-    return future_regressors(sample, future_exog, integer("steps", steps, 1, MOST_STEPS))
-
-
-def design(sample: Observed, terms: Terms) -> Batch:
-    """A batch of one, with the columns of a regression on `terms`."""
-    values, offsets, regressors = sample.batch
-    return Batch(values, offsets, design_columns(sample, terms, 0, regressors))
+def future_rows(
+    sample: Observed, steps: int, future_exog: Any, delays: Mapping[str, int] | None = None
+) -> Floats:
+    """The regressors of the next `steps` positions; 0 where a delay makes one needless."""
+    return future_regressors(sample, future_exog, integer("steps", steps, 1, MOST_STEPS), delays)
 
 
 def design_columns(sample: Observed, terms: Terms, start: int, regressors: Floats) -> Floats:

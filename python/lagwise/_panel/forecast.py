@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from lagwise._arima.fitted import ArimaModels
+from lagwise._arima.predictive import Parameters, checked_parameters
+from lagwise._arima.regression import Transfers
 from lagwise._batch.batch import ranges
 from lagwise._batch.running import Runner
 from lagwise._checks import InputError, integer, plural, real
@@ -23,6 +26,7 @@ from lagwise._models.distribution import (
 )
 from lagwise._models.forecast import Forecast
 from lagwise._models.forecasting import BatchForecast, Horizon
+from lagwise._models.protocols import Fitted, Group
 from lagwise._models.sample import MOST_STEPS
 from lagwise._panel.result import PanelResult, read_only, without
 from lagwise._types import Floats
@@ -31,6 +35,10 @@ if TYPE_CHECKING:
     from lagwise._panel.model import PanelModel
 
 _MOST_FORECASTS = 500_000_000
+_ENDS_EARLY = (
+    "ends before origin, and a transfer function needs its input in between: add rows that have "
+    "the regressors but no value"
+)
 
 
 class Request(NamedTuple):
@@ -45,7 +53,13 @@ class Request(NamedTuple):
 
     @classmethod
     def checked(
-        cls, panel: Panel, steps: int, level: Levels, future_exog: Any, origin: Any
+        cls,
+        panel: Panel,
+        steps: int,
+        level: Levels,
+        future_exog: Any,
+        origin: Any,
+        transfers: Transfers = (),
     ) -> Request:
         size, steps = len(panel.keys), integer("steps", steps, 1, MOST_STEPS)
         if size * steps > _MOST_FORECASTS:
@@ -53,15 +67,14 @@ class Request(NamedTuple):
                 f"{plural(steps, 'step')} of {size:,} series would be over {_MOST_FORECASTS:,} "
                 "forecasts: ask for fewer, or pass a Dask DataFrame"
             )
-        if panel.observed.regressor_names and future_exog is None:
-            raise InputError(
-                f"future_exog is needed for the regressors {list(panel.observed.regressor_names)}"
-            )
         lead = np.zeros(size, dtype=np.int64) if origin is None else panel.steps_until(origin)
         integer("the steps from a series' end to origin", lead.max(initial=0), 0, MOST_STEPS)
         integer("the steps from all series' ends to origin", lead.sum(), 0, _MOST_FORECASTS)
+        delays = {name: x.delay for name, x in transfers if name in panel.observed.regressor_names}
+        early = dict.fromkeys(np.flatnonzero(lead).tolist(), _ENDS_EARLY) if delays else {}
         panel, lead, stuck = panel.up_to_origin(lead)
-        future, failures = panel.future_regressors(future_exog, steps, lead)
+        future, failures = panel.future_regressors(future_exog, steps, lead, delays)
+        failures |= early
         return cls(panel, steps, checked_levels(level), Horizon(future, lead), failures | stuck)
 
 
@@ -83,16 +96,25 @@ class PanelForecast(PanelResult[Forecast[Any]]):
     model: PanelModel
     _request: Request
     _distribution: Distribution
+    _parameters: Parameters = "estimated"
 
     @classmethod
-    def _of(cls, model: PanelModel, request: Request, runner: Runner) -> PanelForecast:
+    def _of(
+        cls,
+        model: PanelModel,
+        request: Request,
+        runner: Runner,
+        parameters: Parameters = "estimated",
+    ) -> PanelForecast:
         """Forecast with the models of the request's panel."""
         failures = request.failures | model._failures
         good = without(len(model._panel.keys), failures)
         groups = [group.take(np.flatnonzero(good[group.series])) for group in model._groups]
+        if checked_parameters(parameters) == "known":
+            groups = [Group(series, _with_known_parameters(fitted)) for series, fitted in groups]
         wanted = probabilities(request.levels)
         forecasts = BatchForecast(groups, model._history, request.horizon, wanted, runner)
-        return cls(model._panel, failures, model, request, forecasts)
+        return cls(model._panel, failures, model, request, forecasts, parameters)
 
     @cached_property
     def point(self) -> Floats:
@@ -132,4 +154,14 @@ class PanelForecast(PanelResult[Forecast[Any]]):
         if gap := int(lead[position]):
             unseen = np.zeros((gap, len(names))) if names else None
             model = model.append(np.full(gap, np.nan), exog=unseen)
-        return model.forecast(steps, level=levels, future_exog=future[position] if names else None)
+        options: Any = {"parameters": "known"} if self._parameters == "known" else {}
+        regressors = future[position] if names else None
+        return model.forecast(steps, level=levels, future_exog=regressors, **options)
+
+
+def _with_known_parameters(fitted: Fitted) -> Fitted:
+    if not isinstance(fitted, ArimaModels):
+        raise InputError(
+            'parameters="known" is for the models of fit and auto_arima, not ensembles'
+        )
+    return replace(fitted, parameters="known")

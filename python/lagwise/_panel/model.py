@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from lagwise._arima.checks import check_columns
+from lagwise._arima.fixed import Fixed
 from lagwise._arima.model import Model
+from lagwise._arima.predictive import Parameters
 from lagwise._batch.running import Runner
 from lagwise._explore.periods import Period
 from lagwise._forecast.ensemble import Ensemble
@@ -78,17 +80,21 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         level: Levels = (80, 95),
         future_exog: Any = None,
         origin: Any = None,
+        parameters: Parameters = "estimated",
         threads: int | None = None,
         executor: Executor | None = None,
     ) -> PanelForecast:
         """Forecast each series from its own end, or all from the time `origin`.
 
-        `future_exog` is a long table of the regressors, joined on id and time.
+        `future_exog` is a long table of the regressors, joined on id and time. `parameters` is as
+        for `Model.forecast`.
         """
-        request = Request.checked(self._panel, steps, level, future_exog, origin)
+        method = self._method
+        transfers = method.specification.structure.transfers if isinstance(method, Fixed) else ()
+        request = Request.checked(self._panel, steps, level, future_exog, origin, transfers)
         runner = Runner.checked(threads, executor)
         model = self if request.panel is self._panel else self._updated(request.panel, runner)
-        return PanelForecast._of(model, request, runner)
+        return PanelForecast._of(model, request, runner, parameters)
 
     def append(
         self, data: Any, *, threads: int | None = None, executor: Executor | None = None

@@ -55,6 +55,11 @@ class Dataset:
             return Observed.of(panel.batch.values)
         return panel.series(int((panel.batch.lengths > 0).argmax()))
 
+    @property
+    def delay(self) -> int:
+        """The steps that can be forecast without any future regressors."""
+        return 0
+
     def steps(self, given: int | None) -> int:
         """How far to forecast: as told, or as far as the regressors go, or by the calendar."""
         if self.future is None:
@@ -62,12 +67,12 @@ class Dataset:
         known = len(self.future)
         if self.id is not None and known:
             known = int(self.future.groupby("unique_id").size().median())
-        if known < (given or 1):
+        if known + self.delay < (given or 1):
             raise lw.InputError(
                 "--exog needs a row for each step ahead at the end of the file, with the "
                 f"regressors but no value, and there are {known}: add rows, or give fewer --steps"
             )
-        return known if given is None else given
+        return known + self.delay if given is None else given
 
     def ahead(self, steps: int) -> Any:
         """The `future_exog` for so many steps."""

@@ -12,7 +12,7 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@])')
 _FLAGS = (
     "value|time|id|series|sheet|step|duplicates|tz|decimal|missing|separator|encoding|exog|gaps|"
     "steps|period|order|seasonal_order|transform|level|folds|stride|window|threshold|threads|"
-    "date_format|freq"
+    "date_format|freq|fixed|method"
 )
 _OPTION = re.compile(
     r"(?<!\w)'[^']*'"  # quoted text is the user's, and stays as it is

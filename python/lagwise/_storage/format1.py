@@ -13,6 +13,7 @@ _ORDER = ("p", "d", "q", "P", "D", "Q", "s", "constant")
 _GRID = ("scale", "stride", "last", "clock", "days", "slots", "spacing", "fit", "gaps")
 _LAYOUT = ("id", "time", "value", "library", "id_type", "time_type")
 _TALLY = ("sorted", "duplicates", "absent")
+_PLAIN = {"lags": {}, "fixed": {}, "transfers": {}, "method": "ml"}
 
 
 def migrate(kind: str, content: Any) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def _model(old: Any) -> dict[str, Any]:
         "specification": _specification(old["specification"], sample.pop("phase")),
         "notes": old["notes"],
         "fit": _fits(old["fit"]),
-        "stderr": old["stderr"],
+        "uncertainty": None if old["stderr"] is None else _uncertainty(old["stderr"], old["fit"]),
         "candidates": None if old["candidates"] is None else _fits(old["candidates"]),
         "sample": _sample(sample),
     }
@@ -92,7 +93,7 @@ def _panel_data(old: Any, data: Any) -> dict[str, Any]:
 def _specification(old: Any, phase: int = 0) -> dict[str, Any]:
     order, transform, waves = old
     named = dict(zip(_ORDER, order, strict=True))
-    return {"order": named, "transform": transform, "terms": _terms(waves, phase)}
+    return {"order": named, "transform": transform, "terms": _terms(waves, phase), **_PLAIN}
 
 
 def _terms(waves: Any, phase: int = 0) -> list[dict[str, Any]]:
@@ -103,8 +104,21 @@ def _terms(waves: Any, phase: int = 0) -> list[dict[str, Any]]:
 
 
 def _fits(old: Any) -> dict[str, Any]:
-    columns = map(array_to_json, array_from_json(old["orders"], "i8").T)
-    return {**old, "orders": dict(zip(_ORDER, columns, strict=True))}
+    orders = dict(zip(_ORDER, array_from_json(old["orders"], "i8").T, strict=True))
+    free = orders["p"] + orders["q"] + orders["P"] + orders["Q"]
+    counts = {"free": array_to_json(free), "held": array_to_json(0 * free)}
+    return {**old, **counts, "orders": {name: array_to_json(a) for name, a in orders.items()}}
+
+
+def _uncertainty(stderr: Any, fit: Any) -> dict[str, Any]:
+    """A model that was applied to another series kept its standard errors, but no correlations."""
+    size = len(array_from_json(stderr))
+    sources = sum(array_from_json(fit[name]).size for name in ("coefficients", "beta"))
+    return {
+        "stderr": stderr,
+        "correlation": array_to_json(np.where(np.eye(size), 1.0, np.nan)),
+        "sources": array_to_json(np.zeros((1, sources, sources + 1))),
+    }
 
 
 def _fitted(cohort: Any, regressors: int) -> dict[str, Any]:
@@ -112,7 +126,7 @@ def _fitted(cohort: Any, regressors: int) -> dict[str, Any]:
     shared = {"fits": _fits(cohort["fits"]), "terms": _terms(cohort["waves"])}
     shared["notes"] = cohort["notes"]
     if cohort["blend"] is None:
-        return {"kind": "arima", "transform": cohort["transform"], **shared}
+        return {"kind": "arima", "transform": cohort["transform"], **shared, **_PLAIN}
     weights, inflation, starts, nonnegative = cohort["blend"]
     none = array_to_json(np.empty((len(array_from_json(starts, "i8")), 0)))
     positions, replacements = cohort.get("spikes", (none, none))

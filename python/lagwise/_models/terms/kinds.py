@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from lagwise._models.terms.events import Event
 from lagwise._models.terms.fourier import Fourier
 from lagwise._models.terms.term import Term, Terms
 
 #: Every kind of term that a model can be given.
-KINDS: tuple[type[Term], ...] = (Fourier,)
+KINDS: tuple[type[Term], ...] = (
+    Event,
+    Fourier,
+)
 
 
 def terms_to_json(terms: Terms) -> list[dict[str, Any]]:
