@@ -355,6 +355,12 @@ def test_pyarrow_string_views_are_ids():
     assert observe_panel(table.set_column(0, "unique_id", ids)).keys.tolist() == ["a", "b"]
 
 
+def test_a_duckdb_relation_is_a_table():
+    relation = pytest.importorskip("duckdb").from_df(PAIR.astype({"unique_id": object}))
+    assert observe_panel(relation).batch.lengths.tolist() == [5, 5]
+    assert observe(relation.select("y")).length == 10
+
+
 def test_a_polars_enum_comes_back():
     data = pl.from_pandas(PAIR).cast({"unique_id": pl.Enum(["b", "a", "c"])})
     assert whole_table(observe_panel(data)).schema == data.schema

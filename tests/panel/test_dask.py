@@ -96,6 +96,19 @@ def test_ids_of_any_form_meet_a_future_that_lacks_some(client, change):
         check(table.astype({"unique_id": str}), expected)
 
 
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+def test_the_future_is_matched_as_it_is_without_dask(client, zone):
+    def numbered(rows):
+        return rows.assign(unique_id=rows["unique_id"].str[1:].astype(int))
+
+    data = numbered(FEW).astype({"unique_id": "int8"}).assign(ds=FEW["ds"].dt.tz_localize(zone))
+    options = {"exog": "x", "future_exog": numbered(FUTURE)}  # naive times, and ids up to 299
+    lazy = lw.panel.forecast(dd.from_pandas(data, npartitions=2), 2, **options)
+    expected = lw.panel.forecast(data, 2, **options).to_frame()
+    assert len(expected) == 6
+    check(lazy.compute(), expected)
+
+
 def test_a_dask_series_keeps_its_dates(client):
     y = FEW[FEW["unique_id"] == "s000"].set_index("ds")["y"].sort_index()
     pd.testing.assert_series_equal(lw.diff(dd.from_pandas(y, npartitions=2)), lw.diff(y))

@@ -44,7 +44,8 @@ def check(y, facts):
 @pytest.mark.parametrize("name", CHOICES)
 def test_downloaded_files(shared, expected, name):
     y = lw.read(shared / "files" / name, **CHOICES[name])
-    check(y, expected[name])
+    unfinished = 6 * name.startswith("giss")  # the blank rest of its last year is no history
+    check(y, expected[name] | {"n_rows": expected[name]["n_rows"] - unfinished})
     assert observe(y).calendar.step == expected[name]["step"]
     for option in CHOICES[name]:
         with pytest.raises(lw.InputError, match=f"{option}="):

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import math
 import os
+import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -25,6 +26,9 @@ T = TypeVar("T")
 _LONGEST_CHUNK, _SHORTEST_CHUNK = 0.15, 0.01
 #: Chunks out at once on an executor whose size is unknown.
 _IN_FLIGHT = 256
+_GROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+#: The files of a control group's quota and period: in version 2, and under version 1's "cpu".
+_QUOTAS = {"": ["cpu.max"], "cpu": ["cpu.cfs_quota_us", "cpu.cfs_period_us"]}
 
 
 class Runner(NamedTuple):
@@ -96,15 +100,17 @@ class Runner(NamedTuple):
 
 
 def allowed_cpus() -> int:
-    """The processors that this process may use, within its container's quota."""
-    count = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+    """The processors that this process may use, within the quota of every group that holds it."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    count, groups = len(affinity(0)) if affinity else os.cpu_count() or 1, {Path("/")}
+    with contextlib.suppress(OSError):
+        for own in re.findall(r"(?m)^\d+:(?:[^:]*\bcpu\b[^:]*)?:(/.*)", _OWN_GROUPS.read_text()):
+            groups |= {Path(own), *Path(own).parents}
+    for group, (mount, files) in itertools.product(groups, _QUOTAS.items()):
         with contextlib.suppress(OSError, ValueError):
-            quota, period = " ".join(Path("/sys/fs/cgroup", f).read_text() for f in files).split()
-            if int(quota) > 0:
-                count = min(count, math.ceil(int(quota) / int(period)))
+            folder = _GROUPS / mount / group.relative_to("/")
+            quota, period = map(int, " ".join((folder / x).read_text() for x in files).split())
+            count = min(count, math.ceil(quota / period)) if quota > 0 else count
     return count
 
 

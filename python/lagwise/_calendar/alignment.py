@@ -13,7 +13,7 @@ from lagwise._calendar.axis import NO_TIME
 from lagwise._calendar.calendar import ABSENT, DUPLICATES, SORTED, Calendar
 from lagwise._calendar.frequency import Frequency
 from lagwise._calendar.grid import Grid
-from lagwise._calendar.inference import follow, impose, infer
+from lagwise._calendar.inference import follow, impose, infer, whole_steps
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import plural
 from lagwise._types import Bools, Floats, Ints
@@ -173,13 +173,18 @@ def _open_gaps(line: Timeline, grid: Grid, lengths: Ints, rows: Ints | None) -> 
     line, grid, lengths = line[kept], grid.take(kept).shared(), lengths[kept]
     steps = np.arange(len(rows)) - line.spread(line.ends)
     if (holed := lengths > line.counts).any():
-        on_grid = grid.each(line.spread).steps(line.axis, line.times)
+        on_grid = (each := grid.each(line.spread)).steps(line.axis, line.times)
+        counted = whole_steps(np.diff(line.times, prepend=0), each.stride).cumsum()
+        on_grid = np.where(g.drifts(each), counted - line.spread(counted[line.ends]), on_grid)
         steps = np.where(line.spread(holed), on_grid, steps)
     positions = steps + line.spread(lengths.cumsum() - 1)
     moved, stamps = np.full(lengths.sum(), -1), None
     moved[positions] = rows
     if np.any(grid.fit):
         stamps = Calendar.of(line.axis, grid, lengths).all_times()
+        drifting = np.broadcast_to(g.drifts(grid), len(lengths)).repeat(lengths)
+        if len(between := np.flatnonzero(drifting & (moved < 0))):
+            stamps[between] = np.interp(between, positions, line.times)
         stamps[positions] = line.times
     return moved, stamps
 

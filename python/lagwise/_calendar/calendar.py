@@ -222,7 +222,8 @@ class Calendar(NamedTuple):
             if self.axis.kind == "other":
                 return Calendar.listing(self.axis, stamps)
             steps = int(grid.steps(self.axis, stamps[-1:])[0])
-        last = int(stamps[-1]) if grid.fit == g.IRREGULAR else grid.last + steps * grid.stride
+        free = grid.fit == g.IRREGULAR or g.drifts(grid)
+        last = int(stamps[-1]) if free else grid.last + steps * grid.stride
         grid = grid._replace(last=last, stated=1)
         return Calendar.of(self.axis, grid, np.array([stop - start]), stamps)
 

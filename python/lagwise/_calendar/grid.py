@@ -167,6 +167,11 @@ def _convert(x: Ints, source: str, target: str) -> Ints:
     return x.view(source).astype(target).view(np.int64)
 
 
+def drifts(grid: Grid) -> Any:
+    """Whether each row is about a step after the one before, so that errors may add up."""
+    return (grid.scale == ELAPSED) & (grid.fit == LOOSE)
+
+
 def duration(grid: Grid) -> Any:
     """The mean length of a step in microseconds, leaving out closures; 0 for a count."""
     ticks = [0, 12 * MONTH, 1, grid.spacing, MONTH // grid.slots]

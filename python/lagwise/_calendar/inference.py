@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagwise._calendar import grid as g
-from lagwise._calendar.axis import DAY, HOUR, Axis
+from lagwise._calendar.axis import DAY, HOUR, MINUTE, SECOND, Axis
 from lagwise._calendar.grid import Grid
 from lagwise._calendar.timeline import Timeline
 from lagwise._types import Bools, Ints
@@ -19,6 +19,8 @@ from lagwise._types import Bools, Ints
 _REGULAR = 1 / 3
 #: The share needed where rows are only near the grid's points.
 _NEARLY_ALL = 0.7
+#: A logger's step is likely to be a whole number of one of these.
+_ROUND_STEPS = (HOUR, MINUTE, SECOND, 100_000, 10_000, 1000, 1)
 #: In a grid to `impose`: the time of day, or the day of the month, is whichever the rows have.
 ANY = -1
 
@@ -243,6 +245,27 @@ def _days(line: Timeline, gaps: int | None) -> Proposal | None:
     return Proposal(grid, line.span(line.day) // stride + 1, holds)
 
 
+def _drifting(line: Timeline, gaps: int | None) -> Proposal | None:
+    """A clock that runs a little off: each move is within a fifth of a step of whole steps."""
+    holds = (line.counts >= 10) & (line.pace < DAY) & (line.divisor(line.elapsed) < line.pace / 8)
+    stride, points = np.ones((2, line.size), dtype=np.int64)
+    for i in np.flatnonzero(holds).tolist():
+        moves = np.diff(line.times[line.offsets[i] : line.offsets[i + 1]])
+        usual = np.median(moves)
+        near = (round(usual / unit) * unit for unit in _ROUND_STEPS)
+        stride[i] = next(x for x in near if abs(x - usual) <= 0.02 * usual + 0.5)
+        steps = whole_steps(moves, stride[i])
+        close = (abs(moves - steps * stride[i]) <= stride[i] / 5).all()
+        holds[i], points[i] = close and (steps == 1).mean() >= _NEARLY_ALL, steps.sum() + 1
+    grid = Grid(g.ELAPSED, stride, line.times[line.ends], fit=g.LOOSE)
+    return Proposal(grid, points, holds) if holds.any() else None
+
+
+def whole_steps(moves: Ints, stride: Any) -> Ints:
+    """The nearest number of steps in each move, and at least 1."""
+    return np.asarray(np.maximum((moves + stride // 2) // stride, 1))
+
+
 def _multiples(line: Timeline, gaps: int | None) -> Proposal:
     """Moves that are multiples of one step. Failing that, there is no grid, only a mean pace."""
     stride = line.divisor(line.elapsed)
@@ -256,7 +279,8 @@ def _multiples(line: Timeline, gaps: int | None) -> Proposal:
     return Proposal(grid, np.where(regular, points, line.counts), np.ones(line.size, dtype=bool))
 
 
-_DATED = (_one_row, _even, _months, _half_months, _weeks, _opening_times, _days, _multiples)
+_CALENDARS = (_months, _half_months, _weeks, _opening_times, _days)
+_DATED = (_one_row, _even, *_CALENDARS, _drifting, _multiples)
 _UNDATED = (_one_row, _even, _multiples)
 
 
@@ -270,7 +294,8 @@ def follow(line: Timeline, before: Grid) -> tuple[Grid, Ints, Ints]:
     moves[line.starts] = steps[line.starts]
     irregular = before.fit == g.IRREGULAR
     points = np.where(irregular, line.counts, steps[line.ends])
-    last = np.where(irregular, line.times[line.ends], before.last + points * before.stride)
+    free = irregular | g.drifts(before)
+    last = np.where(free, line.times[line.ends], before.last + points * before.stride)
     return before._replace(last=last), points, moves
 
 

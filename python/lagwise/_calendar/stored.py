@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import base64
+import os
 import zlib
+import zoneinfo
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -107,11 +109,20 @@ def zone_name(tz: Any) -> str | None:
     """A time zone's name, whether it comes from zoneinfo, pytz, dateutil or datetime."""
     if tz is None:
         return None
-    for attribute in ("key", "zone", "_filename"):
-        if name := getattr(tz, attribute, None):
-            return str(name).rpartition("zoneinfo/")[2]
-    offset = datetime(2000, 1, 1, tzinfo=tz).isoformat()[19:]
-    return "UTC" if offset == "+00:00" else offset
+    if (fixed := tz.utcoffset(None)) is not None and not fixed % timedelta(minutes=1):
+        name = getattr(tz, "key", None) or datetime(2000, 1, 1, tzinfo=tz).isoformat()[19:]
+        return "UTC" if name == "+00:00" else name
+    # dateutil knows a zone only by its file, which may be a link such as /etc/localtime.
+    path = getattr(tz, "_filename", "")
+    path = os.path.realpath(path) if os.path.isabs(path) and "zoneinfo/" not in path else path
+    name = getattr(tz, "key", None) or getattr(tz, "zone", None) or path.rpartition("zoneinfo/")[2]
+    try:
+        return zoneinfo.ZoneInfo(name).key
+    except (LookupError, ValueError, OSError):
+        raise InputError(
+            f"the time zone {tz!r:.80} has no name under which it can be saved: convert the "
+            'times to one that has, as with tz_convert("Europe/Paris")'
+        ) from None
 
 
 def _check_grid(grid: Grid, dated: Bools) -> None:

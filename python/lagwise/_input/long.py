@@ -211,9 +211,16 @@ def _readable(column: Any) -> tuple[Any, Any]:
     """A column's own type, and the column in a type that its library can compare and gather."""
     native = column.to_native()
     dtype = native.dtype if hasattr(native, "dtype") else native.type
-    if hasattr(dtype, "index_type") or str(dtype) == "string_view":
+    arrow: Any = getattr(dtype, "pyarrow_dtype", None)
+    if hasattr(arrow, "index_type"):
+        column = nw.from_native(native.astype(pd.ArrowDtype(arrow.value_type)), series_only=True)
+    elif hasattr(dtype, "index_type") or str(dtype) == "string_view":
         plain = native.cast(getattr(dtype, "value_type", "large_string"))
         column = nw.from_native(plain, series_only=True).alias(column.name)
+    opaque = column.dtype in (nw.Object, nw.Unknown, nw.Int128, nw.UInt128)  # such as UUIDs
+    if opaque and not isinstance(getattr(native, "dtype", None), np.dtype | pd.PeriodDtype):
+        objects = pd.Series(column.to_list(), dtype=object, name=column.name)
+        column = nw.from_native(objects, series_only=True)
     return dtype, column
 
 

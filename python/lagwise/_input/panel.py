@@ -24,7 +24,7 @@ from lagwise._input.observed import Observed
 from lagwise._input.overlap import restated
 from lagwise._input.regressors import joined, needed_cells
 from lagwise._input.rows import bad_values, from_rows, new_series, resettled
-from lagwise._input.separate import by_axis, from_separate, keys_and_series
+from lagwise._input.separate import by_axis, from_separate, key_array, keys_and_series
 from lagwise._input.series import gap_rule, later_rows
 from lagwise._input.values import ALL_MISSING, collected, unusable
 from lagwise._types import Floats, Freq, Gaps, Ints
@@ -226,6 +226,8 @@ class Panel:
         if self.layout.numeric_ids(self.keys) != self.layout.numeric_ids(keys):
             example = stored.plain(keys[0])
             raise InputError(f"the new ids are like {example!r}, but the old like {self.shown(0)}")
+        if self.layout.library != "pandas" and isinstance(self.keys[0], str):  # as once saved
+            keys = key_array(map(stored.plain, keys))
         keys, layout = np.concatenate([self.keys, keys[unknown]]), self.layout.with_type_names()
         if keys.dtype != self.keys.dtype:
             layout = layout._replace(id_type=None)

@@ -40,8 +40,11 @@ def keys_and_series(data: Any, name: str) -> tuple[Any, Any]:
 
 def key_array(keys: Iterable[Any]) -> Any:
     objects = np.fromiter(keys, dtype=object)
-    whole = all(type(key) is int and abs(key) < 2**63 for key in objects)
-    return objects.astype(np.int64) if whole else objects
+    if all(type(key) is int for key in objects):
+        for dtype in np.int64, np.uint64:
+            with contextlib.suppress(OverflowError):
+                return objects.astype(dtype)
+    return objects
 
 
 def from_separate(

@@ -36,9 +36,11 @@ def is_dask(data: Any) -> bool:
 
 
 def collected(data: Any) -> Any:
-    """`data` in memory, if it is a lazy polars or Dask table."""
+    """`data` in memory, if it is a lazy polars, DuckDB or Dask table."""
     if is_a(data, "polars", "LazyFrame"):
         return data.collect()
+    if is_a(data, "duckdb", "DuckDBPyRelation"):
+        return data.df()
     return data.compute() if is_dask(data) else data
 
 

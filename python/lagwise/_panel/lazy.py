@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
+import numpy as np
+
+from lagwise._calendar.axis import read_labels, times_on
 from lagwise._checks import InputError
 from lagwise._input.long import Layout, is_table
 from lagwise._input.values import collected, is_a
@@ -108,10 +111,13 @@ def _lazily(function: Callable[..., Any], data: Any, options: dict[str, Any]) ->
     labels = [*layout.ids, layout.time]
     rows = _columns(data, [*labels, layout.value, *exog], "data")
     rows = rows.astype({name: _id_type(rows[name]) for name in layout.ids})
+    if rows[layout.time].dtype.kind in "iu":  # future times can outgrow a narrow type
+        rows = rows.astype({layout.time: "int64"})
     empty = _empty_tables(rows, layout, exog, future is not None, analysis)
     if future is not None:
         ahead = _columns(_as_lazy(future), [*labels, *exog], "future_exog")
-        ahead = ahead.astype(rows.dtypes[labels].to_dict())
+        meta = ahead.dtypes.to_dict() | rows.dtypes[labels].to_dict()
+        ahead = ahead.map_partitions(_in_types, layout, meta, meta=meta)
         rows = dd.concat([rows.assign(**{_FUTURE: False}), ahead.assign(**{_FUTURE: True})])
     partitions = rows.shuffle(list(layout.ids), ignore_index=True).to_delayed()
     work = dask.delayed(partial(_tables, analysis, layout, empty), nout=2, pure=False)
@@ -131,15 +137,32 @@ def _analyse(function: Callable[..., Any], options: dict[str, Any], rows: Any, f
     return function(rows, **options, **({} if future is None else {"future_exog": future}))
 
 
+def _in_types(future: Any, layout: Layout, types: dict[Any, Any]) -> Any:
+    """Future rows in the data's types. Their times are matched as they are without Dask."""
+    import pandas as pd
+
+    for name in (name for name in layout.ids if types[name].kind in "iu"):
+        # An id that the type cannot hold names no series, and must not wrap round onto one.
+        limits = np.iinfo(getattr(types[name], "numpy_dtype", types[name]))
+        future = future[pd.to_numeric(future[name].astype(object)).between(limits.min, limits.max)]
+    if len(future) and types[layout.time].kind not in "iu":
+        axis = read_labels(pd.Index(_two_times(types[layout.time], layout.time)))[0]
+        times = times_on(axis, pd.Index(future[layout.time]), "future_exog")
+        if times is None:
+            raise InputError(f"future_exog[{layout.time!r}] must hold times like {axis.show(0)}")
+        future = future.assign(**{layout.time: axis.labels(times)})
+    return future.astype(types) if len(future) else pd.DataFrame(columns=[*types]).astype(types)
+
+
 def _as_lazy(future: Any) -> Any:
     import dask.dataframe as dd
     import narwhals.stable.v2 as nw
 
     if is_lazy(future):
         return future
-    if not is_table(future):
+    if not is_table(future := collected(future)):
         raise InputError(f"future_exog must be a long table, not {type(future).__name__}")
-    return dd.from_pandas(nw.from_native(collected(future)).to_pandas(), npartitions=1)
+    return dd.from_pandas(nw.from_native(future).to_pandas(), npartitions=1)
 
 
 def _columns(table: Any, names: list[Any], argument: str) -> Any:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import datetime
 import re
 import unicodedata
 from typing import NamedTuple
 
-from lagwise._calendar.axis import HOUR, MINUTE, SECOND
+from lagwise._calendar.axis import HOUR, MINUTE, NO_TIME, SECOND
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTH_NAMES = (
@@ -40,7 +39,7 @@ _MARKERS = dict.fromkeys(("q", "qtr", "quarter", "quartal", "t", "k"), "quarter"
 _MARKERS |= dict.fromkeys("hs", "half year") | dict.fromkeys(("w", "wk", "week", "kw"), "week")
 _CLOCK = re.compile(
     r"t?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?|uhr)? ?"
-    r"(z|utc|gmt)?(?:([+-]\d\d?):?(\d\d)?)?"
+    r"(z|utc|gmt)?(?:([+-]\d\d?):?(\d\d)?(?::00)?)?(?:(?:- |– ?|to )[\d:]+(?: ?[ap]m)?)?"
 )
 _RANGE = re.compile(r"(.{8,}?)(?: [-–] | to |/(?=\d{4}-))(?=.*\d{4})")
 #: What a line of totals has in place of a time or a name.
@@ -63,7 +62,7 @@ _ROLE_OF = {word: role for role, words in _ROLES.items() for word in words.split
 
 
 class WrittenDate(NamedTuple):
-    """A date as it is written. A year may lack its century."""
+    """A date as it is written. A year may lack its century, and a week stands as its month."""
 
     step: str
     #: (year, month, day) if the day comes first, if the month does, and if the year does.
@@ -88,6 +87,12 @@ def part_of_year(text: str) -> str | None:
     return f"M{_MONTHS[word]}" if word in _MONTHS else None
 
 
+def is_span(text: str) -> bool:
+    """Whether a text such as 2019/20 names one year and the next."""
+    found = re.fullmatch(r"([0-9]{4})[-/]([0-9]{2}){1,2}", text)
+    return found is not None and (int(found[1]) + 1) % 100 == int(found[2])
+
+
 def role_of(name: str) -> str | None:
     """What a column's name says that it holds: "year", "date", "row"…"""
     words = re.findall(r"[^\W_]+|#", folded(re.sub(r"[(\[].*", "", name)))
@@ -109,20 +114,18 @@ def split_clock(text: str) -> tuple[str, str]:
     return text[:cut], text[cut:]
 
 
-def clock_of(text: str) -> tuple[int, int | None] | None:
-    """Microseconds since midnight, and the offset from UTC if one is given."""
+def clock_of(text: str) -> tuple[int, int] | None:
+    """Microseconds since midnight, and the offset from UTC or else `NO_TIME`."""
     found = _CLOCK.fullmatch(text.strip().lower())
     if found is None:
         return None
     hour, minute, second, fraction, half, utc, hours, minutes = found.groups("")
     hours_in = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
     clock = hours_in * HOUR + int(minute) * MINUTE + int(second or 0) * SECOND
-    if int(minute) > 59 or int(second or 0) > 59 or clock > 24 * HOUR:
-        return None
     offset = int(hours or 0) * HOUR + int(hours[:1] + (minutes or "0")) * MINUTE
-    if abs(offset) >= 24 * HOUR:
+    if max(int(minute), int(second or 0)) > 59 or max(clock, offset + 1, -offset) > 24 * HOUR:
         return None
-    return clock + int(f"{fraction:0<6.6}"), offset if utc or hours else None
+    return clock + int(f"{fraction:0<6.6}"), offset if utc or hours else NO_TIME
 
 
 def date_of(text: str) -> WrittenDate | None:
@@ -143,8 +146,9 @@ def date_of(text: str) -> WrittenDate | None:
         numbers = re.findall(r"^\d{4}|\d\d", numbers[0])
     if any(len(number) not in (1, 2, 4) for number in numbers):
         return None
-    if len(words) == 1 and words[0] in _MONTHS:
-        return _with_month_name(_MONTHS[words[0]], numbers)
+    if len(words) == 1 and words[0] in _MONTHS and len(numbers) in (1, 2):
+        year, *day = map(int, numbers if len(numbers[0]) == 4 else numbers[::-1])
+        return _certain("day" if day else "month", year, _MONTHS[words[0]], *day)
     return None if words else _all_numbers(numbers)
 
 
@@ -153,28 +157,10 @@ def _certain(step: str, year: int, month: int = 1, day: int = 1) -> WrittenDate:
 
 
 def _part_of_year(step: str, numbers: list[str], tokens: list[str]) -> WrittenDate | None:
-    year_first = len(numbers[0]) == 4 or (
-        len(numbers[0]) == 2 and tokens[0] == numbers[0] and len(numbers[1]) < 4
-    )
-    year, part = map(int, numbers if year_first else numbers[::-1])
-    if year > 9999 or part > 53:
-        return None
-    if step != "week":
-        months = {"quarter": 3, "half year": 6, "month": 1}[step]
-        return _certain(step, year, (part - 1) * months + 1)
-    try:
-        return _certain(step, *datetime.date.fromisocalendar(year, part, 1).timetuple()[:3])
-    except ValueError:
-        return None
-
-
-def _with_month_name(month: int, numbers: list[str]) -> WrittenDate | None:
-    if len(numbers) == 1:
-        return _certain("month", int(numbers[0]), month)
-    if len(numbers) != 2:
-        return None
-    day, year = map(int, numbers[::-1] if len(numbers[0]) == 4 else numbers)
-    return _certain("day", year, month, day)
+    leads = len(numbers[0]) == 2 and tokens[0] == numbers[0] and len(numbers[1]) < 4  # 24Q1
+    year, part = map(int, numbers if leads or len(numbers[0]) == 4 else numbers[::-1])
+    size = {"quarter": 3, "half year": 6}.get(step, 1)
+    return _certain(step, year, (part - 1) * size + 1) if year <= 9999 and part <= 53 else None
 
 
 def _all_numbers(numbers: list[str]) -> WrittenDate | None:
@@ -185,9 +171,8 @@ def _all_numbers(numbers: list[str]) -> WrittenDate | None:
     if len(numbers[0]) == 4:
         return _certain(step, a, b, c)
     if step == "month":
-        if len(numbers[1]) == 4:
-            return _certain(step, b, a)
-        return WrittenDate(step, ((a, b, 1), (b, a, 1), (a, b, 1)))
+        either = WrittenDate(step, ((a, b, 1), (b, a, 1), (a, b, 1)))
+        return _certain(step, b, a) if len(numbers[1]) == 4 else either
     return WrittenDate(step, ((c, b, a), (c, a, b), (a, b, c))) if step == "day" else None
 
 

@@ -17,14 +17,15 @@ from lagwise._calendar.frequency import parse_frequency
 from lagwise._calendar.inference import are_years
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError
-from lagwise._read.date_text import STEPS, WrittenDate, clock_of, date_of, split_clock
+from lagwise._read.date_text import STEPS, WrittenDate, clock_of, date_of, is_span, split_clock
 from lagwise._read.numerals import numeral, text_of
-from lagwise._read.table import Options
+from lagwise._read.table import Options, Table
 from lagwise._types import Freq, Ints
 
 _TWO_YEARS = re.compile(r"[0-9]{4}[-/]([0-9]{2}){1,2}")
 _NO_DATE = WrittenDate("day", ((0, 0, 0),) * 3)
-_SERIAL_DAY_OF_1970 = 25569
+#: The serial day of 1 January 1970, in each of a spreadsheet's date systems.
+_SERIAL_1970 = {1900: 25569, 1904: 24107}
 
 
 class Times(NamedTuple):
@@ -48,11 +49,8 @@ class Times(NamedTuple):
 def native_times(cells: Any) -> Times:
     """The times in a pandas column of dates."""
     index = pd.DatetimeIndex(cells)
-    times = read_labels(index)[1]
-    if index.tz is None:
-        return Times(times)
-    wall = read_labels(index.tz_localize(None))[1]
-    return Times(wall, offsets=wall - times, zone=index.tz)
+    times, wall = (read_labels(x)[1] for x in (index, index.tz_localize(None)))
+    return Times(wall, offsets=None if index.tz is None else wall - times, zone=index.tz)
 
 
 def formatted_times(texts: Any, date_format: str) -> Times:
@@ -73,17 +71,25 @@ def written_times(cells: Any, told: Options, notes: list[str]) -> Times:
     clock_codes, clocks = pd.factorize(np.array([clock for _, clock in pairs], dtype=object))
     texts = [text_of(date) for date in dates]
     spans = [text for text in texts if _TWO_YEARS.fullmatch(text)]
-    if len(spans) > 1 and all((int(x[:4]) + 1) % 100 == int(x[-2:]) for x in spans):  # 2019/20
+    if len(spans) > 1 and all(map(is_span, spans)):
         notes.append(f"Read {spans[0]!r} as the year {spans[0][:4]}.")
         texts = [text[:4] if text in spans else text for text in texts]
     written = [date_of(text) or _NO_DATE for text in texts]
     days = _settle_order(texts, written, told, notes)[date_codes]
-    read = [clock_of(text_of(text).strip('"')) if text else (0, None) for text in clocks]
-    clock = np.array([NO_TIME if x is None else x[0] for x in read])[clock_codes]
-    offsets = np.array([NO_TIME if x is None or x[1] is None else x[1] for x in read])[clock_codes]
+    read = [clock_of(text_of(text).strip('"')) if text else (0, NO_TIME) for text in clocks]
+    clock, offsets = np.array([x or (NO_TIME, NO_TIME) for x in read]).T
+    if _are_ranges(*(x[offsets != NO_TIME] for x in (clock, -offsets))):
+        offsets[:] = NO_TIME
+    clock, offsets = np.where(offsets == -DAY, NO_TIME, clock)[clock_codes], offsets[clock_codes]
     values = np.where((days == NO_TIME) | (clock == NO_TIME), NO_TIME, days * DAY + clock)
     steps = np.array([STEPS.index(date.step) for date in written])[date_codes]
     return Times(values, True, steps, offsets if (offsets != NO_TIME).any() else None)
+
+
+def _are_ranges(starts: Ints, ends: Ints) -> bool:
+    """Whether 08:00-09:00 ends at nine. An offset from UTC does not change with each clock time."""
+    paired = len(set(starts)) == len(set(ends)) == len(set(zip(starts, ends, strict=True))) > 1
+    return paired and ends.min() >= 0 and (len(ends) > 2 or not np.ptp((ends - starts) % DAY))
 
 
 def _settle_order(
@@ -93,12 +99,12 @@ def _settle_order(
     parts = np.array([date.readings for date in written], dtype=np.int64)
     readings = [_days(*parts[:, k].T) for k in range(3)]
     unclear = np.flatnonzero(readings[0] != readings[1])
-    order = 0
-    if len(unclear) and told.dayfirst is not None:
-        order = 0 if told.dayfirst else 1
-    elif len(unclear):
-        order = _likely_order(readings, texts[unclear[0]], told.freq)
-    days = readings[order]
+    order = int(told.dayfirst is not None and not told.dayfirst)
+    if told.dayfirst is None and (doubtful := [*unclear, *np.nonzero(np.ptp(parts, axis=1))[0]]):
+        order = _likely_order(readings, texts[doubtful[0]], told.freq)
+    days, weekly = readings[order], np.array([date.step == "week" for date in written])
+    if weekly.any():
+        days[weekly] = _weeks(parts[weekly, 0, 0], parts[weekly, 0, 1], notes)
     if len(unclear) and _half_converted(parts[:, order], days, unclear):
         raise InputError(
             f"dates after the 12th are written like {texts[unclear[0]]!r} and the others are not: "
@@ -124,17 +130,28 @@ def _half_converted(parts: Ints, days: Ints, unclear: Ints) -> bool:
 
 def _likely_order(readings: list[Ints], example: str, freq: Freq) -> int:
     bad = [int((days == NO_TIME).sum()) for days in readings]
-    possible = [k for k in range(3) if bad[k] == min(bad)]
+    distinct = {readings[k].tobytes(): k for k in (2, 1, 0) if bad[k] == min(bad)}
+    if len(possible := sorted(distinct.values())) == 1:
+        return possible[0]
     filled = {k: _share_filled(readings[k], freq) for k in possible}
     regular = [k for k in possible if filled[k] >= (0.7 if freq is None else max(filled.values()))]
-    # A two-digit year comes first only where nothing else makes sense.
-    orders = [k for k in regular if k < 2] or regular or [k for k in possible if k < 2] or possible
+    remedy = "give dayfirst=True or dayfirst=False"
+    if 2 in regular and _is_usual(readings[2]) and not _is_usual(readings[regular[0]]):
+        spelling = re.sub(r"\d+", "%{}", example).format(*"ymd")
+        raise InputError(
+            f"dates like {example!r} may have the year first or last: give a date_format=... "
+            f'such as "{spelling}" if it is first, and else {remedy}'
+        )
+    orders = [k for k in regular if k < 2] or regular or [k for k in possible if k < 2]
     if len(orders) == 1 or example.count(".") == 2:
         return orders[0]
-    raise InputError(
-        f"dates like {example!r} may have the day or the month first: "
-        "give dayfirst=True or dayfirst=False"
-    )
+    raise InputError(f"dates like {example!r} may have the day or the month first: {remedy}")
+
+
+def _is_usual(days: Ints) -> bool:
+    """Whether dates are closer than months, or else on the first or the last day of theirs."""
+    days = np.unique(days[days != NO_TIME])
+    return bool((np.diff(days) < 28).any() or (days <= g.first_day(g.month_of(days + 1))).all())
 
 
 def _share_filled(days: Ints, freq: Freq) -> float:
@@ -148,22 +165,32 @@ def _share_filled(days: Ints, freq: Freq) -> float:
 def _days(year: Ints, month: Ints, day: Ints) -> Ints:
     """Days since 1970; `NO_TIME` for a date that does not exist."""
     exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-    short = exists & (year < 100)
-    if short.any():
-        year = np.where(short, _with_century(year, np.unique(year[short])), year)
-    months = (year - 1970) * 12 + month - 1
+    months = (_with_century(year, exists) - 1970) * 12 + month - 1
     days = g.first_day(months) + day - 1
     return np.where(exists & (g.month_of(days) == months), days, NO_TIME)
 
 
-def _with_century(year: Ints, known: Ints) -> Ints:
+def _weeks(year: Ints, week: Ints, notes: list[str]) -> Ints:
+    """Week 1 holds 4 January. Weeks start on Monday, unless they only run on from Sunday."""
+    fourth = g.first_day((np.add.outer([0, 1], _with_century(year, True)) - 1970) * 12) + 3
+    first, following = np.stack([fourth - g.weekday(fourth + k) for k in (0, 1)], axis=1)
+    days = first + 7 * (week - 1)
+    days[(week < 1) | (days >= following)] = NO_TIME
+    iso, sundays = (((x == NO_TIME).sum(), (np.diff(np.unique(x)) != 7).sum()) for x in days)
+    notes += ["Read the weeks as epidemiological ones, from Sunday."] * bool(sundays < iso)
+    return np.asarray(days[int(sundays < iso)])
+
+
+def _with_century(year: Ints, exists: Any) -> Ints:
     """Two-digit years as the shortest span that holds them all, ending at most 15 years ahead."""
+    if not len(known := np.unique(year[short := exists & (year < 100)])):
+        return year
     latest = int(known[np.diff(known, append=known[0] + 100).argmax()])
     limit = datetime.date.today().year + 15
-    return limit - (limit - latest) % 100 - (latest - year) % 100
+    return np.where(short, limit - (limit - latest) % 100 - (latest - year) % 100, year)
 
 
-def counted_times(cells: Any, role: str | None, notes: list[str]) -> Times:
+def counted_times(cells: Any, role: str | None, table: Table) -> Times:
     """The times in a column of numbers: years, 20240131, serial days, Unix times, or a count."""
     numbers = cells.to_numpy()
     if cells.dtype.kind not in "fiu":
@@ -171,9 +198,7 @@ def counted_times(cells: Any, role: str | None, notes: list[str]) -> Times:
         found = [(numeral(text_of(cell)) or (np.nan, np.nan))[:2] for cell in distinct]
         numbers = np.fmin.reduce(found, axis=1)[codes]
     known = np.isfinite(numbers := numbers.astype(np.float64))
-    if not known.any():
-        return Times(np.full(len(numbers), NO_TIME))
-    times = _numbers_as_dates(numbers[known], role, notes)
+    times = _numbers_as_dates(numbers[known], role, table) if known.any() else None
     if times is None:
         return Times(np.where(known, numbers, NO_TIME), dated=False)
     values = np.full(len(numbers), NO_TIME)
@@ -181,8 +206,8 @@ def counted_times(cells: Any, role: str | None, notes: list[str]) -> Times:
     return Times(values)
 
 
-def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints | None:
-    low, high = numbers.min(), numbers.max()
+def _numbers_as_dates(numbers: Any, role: str | None, table: Table) -> Ints | None:
+    low, high, notes = numbers.min(), numbers.max(), table.notes
     if are_years(low, high) or (role == "year" and low >= 1000 and high <= 9999):
         return _decimal_years(numbers, notes)
     axis, times = read_labels(pd.Index(numbers))
@@ -193,7 +218,7 @@ def _numbers_as_dates(numbers: Any, role: str | None, notes: list[str]) -> Ints 
     counted = role in (None, "row", "year") or (role == "time" and not (numbers % 5).any())
     if not counted and least_day < low and high < 80_000:
         notes.append("Read the times as a spreadsheet's serial days.")
-        seconds = np.round((numbers - _SERIAL_DAY_OF_1970) * 86_400)
+        seconds = np.round((numbers - _SERIAL_1970[table.date_system or 1900]) * 86_400)
         return np.asarray(seconds.astype(np.int64) * SECOND)
     for unit, size in (("", 1), ("milli", 1e3), ("micro", 1e6), ("nano", 1e9)):
         if role in ("date", "time") and low >= 1e8 * size and high < 1e10 * size:
@@ -225,17 +250,19 @@ def _decimal_years(years: Any, notes: list[str]) -> Ints | None:
     return None
 
 
-def in_zone(times: Times, tz: Any, series: Ints, lines: Any, notes: list[str]) -> tuple[Ints, Any]:
-    """Instants and their time zone, from local times and what the file or `tz` says of zones."""
+def in_zone(times: Times, series: Ints, table: Table) -> tuple[Any, Any]:
+    """Instants, or `NO_TIME` where the clocks skipped one, and the zone of the file or `tz`."""
+    tz, notes = table.options.tz, table.notes
+    if tz is not None and not times.dated:
+        raise InputError(f"tz={tz!r} needs dates, and the file has none")
     try:
         zone = times.zone if tz is None else pd.DatetimeTZDtype(tz=tz).tz
     except (LookupError, TypeError, ValueError, OSError):
         raise InputError(f"tz={tz!r} is not a time zone: give a name like 'Europe/Paris'") from None
     wall, offsets = times.values, times.offsets
     if offsets is None:
-        return (wall if zone is None else _localized(wall, zone, series, lines)), zone
-    if (offsets == NO_TIME).any():
-        line = lines[(offsets == NO_TIME).argmax()]
+        return (wall if zone is None else _localized(wall, zone, series)), zone
+    for line in table.cells.index[offsets == NO_TIME]:
         raise InputError(f"line {line} has no UTC offset, though other lines have: add it")
     if zone is None and (offsets == offsets[0]).all():
         zone = datetime.timezone(datetime.timedelta(microseconds=int(offsets[0])))
@@ -248,17 +275,10 @@ def in_zone(times: Times, tz: Any, series: Ints, lines: Any, notes: list[str]) -
     return wall - offsets, zone
 
 
-def _localized(wall: Ints, zone: Any, series: Ints, lines: Any) -> Ints:
+def _localized(wall: Ints, zone: Any, series: Ints) -> Ints:
     """When the clocks go back, the earlier row of a repeated time is the summer one."""
     newest_first = (np.diff(wall) < 0).mean() > 0.5 if len(wall) > 1 else False
     keep: Any = "last" if newest_first else "first"
     again = pd.MultiIndex.from_arrays([series, wall]).duplicated(keep)
     local = pd.DatetimeIndex(wall.view("M8[us]"))
-    zoned = local.tz_localize(zone, ambiguous=~again, nonexistent="NaT")
-    if zoned.hasnans:
-        row = int(zoned.isna().argmax())
-        raise InputError(
-            f"line {lines[row]}: the clocks skipped {local[row]} in tz={str(zone)!r}: give another "
-            "zone, or none and duplicates=... for the hour that repeats"
-        )
-    return np.asarray(read_labels(zoned)[1])
+    return np.asarray(read_labels(local.tz_localize(zone, ambiguous=~again, nonexistent="NaT"))[1])

@@ -13,18 +13,9 @@ import chardet
 import pandas as pd
 
 from lagwise._checks import InputError, plural
+from lagwise._read.header import NO_DATA, find_head, tabulate
 from lagwise._read.numerals import text_of
-from lagwise._read.table import (
-    NO_DATA,
-    NUMBER,
-    SAMPLE,
-    WORDS,
-    Table,
-    find_head,
-    kind_of,
-    tabulate,
-    within,
-)
+from lagwise._read.table import NUMBER, SAMPLE, WORDS, Table, kind_of, within
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 #: A control code in a cell says nothing of the encoding, but chardet takes a few for binary data.
@@ -85,15 +76,12 @@ def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]
     if separator == " ":
         lines = [line.lstrip("# ").strip() for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, ends = [], []
     try:
-        for row in reader:
-            rows.append(row)
-            ends.append(reader.line_num)
+        rows = [(row, reader.line_num) for row in reader]
     except csv.Error as error:
         raise InputError(f"line {reader.line_num} cannot be split into cells: {error}") from None
-    within(max(map(len, rows), default=0), "columns")
-    return rows, ends
+    within(max((len(row) for row, _ in rows), default=0), "columns")
+    return [row for row, _ in rows], [end for _, end in rows]
 
 
 def _likely_separator(lines: list[str]) -> str:

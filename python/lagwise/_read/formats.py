@@ -13,31 +13,24 @@ import zlib
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError
 from lagwise._read.delimited import read_text
+from lagwise._read.header import NO_DATA, Head, find_head, tabulate
 from lagwise._read.numerals import text_of
-from lagwise._read.table import (
-    LIMITS,
-    NO_DATA,
-    NUMBER,
-    SAMPLE,
-    Head,
-    Options,
-    Table,
-    find_head,
-    kind_of,
-    listed,
-    tabulate,
-    within,
-)
+from lagwise._read.table import LIMITS, NUMBER, SAMPLE, Options, Table, kind_of, listed, within
 
 _MARKUP = re.compile(
     rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{]|\[\s*-?\d[^\]]*\]\s*$|<(!doctype|html|table|\?xml))',
     re.IGNORECASE,
+)
+_RECORDS = re.compile(rb"(?m)^@(data|DATA)\s*$|^200,[^,]*[A-Z].*\n300,\d{8},")
+#: The flag of the 1904 date system in XLSX, ODS, XLS and XLSB, which calamine does not show.
+_FROM_1904 = re.compile(
+    rb'date1904="[1t]|null-date [^>]*"1904|"\x00\x02\x00\x01\x00\x0e\x00\x02\x00'
+    rb"|(?s:\A\x83\x01.{,200}?\x99\x01.[\x01!#])"
 )
 
 
@@ -52,6 +45,8 @@ def load_table(options: Options) -> Table:
         return _parquet(content)
     if _MARKUP.match(content):
         raise InputError("the file is JSON, HTML or XML: save its table as CSV or as a workbook")
+    if _RECORDS.search(content[:20_000]):
+        raise InputError("this layout (TSF, ARFF or NEM12) is not supported: save it as a table")
     decoded = isinstance(options.path, io.TextIOBase)
     return read_text(content, options.separator, "utf-8" if decoded else options.encoding)
 
@@ -77,10 +72,9 @@ def _content(source: Any) -> bytes:
 
 
 def _workbook(content: bytes, sheet: Any) -> Table:
-    sheets = _sheets(content, sheet)
+    sheets, settings = _sheets(content, sheet)
     heads = {name: head for name, rows in sheets.items() if (head := find_head(rows[:SAMPLE]))}
-    if len(heads) > 1:  # a sheet of notes may hold a date or two
-        heads = {x: head for x, head in heads.items() if _mostly_data(sheets[x], head)} or heads
+    heads = {x: head for x, head in heads.items() if _mostly_data(sheets[x], head)} or heads
     if not heads:
         raise InputError(NO_DATA)
     if len(heads) > 1:
@@ -89,22 +83,27 @@ def _workbook(content: bytes, sheet: Any) -> Table:
     lines = pd.RangeIndex(head.start + 1, len(sheets[name]) + 1)
     table = tabulate(head, pd.DataFrame(sheets[name][head.start :], lines, dtype=object))
     table.notes[:0] = [f"Used the sheet {name!r}."] * (len(sheets) > 1)
+    table.date_system = 1904 if _FROM_1904.search(settings) else 1900
     return table
 
 
 def _mostly_data(rows: list[list[Any]], head: Head) -> bool:
+    """A sheet of notes may hold a date or two."""
     counts = [sum(kind_of(text_of(x)) >= NUMBER for x in row) for row in rows[:SAMPLE]]
     return sum(count >= min(2, len(rows[0])) for count in counts) >= max(3, head.skipped)
 
 
-def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
-    """The rows of the chosen sheet, or of each that is not hidden."""
+def _sheets(content: bytes, sheet: Any) -> tuple[dict[str, list[list[Any]]], bytes]:
+    """The rows of the chosen sheet, or of each that is not hidden; and the book's settings."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     damage = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
     try:
+        settings = content
         if content.startswith(b"PK"):
-            _check_expansion(zipfile.ZipFile(io.BytesIO(content)))
+            _check_expansion(archive := zipfile.ZipFile(io.BytesIO(content)))
+            parts = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & {*archive.namelist()}
+            settings = b"".join(map(archive.read, parts))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [x.name for x in book.sheets_metadata if x.visible == SheetVisibleEnum.Visible]
         if sheet is not None:  # by name in any letter case, or else by number
@@ -122,10 +121,8 @@ def _sheets(content: bytes, sheet: Any) -> dict[str, list[list[Any]]]:
         ) from None
     for height, width in filter(None, (each.end for each in sheets.values())):
         within((height + 1) * (width + 1), "cells")
-    return {
-        name: [[*map(_cell, row)] for row in each.to_python(skip_empty_area=False)]
-        for name, each in sheets.items()
-    }
+    rows = {name: each.to_python(skip_empty_area=False) for name, each in sheets.items()}
+    return {name: [[*map(_cell, row)] for row in rows[name]] for name in rows}, settings
 
 
 def _check_expansion(archive: zipfile.ZipFile) -> None:
@@ -143,11 +140,9 @@ def _check_expansion(archive: zipfile.ZipFile) -> None:
 
 
 def _cell(value: Any) -> str | float:
-    if isinstance(value, datetime.timedelta):
-        return str(value)
-    if isinstance(value, datetime.datetime):  # serial times are a little off the whole second
-        rounded = value + datetime.timedelta(microseconds=500)
-        return rounded.isoformat(" ", "milliseconds").removesuffix(".000")
+    if isinstance(value, datetime.timedelta):  # a time of day in a format that allows 24:00
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return float(value) if isinstance(value, int | float) else str(value)
 
 
@@ -159,7 +154,7 @@ def _parquet(content: bytes) -> Table:
     try:
         file = pq.ParquetFile(pa.BufferReader(content))
         within(file.metadata.num_rows * file.metadata.num_columns, "cells")
-        frame = file.read().to_pandas()
+        frame = file.read().to_pandas(integer_object_nulls=True)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
@@ -168,15 +163,25 @@ def _parquet(content: bytes) -> Table:
         raise InputError(NO_DATA)
     index = frame.index
     numbered = index.names == [None] and index.dtype.kind == "i"
-    frame = frame.reset_index(drop=numbered and not are_years(index.min(), index.max()))
-    for name, column in frame.items():
-        if column.dtype.kind in "fb" or pd.api.types.infer_dtype(column) == "decimal":
-            frame[name] = column.astype(float)
-        elif column.dtype.kind in "iu":
-            frame[name] = column.astype(float) if column.hasnans else column
-        elif column.dtype.kind != "M":
-            frame[name] = column.astype(str).astype(object).where(column.notna(), "")
+    drop = numbered and not are_years(index.min(), index.max())
+    frame = frame.reset_index(drop=drop, allow_duplicates=True)
     names = [*map(text_of, frame.columns)]
-    head = find_head([names, *frame.iloc[:5].to_numpy(object).tolist()])
-    across = tuple(names[j] for j in head.across) if head and head.start == 1 else ()
-    return Table(frame.set_axis(names, axis=1).set_axis(np.arange(len(frame)) + 1), across=across)
+    body = pd.DataFrame({j: _parquet_column(x) for j, (_, x) in enumerate(frame.items())})
+    head = find_head([names, *body.iloc[:5].to_numpy(object).tolist()])
+    across = head.across if head and head.start == 1 else []
+    return tabulate(Head(0, names, {}, across, 0), body.set_axis(body.index + 1))
+
+
+def _parquet_column(column: Any) -> Any:
+    """Dates, NumPy numbers or text. Whole numbers that a float would round, as ids, are text."""
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    sort = pd.api.types.infer_dtype(column)
+    if column.dtype.kind == "M" or (column.dtype.kind in "iu" and not column.hasnans):
+        return column
+    if sort in ("floating", "boolean", "integer", "decimal"):
+        numbers = column.astype("f4" if "32" in str(column.dtype) and sort == "floating" else "f8")
+        if sort == "floating" or not numbers.abs().max() >= 2**53:
+            return numbers
+    texts = column.str.decode("utf-8", "backslashreplace") if sort == "bytes" else column.map(str)
+    return texts.astype(object).where(column.notna(), "")

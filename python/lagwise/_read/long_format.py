@@ -13,14 +13,21 @@ import pandas as pd
 from lagwise._checks import InputError, plural
 from lagwise._read.date_text import SUMMARY, folded, part_of_year
 from lagwise._read.numerals import text_of
-from lagwise._read.table import NUMBER, WORDS, Table, kind_of, listed
+from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of, listed
+from lagwise._read.time_columns import part_in
 from lagwise._types import Ints
 
 _ID_WORD = re.compile(r"(\b|_)(id|sku|store|shop|item|product|series|station|code|key)(\b|_)")
+_STEP = re.compile(r"(v|f|t|d|day|week|month|period|column|)[ _]?\d{1,5}")
 
 
 def melted(table: Table) -> Table:
-    """With one row for each time, if years, dates, months or quarters run across the header."""
+    """With one row for each time, if times, months, quarters or steps run across the header."""
+    steps = [x for x in table.names[1:] if _STEP.fullmatch(folded(x)) and not table.across]
+    if len(steps) > 5 and table.options.time in (None, False) and _names_only(table, steps):
+        return _melted_columns(table, steps, "step")
+    if table.options.time is False:
+        return table
     if table.across:
         return _melted_columns(table, table.across, "time")
     parts = [x for x in table.names if part_of_year(x)]
@@ -29,6 +36,13 @@ def melted(table: Table) -> Table:
         return table
     months = [x for x in parts if str(part_of_year(x)).startswith("M")]
     return _melted_columns(table, months or parts, "month" if months else "quarter")
+
+
+def _names_only(table: Table, steps: list[str]) -> bool:
+    """Whether the columns beside these hold names, such as S1, and nothing like a time."""
+    others = [x for x in table.names if x not in steps]
+    names = all(re.fullmatch(r"[^\W\d][^\s:/]*|\D+", t) for x in others for t in table.sample(x))
+    return names and not any(table.share(x, TIME) or part_in(table, x) for x in others)
 
 
 def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
@@ -41,8 +55,10 @@ def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
     if not filled.any():
         raise InputError(f"the columns {listed(columns)} hold no values: check the file")
     is_data = (cells.index <= filled[::-1].idxmax()) & kinds.any(axis=1)
-    is_data &= (cells[columns[0]].map(text_of) != columns[0]) | (role == "time")
+    is_data &= (cells[columns[0]].map(text_of) != columns[0]) | (role in ("time", "step"))
     notes = [*table.notes, f"Read the columns {columns[0]!r} to {columns[-1]!r} as times."]
+    if rest := [x for x in others if x not in labels]:
+        notes.append(f"Left out {listed(rest)}.")
     if skipped := int((kinds.any(axis=1) & ~is_data).sum()):
         notes.append(f"Skipped {plural(skipped, 'line')} of text.")
     cells = cells[is_data]
@@ -50,7 +66,8 @@ def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
         notes.append(f"The last row, {last!r}, is a series like the others.")
     long = cells[labels].iloc[np.repeat(np.arange(len(cells)), len(columns))]
     long = long.rename(columns=lambda x: f"{x} (label)" if folded(x) in (role, "value") else x)
-    stacked = {role: np.tile(np.array(columns, dtype=object), len(cells))}
+    times = np.arange(len(columns)) if role == "step" else np.array(columns, dtype=object)
+    stacked = {role: np.tile(times, len(cells))}
     stacked["value"] = cells[list(columns)].to_numpy().ravel()
     long = long.assign(**stacked)
     return replace(table, cells=long, notes=notes, aliases={}, across=tuple(columns))
@@ -71,9 +88,10 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
         return named
     candidates, n = label_columns(table, taken), len(table.cells)
     if times is None or not candidates:
-        return [x for x in candidates if _in_blocks(*table.texts(x))][:1]
+        few = [x for x in candidates if 1 < len(names := table.texts(x)[1]) <= n / 3 and all(names)]
+        return [x for x in few if np.diff(table.texts(x)[0]).min() >= 0][:1]
     keys, distinct = pd.factorize(times, size_hint=1024)  # by default, room for every row
-    repeats = n - len(distinct)
+    repeats: Any = n - len(distinct)
     if repeats < 0.1 * n:
         return []
     # A remark that differs on nearly every row tells rows apart too, but names no series.
@@ -81,7 +99,7 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
     chosen = []
     while codes and repeats:
         joined = {x: codes[x] * (keys.max() + 1) + keys for x in codes}
-        left = {x: _repeats(joined[x]) for x in codes}
+        left = {x: n - 1 - np.count_nonzero(np.diff(np.sort(joined[x]))) for x in codes}
         best = min(left, key=left.__getitem__)
         if left[best] > repeats - 0.05 * n:
             break
@@ -89,15 +107,6 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
         repeats = left[best]
         keys = pd.factorize(joined[best])[0] if repeats else keys
     return sorted(chosen, key=table.names.index)
-
-
-def _in_blocks(codes: Ints, names: Any) -> bool:
-    return 1 < len(names) <= len(codes) / 3 and "" not in names and np.diff(codes).min() >= 0
-
-
-def _repeats(keys: Ints) -> int:
-    keys = keys if (keys[1:] >= keys[:-1]).all() else np.sort(keys)
-    return int(np.count_nonzero(keys[1:] == keys[:-1]))
 
 
 def _names(table: Table, columns: list[str]) -> tuple[Ints, Any]:
@@ -115,8 +124,7 @@ def _names(table: Table, columns: list[str]) -> tuple[Ints, Any]:
 def ids_of(table: Table, columns: list[str]) -> tuple[Ints, Any]:
     """A code for each row, and the ids: whole numbers if all are, else text."""
     codes, ids = _names(table, columns)
-    if "" in ids:
-        line = table.cells.index[(ids == "")[codes].argmax()]
+    for line in table.cells.index[(ids == "")[codes]]:
         raise InputError(f"line {line} has nothing in {listed(columns)}: fill it, or check id=...")
     whole = all(re.fullmatch(r"0|[1-9][0-9]{0,17}", key) for key in ids)
     return codes, ids.astype(np.int64) if whole else ids

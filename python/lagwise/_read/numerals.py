@@ -12,6 +12,8 @@ import numpy as np
 _MISSING = re.compile(
     r"[-–—.…*?:_/x\s]*|#?n[./]?[ad]\.?|na[nt]|<na>|null|none|nil|missing|\\n|k\.a\.|#nv|#[\w/]+[!?]"
 )
+#: Marks of quality that statistical offices put after a number, such as "p" for provisional.
+FLAG = re.compile(r"(?<=[\d:])( (?!bn)[bcdefnprsuz]{1,3}| ?(\*+|#|[(\[][A-Za-z][)\]]))$")
 _UNIT = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺%]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč"
 _NUMBER = re.compile(
     rf"(?P<before>[-+(]?)\s*(?P<prefix>{_UNIT})?\s*(?P<sign>[-+(]?)"
@@ -21,9 +23,7 @@ _NUMBER = re.compile(
 # Most numbers: at most one mark, which cannot be a thousands mark.
 _SIMPLE = re.compile(r"-?[0-9]{1,30}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,}))?")
 # Dashes for the minus sign, and the full-width forms of East Asian keyboards.
-_TO_ASCII = dict.fromkeys(map(ord, "−–"), 0x2D) | {
-    0xFEE0 + code: code for code in range(0x21, 0x7F)
-}
+_TO_ASCII = str.maketrans("−–", "--") | {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 _SCALES = {"": 0, "k": 3, "K": 3, "M": 6, "B": 9}
 # The digits of a number, for each decimal mark. Groups of two are Indian.
 _DIGITS = {
@@ -57,7 +57,7 @@ def text_of(cell: Any) -> str:
 
 
 def is_missing(text: str) -> bool:
-    return _MISSING.fullmatch(text.lower()) is not None
+    return _MISSING.fullmatch(FLAG.sub("", text).lower()) is not None
 
 
 def numeral(text: str) -> Numeral | None:
@@ -65,8 +65,7 @@ def numeral(text: str) -> Numeral | None:
     if simple := _SIMPLE.fullmatch(text):
         value = float(text.replace(",", "."))
         return Numeral(np.nan if simple[1] == "," else value, np.nan if simple[1] == "." else value)
-    found = _NUMBER.fullmatch(text.translate(_TO_ASCII))
-    if found is None:
+    if (found := _NUMBER.fullmatch(FLAG.sub("", text).translate(_TO_ASCII))) is None:
         return None
     signs = "".join(found.group("before", "sign", "close", "after"))
     if signs not in ("", "+", "-", "()") or (found["exponent"] and found["scale"]):

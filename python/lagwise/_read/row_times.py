@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise._calendar.axis import NO_TIME
+from lagwise._calendar.axis import NO_TIME, SECOND
 from lagwise._checks import InputError, plural
-from lagwise._read.date_text import STEPS, SUMMARY, date_of, part_of_year, role_of
+from lagwise._read.date_text import STEPS, SUMMARY, is_span, part_of_year, role_of
 from lagwise._read.dates import Times, counted_times, formatted_times, native_times, written_times
 from lagwise._read.numerals import text_of
 from lagwise._read.table import NUMBER, TIME, Table, kind_of, listed
-from lagwise._read.time_columns import code_of, holds_dates, time_parts
+from lagwise._read.time_columns import code_of, holds_dates, holds_years, part_in
 
 
 def row_times(table: Table, columns: list[str]) -> Times:
@@ -31,8 +31,14 @@ def row_times(table: Table, columns: list[str]) -> Times:
         example = table.sample(columns[0])[0]
         table.notes.append(f"Read {example!r} as {re.sub(code.pattern, code.spelt, example)}.")
     elif not holds_dates(table, columns[0]):
-        return counted_times(cells, role_of(columns[0]), table.notes)
-    return written_times(cells, table.options, table.notes)
+        return counted_times(cells, role_of(columns[0]), table)
+    times = written_times(cells, table.options, table.notes)
+    if table.date_system:  # times that a formula fills down drift off the whole second
+        timed = times.values[known := times.values != NO_TIME]
+        whole = (timed + SECOND // 2) // SECOND * SECOND
+        if (abs(whole - timed) < SECOND // 5).all() and len(set(whole)) == len(set(timed)):
+            times.values[known] = whole
+    return times
 
 
 def _texts(table: Table, column: str) -> Any:
@@ -42,12 +48,11 @@ def _texts(table: Table, column: str) -> Any:
 
 def _joined(table: Table, columns: list[str]) -> Any:
     """The parts of each row's time as one text, such as "2024 M3" or "2024-3-1 9:00"."""
-    texts = [_texts(table, column) for column in columns]
-    found = {column: role for role, column in time_parts(table).items()}
+    texts, yearly = [_texts(table, column) for column in columns], holds_years(table, columns[0])
     # Columns whose names say nothing follow one another as year, month, day, hour, minute.
-    usual = ("month", "day", "hour", "minute") if _is_year(texts[0]) else ("hour", "minute")
-    roles = [found.get(x, role) for x, role in zip(columns[1:], (*usual, *[""] * 9), strict=False)]
-    if _is_year(texts[0]):  # a year is often written only on its first row
+    usual = ("month", "day", "hour", "minute", *[""] * len(columns))[0 if yearly else 2 :]
+    roles = [part_in(table, x) or role for x, role in zip(columns[1:], usual, strict=False)]
+    if yearly:  # a year is often written only on its first row
         given = ((texts[0] != "") | (texts[1] == "")).to_numpy()
         above = np.maximum.accumulate(np.arange(len(given)) * given)
         joined = texts[0].iloc[above].set_axis(texts[0].index)
@@ -61,17 +66,22 @@ def _joined(table: Table, columns: list[str]) -> Any:
         if role in ("month", "quarter", "week"):
             letter = role[0].upper()
             text = text.map(lambda x, letter=letter: part_of_year(x) or letter * x.isdecimal() + x)
+            if role != "quarter" and is_span(joined[0]):
+                joined = _calendar_years(joined, pd.to_numeric(text.str[1:], errors="coerce"))
             joined += " " + (text.str.removeprefix("M") if "day" in roles else text)
         elif role == "hour":
             joined += " " + text + ("" if "minute" in roles else ":00")
-        else:
+        else:  # a workbook holds 24:00 as the first day of its calendar
+            text = text.replace(["1900-01-01", "1904-01-02"], "24:00")
             joined += ":" + text.str.zfill(2) if role == "minute" else " " + text
     return joined
 
 
-def _is_year(texts: Any) -> bool:
-    first = date_of(next((text for text in texts if text), ""))
-    return first is not None and first.step == "year"
+def _calendar_years(spans: Any, parts: Any) -> Any:
+    """In a year such as 2019/20, the months or weeks before its first belong to the second year."""
+    change = int((spans != spans[0]).argmax())
+    first = parts.iloc[change - int(parts.diff().median() < 0)]
+    return spans.combine(parts, lambda x, k: str(int(x[:4]) + (k < first)) if is_span(x) else x)
 
 
 def timed_rows(table: Table, columns: list[str], times: Times) -> Any:
@@ -82,10 +92,8 @@ def timed_rows(table: Table, columns: list[str], times: Times) -> Any:
     steps = np.flatnonzero(np.bincount(times.steps[keep])) if times.steps is not None else ()
     names = [STEPS[k] for k in steps]
     if step is None and len(names) > 1:
-        raise InputError(
-            f"the file mixes rows for a {' and for a '.join(names)}: choose with "
-            + " or ".join(f'step="{name}"' for name in names)
-        )
+        remedy = " or ".join(f'step="{name}"' for name in names)
+        raise InputError(f"the file mixes rows for a {' and for a '.join(names)}: give {remedy}")
     if step is None or not names:
         return keep
     if step not in names:

@@ -11,19 +11,24 @@ import numpy as np
 import pandas as pd
 
 from lagwise._calendar.alignment import differs, time_order
-from lagwise._calendar.axis import Axis
+from lagwise._calendar.axis import DAY, MONTH, NO_TIME, Axis
 from lagwise._checks import InputError, choice, plural
 from lagwise._read import long_format
 from lagwise._read.dates import Times, in_zone
 from lagwise._read.formats import load_table
 from lagwise._read.numerals import text_of
 from lagwise._read.row_times import row_times, timed_rows
-from lagwise._read.table import Options, Table, listed
+from lagwise._read.table import Options, Table, blank, listed
 from lagwise._read.time_columns import time_columns
 from lagwise._read.values import not_a_number, numbers_in
 from lagwise._types import Floats, Ints
 
 _COMBINATIONS = ("first", "last", "mean", "sum")
+#: Each cycle's length, by how much that varies, and how to say which one a row belongs to.
+_CYCLES = {
+    "year": (12 * MONTH, 8 * DAY, "write calendar years, or fiscal ones like 2020/21"),
+    "day": (DAY, 0, "give each row its own date, and write the end of a day as 24:00"),
+}
 
 
 @dataclass(frozen=True)
@@ -41,15 +46,15 @@ class Rows:
         choice("duplicates", options.duplicates, (*_COMBINATIONS, None))
         choice("decimal", options.decimal, (".", ",", None))
         choice("dayfirst", options.dayfirst, (True, False, None))
-        table, columns = replace(load_table(options), options=options), []
-        if options.time is not False:
-            table = long_format.melted(table)
-            columns = table.named("time", options.time) or time_columns(table)
+        table = long_format.melted(given := replace(load_table(options), options=options))
+        timed = options.time is not False or table is not given
+        named = table.named("time", None if options.time is False else options.time)
+        columns = named or (time_columns(table) if timed else [])
         if columns:
             times = row_times(table, columns)
             return cls(table, columns, times).take(timed_rows(table, columns, times))
         if len(table.names) > 1:  # in a lone column, an empty line is a missing value
-            table.cells = table.cells[~(table.cells.isna() | (table.cells == "")).all(axis=1)]
+            table.cells = table.cells[~blank(table.cells).all(axis=1)]
         return cls(replace(table), columns, Times(np.arange(len(table.cells)), False))
 
     def take(self, rows: Any) -> Rows:
@@ -63,28 +68,57 @@ class Rows:
 
         They come as each row's series, and a frame of the values and then the regressors.
         """
-        options, table, length = self.table.options, self.table, len(self.table.cells)
+        table, length = self.table, len(self.table.cells)
         numbers = [self._numbers(columns, series)]
         numbers += [self._numbers([x] * len(columns), series) for x in regressors]
         if np.isnan(numbers[0]).all():
             raise InputError(f"{listed(columns)} has no values: check the file, and value=...")
-        times, zone = self.times.values, None
-        if self.times.dated:
-            lines = table.cells.index
-            times, zone = in_zone(self.times, options.tz, series[:length], lines, table.notes)
-        elif options.tz is not None:
-            raise InputError(f"tz={options.tz!r} needs dates, and the file has none")
+        times, zone = in_zone(self.times, series[:length], table)
         times = np.tile(times, len(columns)) if len(columns) > 1 else times
+        rows = np.arange(len(times))
+        if (skipped := times == NO_TIME).any():
+            for line in table.cells.index[rows[skipped & ~np.isnan(numbers[0])] % length]:
+                raise InputError(f"line {line}: the clocks skipped this time: check or drop tz=...")
+            table.notes.append("Left out the empty rows for times that the clocks skipped.")
+            series, times, rows, *numbers = (x[~skipped] for x in (series, times, rows, *numbers))
         later = (series[1:] == series[:-1]) & (times[1:] > times[:-1])
         if not (later | (series[1:] > series[:-1])).all():
-            order, repeated = time_order(series, times)
-            if (np.diff(order)[np.diff(series[order]) == 0] < 0).any():
-                table.notes.append("Sorted the rows into time order.")
-            series, times, numbers = series[order], times[order], [x[order] for x in numbers]
-            if repeated.any():
-                numbers = self._merged(numbers, ~repeated, series, order % length)
-                series, times = series[~repeated], times[~repeated]
-        return series, pd.DataFrame(dict(enumerate(numbers)), self._index(times, zone), copy=False)
+            series, times, numbers = self._sorted(series, times, numbers, rows % length)
+        found = pd.DataFrame(dict(enumerate(numbers)), self._index(times, zone), copy=False)
+        if (table.across or self.time_columns[1:]) and not regressors:
+            # Such a form has a place for each part of a year or a day before its value is known.
+            values = found[0].groupby(series)
+            ahead = (values.bfill().isna() & values.ffill().notna()).to_numpy()
+            if ahead.any() and (np.diff(np.unique(times)) < 360 * DAY).any():
+                table.notes.append("Left out the blanks after the last value.")
+                return series[~ahead], found[~ahead]
+        return series, found
+
+    def _sorted(self, series: Ints, times: Any, numbers: list[Floats], rows: Ints) -> Any:
+        order, repeated = time_order(series, times)
+        if (np.diff(order)[np.diff(series[order]) == 0] < 0).any():
+            if self.times.dated and repeated.mean() < 0.25:
+                self._check_sequence(rows[np.argsort(series, kind="stable")], series[order])
+            self.table.notes.append("Sorted the rows into time order.")
+        series, times, numbers = series[order], times[order], [x[order] for x in numbers]
+        if repeated.any():
+            numbers = self._merged(numbers, ~repeated, series, rows[order])
+        return series[~repeated], times[~repeated], numbers
+
+    def _check_sequence(self, rows: Ints, series: Ints) -> None:
+        """Refuse rows that run steadily past the end of a year or a day, yet fall back by one."""
+        alike = np.diff(series) == 0
+        moves, rows = np.diff(self.times.values[rows])[alike], rows[1:][alike]
+        step = np.median(moves)
+        for name, (cycle, slack, remedy) in _CYCLES.items():
+            steady = abs((moves - step + cycle / 2) % cycle - cycle / 2) <= slack
+            back = abs(moves - step + np.sign(step) * cycle) <= slack
+            if 0 < abs(step) < cycle / 3 and steady.mean() > 0.9 and back.any():
+                raise InputError(
+                    f"line {self.table.cells.index[rows[back][0]]}: the times run on into another "
+                    f"{name}, but the {name} in {listed(self.time_columns)} does not change with "
+                    f"them: {remedy}; or put the rows in time order if their dates are right"
+                )
 
     def _numbers(self, columns: list[str], series: Ints) -> Floats:
         """The numbers in each of `columns` in turn."""
@@ -126,14 +160,15 @@ class Rows:
         cells = self.table.cells.iloc[pair]
         time = " ".join(text_of(cells[column].iloc[0]) for column in self.time_columns)
         time = time.removesuffix(" 00:00:00")
-        remedy = ", ".join(f'duplicates="{rule}"' for rule in _COMBINATIONS)
+        remedy = "give one of " + ", ".join(f'duplicates="{rule}"' for rule in _COMBINATIONS)
         if count > len(self.table.cells) / 4:
-            remedy += "; or, if the file holds many series, id=..."
+            doubt = "if a column of times or of names was missed, give time=... or id=..."
+            remedy = f"{doubt}; only if the rows do repeat, {remedy}"
         elif ":" in time:
             remedy += "; or tz=... if the clocks went back"
         return InputError(
             f"lines {cells.index[0]} and {cells.index[1]} have different values for the same time, "
-            f"{time} ({plural(count, 'such duplicate')}): give one of {remedy}"
+            f"{time} ({plural(count, 'such duplicate')}): {remedy}"
         )
 
     def _index(self, times: Any, zone: Any) -> Any:
@@ -143,12 +178,14 @@ class Rows:
         whole = not (times % 1).any() and np.abs(times).max() < 2**53
         return pd.Index(times.astype(np.int64) if whole else times, name=name)
 
-    def attributes(self, what: str, found: Any) -> dict[Any, Any]:
+    def attributes(self, what: str, found: Any, used: list[str]) -> dict[Any, Any]:
         """A result's ``attrs``: the notes on what was read and assumed, and the file if named."""
         ends = (str(x).removesuffix(" 00:00:00") for x in (found.index.min(), found.index.max()))
         span = f"from {' to '.join(ends)}, by {listed(self.time_columns)}"
         span = span if self.time_columns else "in the file's order"
         notes = [f"Read {plural(len(found), 'row')} of {what} {span}.", *self.table.notes]
+        if rest := [x for x in self.table.names if x not in used]:
+            notes.append(f"Left out {listed(rest)}.")
         if missing := int(found[0].isna().sum()):
             notes.append(f"The value is missing in {plural(missing, 'row')}.")
         named = isinstance(path := self.table.options.path, str | os.PathLike)

@@ -20,7 +20,7 @@ from lagwise._read.table import Options, listed
 from lagwise._read.values import value_columns
 from lagwise._types import Freq
 
-Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
+Source: TypeAlias = str | os.PathLike[str] | IO[Any]
 Columns: TypeAlias = str | Sequence[str] | None
 Marks: TypeAlias = str | float | Sequence[str | float] | None
 Duplicates: TypeAlias = Literal["first", "last", "mean", "sum"] | None
@@ -52,7 +52,7 @@ def read(
 
     Parameters
     ----------
-    path : str, path or binary file
+    path : str, path or open file
         At most 500 MB and 50 million cells.
     value : str, optional
         The column of values, if there are several.
@@ -173,13 +173,14 @@ def one_series(options: Options) -> tuple[pd.Series[float], pd.DataFrame]:
     if series is not None:
         labels = ids if options.id else long_format.label_columns(table, taken)
         rows = rows.take(long_format.rows_of_series(table, ids, labels, series, option))
+        table.notes.append("Left out the rows of any other series.")
     if ids:
         rows = _as_one_series(rows, ids)
     columns = value_columns(rows.table, value, [*taken, *ids], several=False)
     _, found = rows.ordered(columns, np.zeros(len(rows.table.cells), dtype=np.int8), regressors)
     name = columns[0] if series is None else text_of(series)
     y = found[0].rename(name)
-    y.attrs = rows.attributes(repr(name), found)
+    y.attrs = rows.attributes(repr(name), found, taken + ids + columns)
     return y, found.iloc[:, 1:].set_axis(regressors, axis=1)
 
 
@@ -212,13 +213,11 @@ def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
         table.notes.append(f"Took the series' names from {listed(ids)}.")
     else:
         codes, keys = np.arange(len(columns)).repeat(len(table.cells)), np.array(columns, object)
-        if options.value is None and (rest := [x for x in table.names if x not in taken + columns]):
-            table.notes.append(f"Left out {listed(rest)}, where no series was found.")
     series, found = rows.ordered(columns, codes, regressors)
     long = {"unique_id": pd.Index(keys).take(series), "ds": found.index, "y": found[0].to_numpy()}
     for j, name in enumerate(regressors, 1):
         long[f"{name} (exog)" if name in long else name] = found[j].to_numpy()
     frame = pd.DataFrame(long, copy=False)
     frame = frame[~np.isin(series, list(rows.failures))] if rows.failures else frame
-    frame.attrs = rows.attributes(f"{len(keys):,} series", found)
+    frame.attrs = rows.attributes(f"{len(keys):,} series", found, taken + ids + columns)
     return frame, dict(zip(keys[list(rows.failures)].tolist(), rows.failures.values(), strict=True))

@@ -11,7 +11,15 @@ import pandas as pd
 from lagwise._calendar.axis import NO_TIME
 from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError
-from lagwise._read.date_text import SUMMARY, date_of, folded, part_of_year, role_of, split_clock
+from lagwise._read.date_text import (
+    SUMMARY,
+    date_of,
+    folded,
+    is_span,
+    part_of_year,
+    role_of,
+    split_clock,
+)
 from lagwise._read.dates import formatted_times
 from lagwise._read.numerals import text_of
 from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of, listed
@@ -39,6 +47,7 @@ _CODES = (
         lambda x: f"{x[1]}-{x[2]}-{x[3]} {x[4]}:{x[5] or '00'}:{x[6] or '00'}{x[7]}",
     ),
 )
+_END = re.compile(r"(\b|_)(end|ende|to|until|bis|fin)(\b|_)")
 _NUMBERED = _YEAR + r"([-:./]?)(\d\d?)$"
 _MOST = {"quarter": 4, "month": 12, "week": 53}
 #: Unpadded, 2024.10 becomes 2024.1 once it has been a number.
@@ -49,22 +58,20 @@ def time_columns(table: Table) -> list[str]:
     """The columns that together give the time; none if the table has only values."""
     if table.options.date_format is not None:
         return [_formatted_column(table, table.options.date_format)]
-    parts = time_parts(table)
     if dates := [x for x in table.names if holds_dates(table, x)]:
-        best = max(dates, key=lambda x: _rank_as_time(table, x)) if len(dates) > 1 else dates[0]
-        _refuse_two_tables(table, best, dates)
-        if not parts:
+        best = _best_dates(table, dates) if len(dates) > 1 else dates[0]
+        if not (parts := time_parts(table, best)):
             return [best]
-        if all((date := date_of(text)) and date.step == "year" for text in table.sample(best)):
-            return [best, *_within_year(parts)]
-        return [best, *_within_day(table, parts, best)]
+        finer = _within_year(parts) if holds_years(table, best) else _within_day(table, parts, best)
+        return [best, *finer]
+    parts = time_parts(table, table.names[0])
     if "year" in parts and (finer := _within_year(parts)):
         return [parts["year"], *finer]
     numeric = [x for x in table.names if table.share(x, NUMBER) > 0.5]
     if len(numeric) == 1 and role_of(numeric[0]) not in ("date", "year"):
         numeric = []  # it holds the values
-    column = _counting_column(table, numeric)
-    if column is None:
+    numeric = [x for x in numeric if x != table.find(table.options.value)]
+    if (column := _counting_column(table, numeric)) is None:
         _refuse_unread_times(table)
         return []
     if _are_years(table, column):
@@ -83,17 +90,16 @@ def _formatted_column(table: Table, date_format: str) -> str:
     )
 
 
-def _refuse_two_tables(table: Table, best: str, dates: list[str]) -> None:
-    """Tables side by side repeat the name of their dates, and may not share the dates."""
+def _best_dates(table: Table, dates: list[str]) -> str:
+    """Of several date columns the time is among the most varied, and the start of a span."""
+    variety = {x: len(set(table.sample(x))) for x in dates}
+    varied = [x for x in dates if variety[x] >= max(0.9 * max(variety.values()) - 1, 2)] or dates
+    best = min(varied, key=lambda x: (bool(_END.search(folded(x))), role_of(x) is None))
+    # Tables side by side repeat the name of their dates, and may not share the dates.
     twins = [x for x in dates if x.partition(" (column ")[0] == best.partition(" (column ")[0]]
-    if any(table.sample(x) != table.sample(best) for x in twins if x != best):
+    if any(table.sample(x) != table.sample(best) for x in twins):
         raise InputError(f"{listed(twins)} hold different dates: choose one with time=...")
-
-
-def _rank_as_time(table: Table, column: str) -> tuple[int, bool, bool]:
-    """Of several date columns the time is the most varied; of equals, the start of a span."""
-    ends = re.search(r"(\b|_)(end|to|until|bis|fin)(\b|_)", folded(column))
-    return len(set(table.sample(column))), not ends, role_of(column) is not None
+    return best
 
 
 def _counting_column(table: Table, numeric: list[str]) -> str | None:
@@ -118,19 +124,27 @@ def holds_dates(table: Table, column: str) -> bool:
     return dated > 0 and dated + years > len(sample) / 2
 
 
-def time_parts(table: Table) -> dict[str, str]:
-    """The first column for each part of a time: the year, the month, the time of day…"""
-    parts: dict[str, str] = {}
-    for column in table.cells.select_dtypes(exclude=["datetime", "datetimetz"]):
-        sample, role = table.sample(column), table.part(column)
-        named = [part[0] for text in sample if (part := part_of_year(text))]
-        if len(named) > 0.7 * len(sample):
-            role = "month" if "M" in named else "quarter"
-        elif table.share(column, TIME) > 0.7 and not split_clock(sample[0])[0]:
-            role = "clock"
-        if role is not None:
-            parts.setdefault(role, column)
-    return parts
+def holds_years(table: Table, column: str) -> bool:
+    sample = table.sample(column)
+    years = [x for x in sample if is_span(x) or ((date := date_of(x)) and date.step == "year")]
+    return 2 * len(years) > len(sample)
+
+
+def part_in(table: Table, column: str) -> str | None:
+    """The part of a time that a column holds: "year", "month", "clock"…"""
+    sample = table.sample(column)
+    named = [part[0] for text in sample if (part := part_of_year(text))]
+    if len(named) > 0.7 * len(sample):
+        return "month" if "M" in named else "quarter"
+    clocks = table.share(column, TIME) > 0.7 and not split_clock(sample[0])[0]
+    return "clock" if clocks else table.part(column)
+
+
+def time_parts(table: Table, date: str) -> dict[str, str]:
+    """For each part of a time, the first column that holds it from the column `date` on."""
+    at = table.names.index(date)
+    columns = reversed(table.names[at:] + table.names[:at])
+    return {part: column for column in columns if (part := part_in(table, column))}
 
 
 def _within_year(parts: dict[str, str]) -> list[str]:

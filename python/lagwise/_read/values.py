@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from lagwise._checks import InputError, plural
 from lagwise._read.date_text import folded, role_of
-from lagwise._read.numerals import Numeral, is_missing, numeral, text_of
+from lagwise._read.numerals import FLAG, Numeral, is_missing, numeral, text_of
 from lagwise._read.table import NUMBER, Table, counts_rows, listed
 from lagwise._types import Floats
 
@@ -42,11 +43,9 @@ def _numeric_columns(table: Table, taken: Collection[str]) -> list[str]:
 
 def _is_bookkeeping(table: Table, column: str) -> bool:
     """Whether a column only numbers the rows, or repeats a part of the date."""
-    role = role_of(column)
-    if role == "date" or table.part(column):
-        return True
-    unnamed = column.startswith(("column ", "Unnamed"))
-    return bool(role or unnamed) and counts_rows(table.cells[column])
+    role, unnamed = role_of(column), column.startswith(("column ", "Unnamed"))
+    counts = bool(role or unnamed) and counts_rows(table.cells[column])
+    return role == "date" or bool(table.part(column)) or counts
 
 
 def numbers_in(table: Table, column: str) -> Floats:
@@ -56,34 +55,34 @@ def numbers_in(table: Table, column: str) -> Floats:
     marks = {text_of(mark) for mark in (missing if several else [missing])}
     numeric = cells.dtype.kind in "fiu"
     values: Floats = cells.to_numpy(np.float64) if numeric else _written(table, column, marks)
+    # A code is as exact as its column: in 32 bits, -999.9 is -999.900024.
+    precision = "f4" if cells.dtype == "f4" else "f8"
     if missing is None:
-        _refuse_sentinel(table, column, values)
+        _refuse_sentinel(table, column, values, np.array(_SENTINELS, precision))
         return values
-    codes = [x.with_point for x in map(numeral, marks) if x]
+    codes = [x.with_point for mark in marks if (x := numeral(mark)) and not FLAG.search(mark)]
     if cells.dtype.kind == "f":
         codes += [float(mark) for mark in marks & {"inf", "-inf"}]
-    return np.where(np.isin(values, codes), np.nan, values)
+    return np.where(np.isin(values, np.array(codes, precision)), np.nan, values)
 
 
 def _written(table: Table, column: str, marks: set[str]) -> Floats:
     codes, distinct = table.cells[column].factorize(use_na_sentinel=False)
-    texts = [text_of(cell) for cell in distinct]
+    texts = ["" if text in marks else text for text in map(text_of, distinct)]
+    for text in islice(filter(FLAG.search, texts), 1):
+        table.notes.append(f"Dropped the flags of values such as {text!r}.")
     numerals = [
         Numeral(cell, cell) if isinstance(cell, float) else numeral(text) or _NOTHING
         for cell, text in zip(distinct, texts, strict=True)
     ]
-    unread = [
-        x is _NOTHING and not (text in marks or is_missing(text))
-        for x, text in zip(numerals, texts, strict=True)
-    ]
+    unread = [x is _NOTHING and not is_missing(t) for x, t in zip(numerals, texts, strict=True)]
     if len(units := {x.unit for x in numerals} - {""}) > 1:
         raise InputError(f"{column!r} mixes the units {listed(sorted(units))}: convert them to one")
     table.notes += [f"Dropped the unit {unit!r} from the numbers." for unit in units]
     both = np.array([x[:2] for x in numerals], dtype=np.float64)
     mark = table.options.decimal or _decimal_mark(table, column, both, texts)
     values = both[:, ".,".index(mark)]
-    if (odd := np.isnan(values) & ~np.isnan(both).all(axis=1)).any():
-        row = int(odd[codes].argmax())
+    for row in np.flatnonzero((np.isnan(values) & ~np.isnan(both).all(axis=1))[codes]):
         raise InputError(
             f"line {table.cells.index[row]}: {texts[codes[row]]!r} in {column!r} is not a number "
             f"with decimal={mark!r}: write all the numbers alike, or give the right decimal=..."
@@ -128,9 +127,9 @@ def not_a_number(table: Table, column: str, row: int) -> InputError:
     )
 
 
-def _refuse_sentinel(table: Table, column: str, values: Floats) -> None:
+def _refuse_sentinel(table: Table, column: str, values: Floats, codes: Any) -> None:
     lowest = np.fmin.reduce(values)
-    if lowest not in _SENTINELS or not len(rest := values[values > lowest]):
+    if lowest not in codes or not len(rest := values[values > lowest]):
         return
     if rest.min() >= 0 or rest.min() - lowest > np.ptp(rest):
         raise InputError(

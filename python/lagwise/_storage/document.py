@@ -15,9 +15,18 @@ from lagwise._storage import format1
 _MIGRATIONS = (format1.migrate,)
 #: The version that this release writes, and the newest that it reads.
 FORMAT = len(_MIGRATIONS) + 1
+_OPENING = b'{"format": "lagwise"'
 
 
 def save_document(path: PathLike, kind: str, content: dict[str, Any]) -> None:
+    target = checked_path(path)
+    if target.is_file() and target.resolve().suffix.lower() != ".json":
+        with target.open("rb") as file:
+            if not _OPENING.startswith(file.read(len(_OPENING))):  # such as the series' own CSV
+                raise InputError(
+                    f"cannot save to {str(target)!r}: it holds something other than a model, "
+                    "so give another name"
+                )
     envelope = {"format": "lagwise", "version": FORMAT, "kind": kind, "crc32": _checksum(content)}
     write_atomically(path, json.dumps(envelope | {"content": content}, allow_nan=False).encode())
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from lagwise._batch.batch import Batch
 from lagwise._calendar.frequency import Frequency
 from lagwise._calendar.grid import GAP_RULES, Grid
 from lagwise._calendar.stored import calendar_from_json, calendar_to_json, plain, require
+from lagwise._checks import InputError
 from lagwise._input.observed import Observed
 from lagwise._input.series import gap_rule
 from lagwise._storage.arrays import array_from_json, array_to_json
@@ -40,9 +43,14 @@ def observed_from_json(saved: Any, size: int = 1) -> Observed:
 
 
 def panel_to_json(panel: Panel) -> dict[str, Any]:
+    keys = [*map(plain, panel.keys)]
+    if len(set(keys)) < len(keys):
+        raise InputError("two ids are the same once they are saved as text: rename one of them")
+    if panel.keys.dtype.kind == "f" and np.isinf(panel.keys).any():
+        raise InputError("an infinite id cannot be saved among numbers: rename it")
     return {
         "sample": observed_to_json(panel.observed),
-        "keys": [*map(plain, panel.keys)],
+        "keys": keys,
         "layout": {k: plain(x) for k, x in panel.layout.with_type_names()._asdict().items()},
         "freq": panel.freq and panel.freq._asdict() | {"grid": panel.freq.grid._asdict()},
     }
