@@ -185,13 +185,14 @@ def _lined_up(names: list[str], body: Any, separator: str) -> list[str]:
         unnamed = separator == " " and WORDS not in map(kind_of, first)
         if unnamed or counts_rows(body.iloc[:, 0]):  # R gives the labels of the rows no name
             return ["", *names[:-1]]
-    for line in body.index[body[extra].map(text_of).map(kind_of).eq(NUMBER).any(axis=1)]:
+    for line in body.index[body[extra].map(lambda x: kind_of(text_of(x))).eq(NUMBER).any(axis=1)]:
         raise InputError(
             f"line {line} has more fields than the header: put numbers that contain "
             f"{separator!r} in quotes, or give the right separator=..."
         )
     if separator == " " and last in body and (short := blank(body[last])).mean() < 0.5:
-        kinds = body[short & ~short[::-1].cummin()[::-1]].map(text_of).map(kind_of)  # not the last
+        last_ones = short[::-1].cummin()[::-1]  # which may be unfinished
+        kinds = body[short & ~last_ones].astype(object).map(lambda x: kind_of(text_of(x)))
         for line in kinds.index[((kinds >= NUMBER).sum(axis=1) > 1) & (kinds != WORDS).all(axis=1)]:
             raise InputError(f"line {line} has too few fields: write NA in each empty cell")
     return names
