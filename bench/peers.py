@@ -27,26 +27,50 @@ class Job(NamedTuple):
     seasonal: tuple = (0, 0, 0, 0)
     exog: Any = None
     future: Any = None
+    #: Only lagwise, statsmodels, statsforecast and R are given these, or lists of lags.
+    fixed: Any = None
 
     @property
     def mean(self):
         return self.order[1] + self.seasonal[1] == 0
 
+    @property
+    def degrees(self):
+        """The order, with the highest lag in place of a list."""
+        return tuple(max(lags) if isinstance(lags, list) else lags for lags in self.order)
+
+    @property
+    def held(self):
+        """Every ARMA coefficient up to the highest lags: its value, or NaN if it is free."""
+        parts = zip(("ar", "ma", "sar", "sma"), self.order[::2] + self.seasonal[:3:2], strict=True)
+        values = {}
+        for part, lags in parts:
+            present = lags if isinstance(lags, list) else range(1, lags + 1)
+            for lag in range(1, max(present, default=0) + 1):
+                values[f"{part}{lag}"] = np.nan if lag in present else 0.0
+        return values | (self.fixed or {})
+
 
 def with_lagwise(job):
-    forecast = lw.fit(job.y, job.order, job.seasonal, exog=job.exog).forecast(
+    forecast = lw.fit(job.y, job.order, job.seasonal, exog=job.exog, fixed=job.fixed).forecast(
         STEPS, future_exog=job.future
     )
     return forecast.point, forecast.interval(95)[1]
 
 
 def with_statsmodels(job):
-    fitted = ARIMA(job.y, job.exog, job.order, job.seasonal).fit()
+    if job.fixed:  # it holds part of a polynomial only if that is unconstrained
+        free = {"enforce_stationarity": False, "enforce_invertibility": False}
+        held = {f"{name[:2]}.L{name[2:]}": value for name, value in job.fixed.items()}
+        fitted = ARIMA(job.y, job.exog, job.order, job.seasonal, **free).fit_constrained(held)
+    else:
+        fitted = ARIMA(job.y, job.exog, job.order, job.seasonal).fit()
     return fitted.get_forecast(STEPS, exog=job.future).predicted_mean
 
 
 def with_statsforecast(job):
-    model = StatsForecastARIMA(job.order, job.seasonal[3] or 1, job.seasonal[:3])
+    fixed = {name: value for name, value in job.held.items() if value == value} or None
+    model = StatsForecastARIMA(job.degrees, job.seasonal[3] or 1, job.seasonal[:3], fixed=fixed)
     return model.fit(job.y, job.exog).predict(STEPS, job.future, level=[95])["mean"]
 
 
@@ -88,12 +112,14 @@ PEERS = {
 
 _R_PROGRAM = """
 args <- commandArgs(TRUE)
-data <- as.matrix(read.table(args[1])); o <- as.integer(args[-1]); n <- nrow(data) - o[8]
+data <- as.matrix(read.table(args[1])); o <- as.integer(args[2:9]); n <- nrow(data) - o[8]
 x <- if (ncol(data) > 1) data[, -1, drop = FALSE]
+fixed <- if (length(args) > 9) suppressWarnings(as.numeric(args[-(1:9)]))
 best <- Inf; began <- Sys.time()
 while (best == Inf || as.numeric(Sys.time() - began, units = "secs") < 0.5) {
   start <- Sys.time()
-  fit <- arima(data[1:n, 1], o[1:3], list(order = o[4:6], period = max(o[7], 1)), xreg = x[1:n, ])
+  fit <- arima(data[1:n, 1], o[1:3], list(order = o[4:6], period = max(o[7], 1)), xreg = x[1:n, ],
+               fixed = fixed)
   ahead <- predict(fit, o[8], newxreg = x[-(1:n), ])
   best <- min(best, as.numeric(Sys.time() - start, units = "secs"))
 }
@@ -112,7 +138,9 @@ def time_r(job, cap):
         data, program = Path(folder, "data.txt"), Path(folder, "fit.R")
         np.savetxt(data, table)
         program.write_text(_R_PROGRAM)
-        command = ["Rscript", program, data, *map(str, [*job.order, *job.seasonal, STEPS])]
+        command = ["Rscript", program, data, *map(str, [*job.degrees, *job.seasonal, STEPS])]
+        if not np.isnan(held := list(job.held.values())).all():
+            command += [str(value).replace("nan", "NA") for value in held + [np.nan] * job.mean]
         try:
             done = subprocess.run(command, capture_output=True, text=True, timeout=cap + 1)
         except subprocess.TimeoutExpired:

@@ -8,6 +8,7 @@ from importlib.metadata import distributions
 
 PARTS = [
     "fitting",
+    "estimation",
     "explore",
     "ways_in",
     "automatic",

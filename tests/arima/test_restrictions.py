@@ -107,6 +107,8 @@ def test_a_fixed_value_may_need_the_other_lags_to_be_stationary():
     for step in (-1e-3, 1e-3):
         fixed = {"ar1": 1.9, "ar2": model.params["ar2"] + step}
         assert lw.fit(SUNSPOTS, (2, 0, 0), fixed=fixed).loglik < model.loglik
+    assert np.isfinite(lw.fit(SUNSPOTS, (12, 0, 0), fixed={"ar1": 2.5}).loglik)
+    assert np.isfinite(lw.fit(SUNSPOTS, ([1, 2, 9], 0, 0), fixed={"ar1": 1.8}).loglik)
     constant = lw.fit(np.full(30, 4.0), (2, 0, 0), fixed={"ar1": 1.9})
     assert constant.forecast(2).point == approx(4)
 
@@ -141,6 +143,7 @@ def test_lags_are_named_and_may_be_long():
     assert model.params == approx({"ar1": 0.4, "ar168": 0.4, "sma1": 0}, abs=0.06)
     assert (model.order, model.seasonal_order) == (([1, 168], 0, 0), (0, 0, 1, 7))
     assert str(model) == "ARIMA([1,168],0,0)(0,0,1)[7]"
+    assert "root" not in str(lw.fit(y, (0, 0, [1, 168])).summary())
     assert model.diagnose(20).ljung_box.df == 17
     assert lw.fit(y, ([2, 1], 0, 0)).params == lw.fit(y, (2, 0, 0)).params
 
@@ -278,6 +281,7 @@ def test_the_summary_explains_unit_roots_and_open_parameters():
     assert "Try D = 0" in lw.fit(noise, (0, 0, 0), (0, 1, 1, 4)).summary()._repr_html_()
     assert "not invertible" in str(lw.fit(noise, (0, 0, 1), fixed={"ma1": 2}).summary())
     assert "root" not in str(lw.fit(AIRLINE, (0, 1, 1), (0, 1, 1, 12)).summary())
+    assert "try d = 1" in str(lw.fit(100 + noise, (1, 0, 0), constant=False).summary())
     noise[1::2] = np.nan
     assert "do not determine ma1" in str(lw.fit(noise, (0, 0, 1)).summary())
 
@@ -295,6 +299,7 @@ def test_the_summary_explains_unit_roots_and_open_parameters():
         ((1, 1, 0), {"fixed": {"mean": 0}}, "'mean', which is not a parameter"),
         ((1, 0, 0), {"fixed": {"ar1": 1}}, "'ar1': 1.0} is not stationary"),
         ((2, 0, 0), {"fixed": {"ar1": 2.5}}, "'ar1': 2.5} is not stationary"),
+        (([1, 4000], 0, 0), {"fixed": {"ar4000": 1.1}}, "not stationary"),
         ((2, 0, 0), {"fixed": {"ar1": 0.6, "ar2": 0.6}}, "not stationary"),
         ((1, 0, 0), {"fixed": {"ar1": np.nan}}, r"fixed\['ar1'\] must be a finite number"),
         ((1, 0, 0), {"fixed": [0.5]}, "fixed must map"),

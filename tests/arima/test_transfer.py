@@ -98,6 +98,16 @@ def test_the_effect_is_recovered_from_any_start_and_level():
     assert not model.interpolate().stderr.any()
 
 
+@pytest.mark.parametrize(("unit", "x_unit"), [(1e240, 1), (1e-200, 1), (1, 1e-100)])
+def test_units_change_no_error(unit, x_unit):
+    model, scaled = fit(), lw.fit(Y[20:190] * unit, (1, 0, 0), exog=X * x_unit, **OPTIONS)
+    assert scaled.stderr["x_w0"] / unit * x_unit == approx(model.stderr["x_w0"], rel=1e-3)
+    assert "stderr inf" not in str(scaled.summary())
+    np.testing.assert_allclose(
+        scaled.forecast(2).to_frame() / unit, model.forecast(2).to_frame(), 1e-5
+    )
+
+
 def test_impulse_response_and_gain():
     model = fit()
     w0, w1, d1 = (model.params[name] for name in ("x_w0", "x_w1", "x_d1"))
@@ -144,6 +154,8 @@ def test_new_rows_and_other_series_keep_the_input_s_past(tmp_path):
         point = lw.load(tmp_path / "model.json").forecast(8, future_exog=X).point
         assert point.tolist() == approx(expected["point"].tolist(), abs=0.1)
         assert applied.residuals.abs().max() < 1
+    with pytest.raises(lw.InputError, match="lags of its inputs"):
+        model.apply(Y[:3], exog=X)
 
 
 def test_absent_dates_leave_out_the_rows_that_need_their_input():

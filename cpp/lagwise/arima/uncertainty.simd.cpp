@@ -182,7 +182,7 @@ class Derivatives {
     for (size_t t = 0; j > 0 && t < y_.size(); ++t) {
       if (std::abs(x_[t][j - 1]) > most) most = std::abs(x_[t][j - 1]);
     }
-    const double scale = most > 1e-150 ? 1 / most : 1.0;
+    const double scale = most > 1e-290 ? 1 / most : 1.0;
     axes_.push_back({slot, model_.sigma * scale, j, scale});
   }
 

@@ -147,8 +147,8 @@ def estimation_failures(
             )
         elif fits.nobs[i] < fewest[i]:
             reasons[i] = (
-                f"{has}, but {name} needs at least {identify}: of the {fits.nobs[i]:,} left after "
-                f"differencing, too few lie {max(estimated.memory, 1):,} steps apart. Drop "
+                f"{has}, but {name} needs at least {identify}: the {fits.nobs[i]:,} left after "
+                f"differencing are too few to reach {plural(estimated.memory, 'step')} back. Drop "
                 f"{'a seasonal term' if estimated.P + estimated.Q else 'a lag'}"
                 f"{' or a regressor' * int(slopes[i] > order.constant)}"
             )

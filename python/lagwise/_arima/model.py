@@ -323,21 +323,22 @@ class Model:
         """The same parameters, on another series."""
         observed = observe(y, gaps=gaps, freq=freq)
         check_domain(observed, self._fit.lambdas[0])
-        seen, order = int(np.sum(~np.isnan(observed.values))), self._specification.order
-        if seen < (needed := order.lost + 1):
-            raise InputError(f"y has {plural(seen, 'observed value')}, but {order} needs {needed}")
         sample = sample_of(observed, exog, self._sample.regressor_names)
         specification = self._specification
         if specification.terms:
             start = start_within(sample, self._sample)
             terms = tuple(term.shifted(start) for term in specification.terms)
             specification = specification._replace(terms=terms)
-        equation, calendars = (
-            specification.equation(sample.regressor_names),
-            Calendars.of(sample.calendar),
-        )
-        fit, kept = equation.restarted(sample.batch, calendars, self._fit), self._kept()
-        return Model(specification, fit, sample, observed.notes, kept, self._candidates)
+        equation, fit = specification.equation(sample.regressor_names), self._fit
+        data = sample.batch, Calendars.single(sample.calendar)
+        seen, order = int(equation.regression.design(*data).seen[0]), specification.order
+        if seen < (needed := order.lost + 1):
+            usable = " that the lags of its inputs leave" * bool(equation.regression.transfers)
+            raise InputError(
+                f"y has {plural(seen, 'observed value')}{usable}, but {order} needs {needed}"
+            )
+        fit, notes = equation.restarted(*data, fit), observed.notes
+        return Model(specification, fit, sample, notes, self._kept(), self._candidates)
 
     def refit(self) -> Model:
         """Estimate the same specification again, on all the rows that the model now has."""

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lagwise._arima.restrictions import roots_beyond
 from lagwise._checks import plural
 from lagwise._types import Floats
 
 if TYPE_CHECKING:
     from lagwise._arima.model import Model
 
-#: An inverse root this near the unit circle is taken to lie on it.
+#: A root is taken to lie on the unit circle if it is this near it, over the polynomial's degree.
 _NEAR = 0.01
 
 EXACT = (
@@ -52,27 +53,30 @@ def model_notes(model: Model) -> Iterator[str]:
 
 
 def estimate_notes(model: Model) -> Iterator[str]:
-    """What an MA root on the unit circle means, and a standard error that is NaN."""
+    """What a root on the unit circle means, and a standard error that is NaN."""
     if model._fit.exact[0]:
         return
     process = model.process
-    for part, theta, letter, differences in (
-        ("MA", process.ma, "d", process.d),
-        ("seasonal MA", process.seasonal_ma, "D", process.D),
+    for part, phi, theta, letter, differences in (
+        ("", process.ar, process.ma, "d", process.d),
+        ("seasonal ", process.seasonal_ar, process.seasonal_ma, "D", process.D),
     ):
-        inverse_roots = np.roots([1.0, *theta])
-        if (np.abs(inverse_roots - 1) < _NEAR).any():
-            yield f"The {part} part has a root at 1, which undoes a difference: " + (
-                f"probably one difference too many. Try {letter} = {differences - 1}, with "
-                + ("a constant or a trend." if letter == "d" else "fourier= for a fixed season.")
+        ma, near = np.negative(theta), _NEAR / max(len(theta), 1)
+        if _has_root_at_one(np.array(phi)):
+            yield f"The {part}AR part has a root at 1: try {letter} = {differences + 1} instead."
+        if _has_root_at_one(ma):
+            instead = "a constant or a trend" if letter == "d" else "fourier= for a fixed season"
+            yield f"The {part}MA part has a root at 1, which undoes a difference: " + (
+                f"probably one difference too many. Try {letter} = {differences - 1}, "
+                f"with {instead}."
                 if differences
-                else "the series may have been differenced once too often before it was given."
+                else "the series may have had one difference too many before it was given."
             )
-        elif (np.abs(inverse_roots) > 1 + _NEAR).any():
-            yield f"The {part} part is not invertible, so sigma2 is below the one-step variance."
-        elif (np.abs(inverse_roots) > 1 - _NEAR).any():
+        elif not roots_beyond(ma, 1 - near):
+            yield f"The {part}MA part is not invertible, so sigma2 is below the one-step variance."
+        elif not roots_beyond(ma, 1 + near):
             yield (
-                f"The {part} part has a root on the unit circle, where standard errors mean "
+                f"The {part}MA part has a root on the unit circle, where standard errors mean "
                 "little. The model may have too many MA terms, or lack an AR term or a difference."
             )
     if undetermined := [name for name, error in model.stderr.items() if math.isnan(error)]:
@@ -81,6 +85,12 @@ def estimate_notes(model: Model) -> Iterator[str]:
             "or highest at a boundary, so the standard error is NaN. Often AR and MA terms cancel, "
             "or a term is needless; try a smaller model."
         )
+
+
+def _has_root_at_one(phi: Floats) -> bool:
+    """Whether Newton's step from 1 towards a root of 1 - Σ φ z is tiny."""
+    slope = phi @ np.arange(1, len(phi) + 1)
+    return bool(abs(1 - phi.sum()) <= 1e-4 + _NEAR * abs(slope) / max(len(phi), 1))
 
 
 def _transfer_notes(model: Model, used: int) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,10 @@ from lagwise._types import Bools, Floats
 ALL_FREE = _core.Parametrisation()
 #: Burg's start is found at this first coefficient of a free denominator.
 _TYPICAL_DECAY = 0.5
+#: Fixed values that leave a root this near the unit circle are made up for by the free lags, in
+#: polynomials up to this degree.
+_MARGIN = 1e-3
+_LONGEST_SEARCHED = 60
 
 
 class Polynomial(NamedTuple):
@@ -71,14 +75,14 @@ def restrictions_of(order: Order, structure: Structure, regression: Regression) 
         part, sign = slice(stop - size, stop), -1 if k in (1, 3) else 1
         coordinates = range(int(free[: part.start].sum()), int(free[:stop].sum()))
         polynomials.append(Polynomial(part, coordinates, len(coordinates) == size))
-        values[part] = sign * _most_stable(sign * values[part], free[part])
-        if sign > 0 and _radius(values[part]) >= 1 - 1e-9:
+        values[part] = sign * _made_stationary(sign * values[part], free[part])
+        if sign > 0 and not roots_beyond(values[part], 1 + 1e-9):
             own = {
                 name: value for name, value in fixed.items() if part.start <= places[name] < stop
             }
             remedy = "For a unit root use d or D" if k < 4 else "For a lasting effect use a step"
             raise InputError(
-                f"fixed={own} is not stationary{', whatever its other lags' * bool(coordinates)}"
+                f"fixed={own} is not stationary{', with any other lags tried' * bool(coordinates)}"
                 f": every root of its polynomial must lie outside the unit circle. {remedy}"
             )
     anchor = values[free]
@@ -90,31 +94,33 @@ def restrictions_of(order: Order, structure: Structure, regression: Regression) 
     return Restrictions(values, free, beta, polynomials, regression.denominators, anchor, core)
 
 
-def _radius(phi: Floats) -> float:
-    """The largest modulus of an inverse root of 1 - Σ φ z."""
-    return float(np.abs(np.roots([1.0, *-phi])).max()) if phi.any() else 0.0
+def roots_beyond(phi: Floats, radius: float) -> bool:
+    """Whether every root of 1 - Σ φ z lies beyond this radius. It takes O(p²), unlike the roots."""
+    scaled = phi * radius ** np.arange(1, len(phi) + 1)
+    order = np.array(Order(p=len(phi)))
+    return bool(_core.Tracker(order, np.nan, scaled, np.zeros(1), 1.0).autocovariances(0)[0] > 0)
 
 
-def _most_stable(phi: Floats, free: Bools) -> Floats:
-    """φ if it is stationary; else with the free coefficients that take its roots furthest out."""
-    if not free.any() or _radius(phi) < 1 - 1e-3:
+def from_partials(points: Floats) -> Floats:
+    """AR coefficients from the inverse tanh of partial autocorrelations, along the last axis."""
+    phi = np.tanh(points)
+    for k in range(1, phi.shape[-1]):
+        phi[..., :k] -= phi[..., k, None] * phi[..., k - 1 :: -1]
+    return phi
+
+
+def _made_stationary(phi: Floats, free: Bools) -> Floats:
+    """φ, with other values of its free coefficients if it needs them to be stationary.
+
+    Among the stationary polynomials that have the held values, it takes one with small partial
+    autocorrelations. If there is none, the result is not stationary.
+    """
+    if not free.any() or len(phi) > _LONGEST_SEARCHED or roots_beyond(phi, 1 + _MARGIN):
         return phi
-    from scipy.optimize import minimize
+    from scipy.optimize import least_squares
 
-    def filled(values: Floats) -> Floats:
-        whole = phi.copy()
-        whole[free] = values
-        return whole
+    def misfit(point: Floats) -> Floats:
+        return np.append((from_partials(point) - phi)[~free], 1e-4 * point)
 
-    def radius(values: Floats) -> float:
-        return _radius(filled(values))
-
-    # Besides zeros, start from the polynomials (1 ∓ 0.9 z)ᵖ, which have the largest coefficients.
-    starts = [phi, *(-np.poly(np.full(len(phi), root))[1:] for root in (0.9, -0.9))]
-    for start in starts:
-        simplex = start[free] + np.eye(free.sum() + 1, free.sum()) / 4
-        options: Any = {"initial_simplex": simplex, "maxfev": 2000 if len(phi) < 50 else 50}
-        best = minimize(radius, start[free], method="Nelder-Mead", options=options)
-        if best.fun < 1 - 1e-3:
-            break
-    return min(phi, filled(best.x), key=_radius)
+    point = least_squares(misfit, np.zeros(len(phi)), max_nfev=100).x
+    return np.where(free, from_partials(point), phi)

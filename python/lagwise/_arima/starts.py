@@ -14,7 +14,7 @@ import math
 import numpy as np
 
 from lagwise._arima.order import Order, Orders
-from lagwise._arima.restrictions import Restrictions
+from lagwise._arima.restrictions import Restrictions, from_partials
 from lagwise._batch.batch import offsets_of, ranges
 from lagwise._core import Likelihood
 from lagwise._types import Floats, Ints
@@ -77,7 +77,7 @@ def restricted_starts(likelihood: Likelihood, restrictions: Restrictions) -> tup
         table[-1, :arma] = anchor[:arma]
         for ar in (polynomials[0], polynomials[2]):
             if not ar.complete:
-                table[1:-1, ar.coordinates] = _from_partials(table[1:-1, ar.coordinates])
+                table[1:-1, ar.coordinates] = from_partials(table[1:-1, ar.coordinates])
         bad = np.isnan(likelihood.solve(rows, first, False)[0])
         first[bad, : len(anchor)] = anchor
         table = table if q + Q else table[:1]
@@ -86,18 +86,11 @@ def restricted_starts(likelihood: Likelihood, restrictions: Restrictions) -> tup
             trials, at = first.repeat(len(_DECAYS), axis=0), denominator.coordinates.start
             trials[:, at] = np.tile(np.arctanh(_DECAYS), len(rows))
             logliks = likelihood.solve(rows.repeat(len(_DECAYS)), trials, False)[0]
-            best = np.nan_to_num(logliks, nan=-np.inf).reshape(len(rows), -1).argmax(axis=1)
+            logliks = np.nan_to_num(logliks, nan=-np.inf).reshape(len(rows), -1)
+            best = (logliks - 1e-6 * np.abs(_DECAYS)).argmax(axis=1)  # the least, among equals
             first[:, at] = np.arctanh(_DECAYS[best])
     starts = np.where(np.isnan(table), first[:, None], table)
     return rows.repeat(len(table)), starts.reshape(-1, width)
-
-
-def _from_partials(points: Floats) -> Floats:
-    """The AR coefficients of points that have at most two partial autocorrelations."""
-    phi = np.tanh(points)
-    if phi.shape[1] > 1:
-        phi[:, 0] *= 1 - phi[:, 1]
-    return phi
 
 
 @functools.lru_cache(maxsize=1024)

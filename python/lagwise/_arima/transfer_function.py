@@ -47,8 +47,10 @@ class TransferFunction(NamedTuple):
     def gain_stderr(self, covariance: Covariance) -> float:
         """By the delta method."""
         slopes = np.repeat([1.0, self.gain], [len(self.weights), len(self.denominator)])
-        variance = slopes @ covariance.matrix(self.places) @ slopes
-        return math.sqrt(abs(variance)) / float(1 - self.denominator.sum())
+        parts = slopes * covariance.stderr[self.places] / (1 - self.denominator.sum())
+        size = math.hypot(*parts) or 1.0
+        correlation = covariance.correlation[np.ix_(self.places, self.places)]
+        return size * math.sqrt(abs(parts / size @ correlation @ (parts / size)))
 
     def impulse_response(self, steps: int) -> Floats:
         steps = integer("steps", steps, 1, MOST_STEPS)

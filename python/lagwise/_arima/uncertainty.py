@@ -87,7 +87,8 @@ def covariance_of(likelihood: Likelihood, fit: Fits, size: int) -> Covariance:
         moves, curved = directions.T @ jacobian, curvatures > 1e-11
         root = np.vstack([root, moves[curved] / np.sqrt(curvatures[curved, None])])
         # Whatever moves in a direction without curvature.
-        undetermined = (moves[~curved] ** 2).sum(axis=0) > 1e-4 * (moves**2).sum(axis=0)
+        flat = np.hypot.reduce(moves * ~curved[:, None], axis=0)
+        undetermined = flat > 0.01 * np.hypot.reduce(moves, axis=0)
     errors = np.hypot.reduce(root, axis=0)
     root /= np.where(errors > 0, errors, 1)
     return Covariance(np.where(undetermined, np.nan, errors * units), root.T @ root)
