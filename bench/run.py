@@ -18,6 +18,7 @@ PARTS = [
     "forecasting",
     "accuracy",
     "arena",
+    "drivers",
     "soundness",
 ]
 LIBRARIES = [

@@ -12,6 +12,8 @@ gaps : {"missing", "zero", "skip"}, optional
     What an absent row is.
 freq : str, optional
     A pandas frequency that states the step of every series.
+holidays : str or dates, optional
+    Those of all series, as for `lagwise.forecast`.
 threads : int, optional
     By default, as many as the process may use.
 executor : concurrent.futures.Executor, optional
@@ -33,7 +35,7 @@ from lagwise._arima.selection import DEFAULT, Search
 from lagwise._arima.specification import Specification, Transform
 from lagwise._arima.structure import Estimator
 from lagwise._batch.running import Runner
-from lagwise._evaluate.folds import Folds
+from lagwise._evaluate.folds import Folds, holidays_for, method_of, takes_missing
 from lagwise._explore import batched, correlation
 from lagwise._explore.periods import Period
 from lagwise._forecast.method import Automatic
@@ -75,6 +77,7 @@ class _Options(TypedDict, total=False):
     value: str
     gaps: Gaps
     freq: Freq
+    holidays: Any
     threads: int | None
     executor: Executor | None
 
@@ -166,7 +169,7 @@ def forecast(
     (2, 12)
     """
     method = Automatic.checked(nonnegative, transform, outliers)
-    panel, runner = _read(data, exog, options)
+    panel, runner = _read(data, exog, options, optional=True)
     request = Request.checked(panel, steps, level, future_exog, origin)
     model = PanelModel._fit(request.panel, method, period, runner)
     return PanelForecast._of(model, request, runner)
@@ -196,7 +199,8 @@ def backtest(
     'model'
     """
     plan = Folds.checked(steps, folds, stride, window, refit, level)
-    panel, runner = _read(data, exog, options)
+    options["holidays"] = holidays_for(model, options.get("holidays"))
+    panel, runner = _read(data, exog, options, takes_missing(method_of(model)))
     return PanelBacktest._run(panel, plan, model, period, runner)
 
 
@@ -247,13 +251,22 @@ def pacf(data: Any, lags: int | None = None, **options: Unpack[_Options]) -> Pan
     return PanelCorrelogram._run(panel, lags, kernel, correlation.pacf, runner)
 
 
-def _read(data: Any, exog: _Columns, options: _Options) -> tuple[Panel, Runner]:
+def _read(
+    data: Any, exog: _Columns, options: _Options, optional: bool = False
+) -> tuple[Panel, Runner]:
     """The panel, checked, and what is to run its chunks."""
     if unknown := options.keys() - _Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     runner = Runner.checked(options.get("threads"), options.get("executor"))
-    layout, gaps, freq = layout_of(options), options.get("gaps"), options.get("freq")
+    layout = layout_of(options)
+    dates: Any = {name: options.get(name) for name in ("gaps", "freq", "holidays")}
     panel = observe_panel(
-        data, id=layout.id, time=layout.time, value=layout.value, exog=exog, gaps=gaps, freq=freq
+        data,
+        id=layout.id,
+        time=layout.time,
+        value=layout.value,
+        exog=exog,
+        optional=optional,
+        **dates,
     )
     return panel, runner

@@ -53,8 +53,8 @@ def test_labels_in_text_are_matched_or_must_be_in_order():
     y = observe(Y.set_axis(SPELT.index[:10]))
     assert_array_equal(past_regressors(SPELT[::-1], y)[0], MATRIX[:10])
     assert_array_equal(future_of(SPELT[10:], NAMES, y, 4), MATRIX[10:])
-    with pytest.raises(InputError, match="no value for 'price' at 01/01/2021"):
-        past_regressors(SPELT[1:11], y)
+    with pytest.raises(InputError, match="no value for 'price' at 10/01/2021"):
+        past_regressors(SPELT[:9], y)
     for future in (SPELT[:9:-1], X[:9:-1], X[:9:-1].reset_index()):
         for past in (y, observe(np.ones(10))):
             with pytest.raises(InputError, match="future_exog is not in time order"):
@@ -74,9 +74,10 @@ def test_new_rows_are_matched_by_name_and_date():
     [
         (MATRIX, "14 rows, but the series has 10"),
         (SPELT[:10], "label '01/01/2021', but the series has dates"),
-        (X[1:], "no value for 'price' at 2021-01-01"),
+        (X.drop(DATES[1]), "no value for 'price' at 2021-02-01"),
+        (X[10:], "no value for 'price' at 2021-01-01"),
         (X.replace(3.0, np.inf), "infinite value for 'price' at 2021-04-01"),
-        (X.assign(shop="a"), "'shop'.* text"),
+        (X.assign(cost="1,5"), "'cost'.* text"),
         (X[["price", "price"]], "more than one column 'price'"),
         (pd.concat([X, X[:1] * 2]), "duplicate rows at 2021-01-01"),
         ({"a": [1], "b": [1, 2]}, "different lengths"),

@@ -14,6 +14,7 @@ from lagwise._arima.selection import DEFAULT, Search
 from lagwise._arima.specification import Transform, powers
 from lagwise._explore.periods import Period
 from lagwise._input.series import observe
+from lagwise._models.drivers import terms_for
 from lagwise._models.history import History
 from lagwise._models.sample import sample_of
 from lagwise._models.terms.fourier import fourier_terms
@@ -36,6 +37,7 @@ def auto_arima(
     max_P: int = DEFAULT.max_P,
     max_Q: int = DEFAULT.max_Q,
     max_order: int = DEFAULT.max_order,
+    holidays: Any = None,
     gaps: Gaps = None,
     freq: Freq = None,
 ) -> Model:
@@ -48,7 +50,7 @@ def auto_arima(
     y : series
     period : "auto" or int
         The calendar's by default, or found in the values if there are no dates. 1 is not seasonal.
-    exog, transform, fourier, gaps, freq
+    exog, transform, fourier, holidays, gaps, freq
         As for `fit`.
     constant : bool, optional
         By default a mean without differences, and a drift with one if AICc prefers it. True
@@ -72,9 +74,10 @@ def auto_arima(
     """
     limits = max_p, max_q, max_P, max_Q, max_order
     search = Search(*limits, d, D, max_d, constant, transform, fourier_terms(fourier)).checked()
-    observed = observe(y, gaps=gaps, freq=freq)
+    observed = observe(y, gaps=gaps, freq=freq).observing(holidays)
     sample = sample_of(observed, exog)
     history = History.of_sample(sample, period)
+    search = replace(search, terms=terms_for(sample, search.terms))
     check_columns(history.names(search.terms))
     if search.transform != "auto":
         check_domain(observed, powers(search.transform, history.data, np.ones(1, np.int64))[0])

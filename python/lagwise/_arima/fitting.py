@@ -28,6 +28,7 @@ def fit(
     transfer: Mapping[str, Transfer] | None = None,
     fixed: Mapping[str, float] | None = None,
     method: Estimator = "ml",
+    holidays: Any = None,
     gaps: Gaps = None,
     freq: Freq = None,
 ) -> Model:
@@ -59,6 +60,8 @@ def fit(
         Parameters to hold, by their names in ``params``.
     method : {"ml", "css", "yule-walker", "burg"}
         Exact maximum likelihood or conditional least squares. The last two are for a plain AR(p).
+    holidays : str or dates, optional
+        A code such as ``"US"`` or ``"ES-MD"``, or your own dates, with or without names.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
     freq : str, optional
@@ -79,5 +82,5 @@ def fit(
     specification = Specification.checked(
         order, seasonal_order, constant, transform, fourier, fixed, method, transfer, events
     )
-    observed = observe(y, gaps=gaps, freq=freq)
+    observed = observe(y, gaps=gaps, freq=freq).observing(holidays)
     return Model._estimated(specification, sample_of(observed, exog), observed.notes)

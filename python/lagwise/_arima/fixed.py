@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,9 +11,11 @@ import numpy as np
 from lagwise._arima.checks import domain_failures, too_costly
 from lagwise._arima.fitted import ArimaModels, blank_table
 from lagwise._arima.specification import Specification
+from lagwise._models.drivers import fit_alike
 from lagwise._models.fitting import Fit, fit_others
 from lagwise._models.history import History
 from lagwise._models.protocols import Group, Table
+from lagwise._models.terms.term import Terms
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ class Fixed:
         equation.check()
         refused = too_costly(data, order) | domain_failures(data, transform)
         refused |= equation.events_outside(history.calendars)
-        return fit_others(self._estimate, history, refused)
+        alike = partial(fit_alike, self.specification.terms, self._estimate_with)
+        return fit_others(alike, history, refused)
 
     def columns(self, regressor_names: tuple[str, ...]) -> Table:
         return blank_table(list(self.specification.equation(regressor_names).places), (), ())
@@ -45,6 +49,9 @@ class Fixed:
     @classmethod
     def from_json(cls, saved: Any) -> Self:
         return cls(Specification.from_json(saved["specification"]))
+
+    def _estimate_with(self, history: History, terms: Terms) -> Fit:
+        return Fixed(self.specification._replace(terms=terms))._estimate(history)
 
     def _estimate(self, history: History) -> Fit:
         data, (_, transform, terms, structure) = history.data, self.specification

@@ -32,9 +32,11 @@ from lagwise._calendar.calendar import RESTATED
 from lagwise._checks import InputError, integer, plural
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
+from lagwise._input.regressors import future_notes
 from lagwise._input.series import observe
 from lagwise._models.calendars import Calendars
 from lagwise._models.distribution import MOST_SIMULATED, Distribution, Seed
+from lagwise._models.drivers import terms_for
 from lagwise._models.forecast import Forecast
 from lagwise._models.sample import (
     design_columns,
@@ -82,6 +84,7 @@ class Model:
         cls, specification: Specification, sample: Observed, notes: tuple[str, ...]
     ) -> Model:
         """`fit`, on input that has been checked."""
+        specification = specification._replace(terms=terms_for(sample, specification.terms))
         equation, data, periods = specification.equation(sample.regressor_names), sample.batch, None
         equation.check()
         refused = too_costly(data, specification.order)
@@ -281,7 +284,8 @@ class Model:
         distribution: Distribution = known
         if checked_parameters(parameters) == "estimated":
             distribution = EstimatedForecast(known, fit.sigma, partial(self._errors, regressors))
-        return Forecast(self, steps, levels, distribution, sample)
+        notes = future_notes(sample, regressors[0], future_exog)
+        return Forecast(self, steps, levels, distribution, sample, notes)
 
     def simulate(
         self,
@@ -321,7 +325,7 @@ class Model:
         self, y: SeriesLike, *, exog: Any = None, gaps: Gaps = None, freq: Freq = None
     ) -> Model:
         """The same parameters, on another series."""
-        observed = observe(y, gaps=gaps, freq=freq)
+        observed = observe(y, gaps=gaps, freq=freq).observing(self._sample.calendar.holidays)
         check_domain(observed, self._fit.lambdas[0])
         sample = sample_of(observed, exog, self._sample.regressor_names)
         specification = self._specification

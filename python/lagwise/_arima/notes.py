@@ -10,6 +10,7 @@ import numpy as np
 
 from lagwise._arima.restrictions import roots_beyond
 from lagwise._checks import plural
+from lagwise._models.drivers import driver_notes
 from lagwise._types import Floats
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def model_notes(model: Model) -> Iterator[str]:
     order, fit, values = model._specification.order, model._fit, model._sample.values
     used = int(np.count_nonzero(~np.isnan(model._design.values)))
     yield from missing_values(values)
+    yield from driver_notes(model._sample, model._specification.terms)
     yield from _transfer_notes(model, used)
     if model.nobs > used - order.lost:
         yield _unidentifiable(model)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from lagwise._arima.specification import Transform, checked_transform, powers
 from lagwise._arima.starts import Starts
 from lagwise._batch.batch import Batch
 from lagwise._checks import integer
+from lagwise._models.drivers import fit_alike
 from lagwise._models.fitting import Fit, fit_others
 from lagwise._models.history import History
 from lagwise._models.periods import with_detected
@@ -103,10 +105,14 @@ class Search:
         return 60.0
 
     def fit(self, history: History) -> Fit:
-        def winners(usable: History) -> Fit:
-            return [Group(*pair) for pair in self.select(usable).winners], {}
+        def winners(usable: History, terms: Terms) -> Fit:
+            return [Group(*pair) for pair in replace(self, terms=terms).select(usable).winners], {}
 
-        return fit_others(winners, history, domain_failures(history.data, self.transform))
+        return fit_others(
+            partial(fit_alike, self.terms, winners),
+            history,
+            domain_failures(history.data, self.transform),
+        )
 
     def columns(self, regressor_names: tuple[str, ...]) -> Table:
         largest = Order(p=self.max_p, q=self.max_q, P=self.max_P, Q=self.max_Q)

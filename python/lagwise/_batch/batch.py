@@ -96,7 +96,7 @@ class Batch(NamedTuple):
         offsets = offsets_of(self.lengths + extra)
         rows = ranges(offsets[:-1], self.lengths)
         values = np.full(offsets[-1], np.nan)
-        regressors = np.zeros((offsets[-1], self.regressors.shape[1]))
+        regressors = np.full((offsets[-1], self.regressors.shape[1]), np.nan)
         values[rows], regressors[rows] = self.values, self.regressors
         return Batch(values, offsets, regressors)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lagwise._calendar.holiday_dates import Holidays
 from lagwise._checks import InputError
 from lagwise._types import Ints
 
@@ -47,6 +48,7 @@ class Axis(NamedTuple):
     name: Any = None
     unit: str = ""
     tz: Any = None
+    holidays: Holidays | None = None
 
     @property
     def dated(self) -> bool:
@@ -57,6 +59,13 @@ class Axis(NamedTuple):
         """The microseconds that one label covers."""
         count, unit = _period_unit(self.unit) if self.kind == "period" else (1, self.unit.strip())
         return _length(count, unit.replace("B", "D"))
+
+    @property
+    def days_late(self) -> int:
+        """How far the time of a weekly period, which counts whole weeks, is past its first day."""
+        if self.kind != "period" or _period_unit(self.unit)[0] != 7:
+            return 0
+        return -int(_index_times(self.labels(np.zeros(1, np.int64)).to_timestamp())[0] // DAY)
 
     def wall(self, times: Ints) -> Ints:
         """What the local clock shows at these times."""

@@ -10,9 +10,11 @@ import numpy as np
 
 from lagwise._batch.batch import distinct_columns, offsets_of, ranges
 from lagwise._calendar import grid as g
-from lagwise._calendar.axis import UNLABELLED, Axis
+from lagwise._calendar.axis import DAY, UNLABELLED, Axis
+from lagwise._calendar.closures import grid_steps, may_close, open_steps
 from lagwise._calendar.frequency import labels_on_grid
 from lagwise._calendar.grid import Grid
+from lagwise._calendar.holiday_dates import Holidays
 from lagwise._types import Bools, Floats, Ints
 
 #: The rows of `Calendar.tally`: whether a series was sorted, and counts of its rows.
@@ -76,6 +78,18 @@ class Calendar(NamedTuple):
         return rows
 
     @property
+    def holidays(self) -> Holidays | None:
+        """Those that were given. All series with dates share them."""
+        return next((axis.holidays for axis in self.axes if axis.dated), None)
+
+    def observing(self, holidays: Holidays | None) -> Calendar:
+        """With these holidays for the series that have dates."""
+        axes = [axis._replace(holidays=holidays) if axis.dated else axis for axis in self.axes]
+        distinct = [axis for k, axis in enumerate(axes) if axis not in axes[:k]]
+        axis_of = np.array([*map(distinct.index, axes)])[self.axis_of]
+        return self._replace(axes=tuple(distinct), axis_of=axis_of)
+
+    @property
     def ends(self) -> Ints:
         """The time of each series' last position."""
         return self.times(self.lengths - 1, np.arange(self.size))
@@ -83,7 +97,7 @@ class Calendar(NamedTuple):
     def times(self, positions: Ints, series: Any = 0) -> Ints:
         """The times of `positions` in `series`, pair by pair. Past a series' end is its future."""
         steps = positions + 1 - self.lengths[series]
-        times = self._by_axis(Grid.times, steps, series)
+        times = self._by_axis(Grid.times, grid_steps(self, steps, series), series)
         if self.stamps is None or not len(self.stamps):
             return times
         known = self.stamps.take(offsets_of(self.lengths)[series] + positions, mode="clip")
@@ -93,6 +107,11 @@ class Calendar(NamedTuple):
         """As `times`, on each series' own wall clock."""
         return self._by_axis(lambda _, axis, x: axis.wall(x), self.times(positions, series), series)
 
+    def local_days(self, positions: Ints, series: Any = 0) -> Ints:
+        """As `local_times`, in days since 1970. A weekly period has its first day."""
+        times = self.local_times(positions, series)
+        return self._by_axis(lambda _, axis, x: x // DAY - axis.days_late, times, series)
+
     def all_times(self) -> Any:
         if self.stamps is not None:
             return self.stamps
@@ -101,7 +120,8 @@ class Calendar(NamedTuple):
 
     def positions(self, times: Ints, series: Any = 0) -> Ints:
         """The positions nearest to `times`. Among many series, only future ones are sure."""
-        positions: Ints = self.lengths[series] - 1 + self._by_axis(Grid.steps, times, series)
+        steps = open_steps(self, self._by_axis(Grid.steps, times, series), series)
+        positions: Ints = self.lengths[series] - 1 + steps
         if self.stamps is None or self.size > 1 or not len(self.stamps):
             return positions
         past = (times >= self.stamps[0]) & (times <= self.stamps[-1])
@@ -154,8 +174,11 @@ class Calendar(NamedTuple):
 
     def following(self, counts: Ints) -> Calendar:
         """The calendar of the next `counts` positions of each series."""
-        grid, stamps = self.grid._replace(last=self.grid.last + counts * self.grid.stride), None
-        if self.stamps is not None:
+        steps = grid_steps(self, counts, np.arange(self.size))
+        grid, stamps = self.grid._replace(last=self.grid.last + steps * self.grid.stride), None
+        if closed := steps is not counts and (steps > counts).any():
+            grid = grid._replace(fit=np.where(steps > counts, g.SKIPPING, grid.fit))
+        if closed or self.stamps is not None:
             stamps = self.times(ranges(self.lengths, counts), np.arange(self.size).repeat(counts))
         return Calendar(self.axes, self.axis_of, grid.shared(), counts, stamps, 0 * self.tally)
 
@@ -205,7 +228,7 @@ class Calendar(NamedTuple):
         if self.axis == UNLABELLED:
             return np.arange(start, stop)
         last = self.lengths.item() - 1
-        if self.stamps is None or start > last:
+        if (self.stamps is None or start > last) and not may_close(self):
             return labels_on_grid(self.axis, self.grid, range(start - last, stop - last))
         times = self.times(positions := np.arange(start, stop))
         if start < 0:  # count back from the first row, since later ones may skip steps

@@ -17,6 +17,7 @@ from lagwise._calendar import grid as g
 from lagwise._calendar.axis import DAY, KINDS, LIMIT, Axis
 from lagwise._calendar.calendar import Calendar
 from lagwise._calendar.grid import Grid
+from lagwise._calendar.holiday_dates import Holidays
 from lagwise._checks import InputError
 from lagwise._types import Bools, Ints
 
@@ -96,7 +97,8 @@ def calendar_from_json(saved: Any, lengths: Ints) -> Calendar:
 def _axis_from_json(saved: Any) -> Axis:
     import pandas as pd
 
-    axis = Axis(**saved | {"name": plain(saved["name"])})
+    holidays = Holidays.from_json(saved.get("holidays"))
+    axis = Axis(**saved | {"name": plain(saved["name"]), "holidays": holidays})
     require(axis.kind in KINDS and isinstance(axis.unit, str), "labels")
     if axis.tz is not None:
         require(axis.kind == "datetime" and not axis.tz.startswith("dateutil"), "time zone")

@@ -116,7 +116,15 @@ LEVEL = click.option(
     "--level", type=Numbers(), default="80,95", show_default=True, help="The intervals, in percent."
 )
 SAVE = click.option("--save", metavar="PATH", help="Also save the model, for lagwise.load.")
-EXOG = _column("--exog", "A regressor. Repeat it for several.")
+EXOG = together(
+    _column("--exog", "A regressor, of numbers or text. Repeat it for several."),
+    click.option(
+        "--holidays",
+        metavar="DAYS",
+        multiple=True,
+        help="A code such as US or ES-MD, dates such as 2024-12-24, or a file of dates.",
+    ),
+)
 PERIOD = click.option(
     "--period",
     type=Numbers("auto"),

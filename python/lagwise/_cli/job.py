@@ -15,6 +15,7 @@ import click
 
 import lagwise as lw
 from lagwise._cli.streams import tell
+from lagwise._read.holiday_files import holidays_named
 from lagwise._read.series import many_series, one_series
 from lagwise._read.table import Options
 from lagwise._report.dataset import Dataset
@@ -102,6 +103,7 @@ def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: A
         raise click.UsageError("give either a FILE, - for standard input, or --example airline")
     names = ("threads", "period", "order", "transform", "constant", *_WITH_ORDER)
     own = {name: given.pop(name, None) for name in names}
+    own["holidays"] = holidays_named(given.pop("holidays", ()), given.get("dayfirst"))
     for name in _WITH_ORDER:
         if own["order"] is None and own[name] is not None:
             flag = name.replace("_", "-")

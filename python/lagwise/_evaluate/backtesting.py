@@ -10,9 +10,18 @@ import numpy as np
 from lagwise._batch.batch import Batch
 from lagwise._batch.running import Runner
 from lagwise._checks import InputError
-from lagwise._evaluate.folds import Folds, Outcome, Predict, method_of, run_folds
+from lagwise._evaluate.folds import (
+    Folds,
+    Outcome,
+    Predict,
+    holidays_for,
+    method_of,
+    run_folds,
+    takes_missing,
+)
 from lagwise._evaluate.results import Backtest
 from lagwise._explore.periods import Period
+from lagwise._input.categories import decoded
 from lagwise._input.levels import Levels, bound_names
 from lagwise._input.observed import Observed
 from lagwise._input.series import observe
@@ -35,6 +44,7 @@ def backtest(
     period: Period = "auto",
     exog: Any = None,
     level: Levels = (80, 95),
+    holidays: Any = None,
     gaps: Gaps = None,
     freq: Freq = None,
 ) -> Backtest:
@@ -47,8 +57,8 @@ def backtest(
         The horizon of each fold. The last fold ends with the series.
     model : Model or callable, optional
         By default the ensemble of `forecast`. Of a `Model` only the specification is used. A
-        callable, such as `auto_arima`, takes the training series (and ``exog=``, if there are
-        regressors) and returns something with ``.forecast(steps)``.
+        callable, such as `auto_arima`, takes the training series (and ``exog=`` and
+        ``holidays=``, if given) and returns something with ``.forecast(steps)``.
     folds : int
     stride : int, optional
         The distance between origins; by default `steps`.
@@ -56,7 +66,7 @@ def backtest(
         Train on this many last rows, instead of on all.
     refit : bool
         If False, estimate on the first fold and append the later rows.
-    period, exog, level, gaps, freq
+    period, exog, holidays, level, gaps, freq
         As for `forecast`. Regressors are taken as known ahead.
 
     Returns
@@ -70,11 +80,11 @@ def backtest(
     'model'
     """
     plan, method = Folds.checked(steps, folds, stride, window, refit, level), method_of(model)
-    observed = observe(y, gaps=gaps, freq=freq)
+    observed = observe(y, gaps=gaps, freq=freq).observing(holidays_for(model, holidays))
     names = model._sample.regressor_names if method and hasattr(model, "_sample") else ()
     if names and exog is None:
         raise InputError(f"exog is needed: the model has the regressors {list(names)}")
-    sample = sample_of(observed, exog, names or None)
+    sample = sample_of(observed, exog, names or None, takes_missing(method))
     history = History.of_sample(sample, period)
     failures = plan.faults(history.data)
     if not failures:
@@ -90,8 +100,10 @@ def calling(function: Callable[..., Any], sample: Observed, plan: Folds) -> Pred
     origins = plan.origins(np.array([sample.length]))
     cuts = zip(plan.starts(origins)[0].tolist(), origins[0].tolist(), strict=True)
 
+    holidays = sample.calendar.holidays
+
     def named(option: str, regressors: Floats) -> dict[str, Any]:
-        table = dict(zip(sample.regressor_names, regressors.T.copy(), strict=True))
+        table = decoded(sample.regressor_names, regressors)
         return {option: table} if table else {}
 
     def predict(train: Batch, future: Floats) -> tuple[Outcome, dict[int, str]]:
@@ -101,7 +113,7 @@ def calling(function: Callable[..., Any], sample: Observed, plan: Folds) -> Pred
             part = train.take(np.array([fold]), first - start)
             past, options = sample.wrap(part.values, first), named("exog", part.regressors)
             if first == start:
-                fitted = function(past, **options)
+                fitted = function(past, **options, **({"holidays": holidays} if holidays else {}))
                 fitted = fitted.model if isinstance(fitted, Forecast) else fitted
             else:
                 fitted = _method(fitted, "append")(past, **options)

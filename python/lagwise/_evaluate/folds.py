@@ -126,6 +126,17 @@ def method_of(model: Any) -> Method | None:
     return None
 
 
+def holidays_for(model: Any, given: Any) -> Any:
+    """The holidays that were given, or else those of `model`."""
+    own = given is None and isinstance(model, Model | Ensemble)
+    return model._sample.calendar.holidays if own else given
+
+
+def takes_missing(method: Method | None) -> bool:
+    """Whether regressors may lack values. A user's own function is left to say."""
+    return method is None or isinstance(method, Automatic)
+
+
 def run_folds(
     history: History, folds: Folds, method: Method | Predict, runner: Runner
 ) -> tuple[Outcome, dict[int, str]]:

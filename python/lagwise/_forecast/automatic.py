@@ -12,7 +12,7 @@ from lagwise._forecast.method import Automatic
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.series import observe
 from lagwise._models.forecast import Forecast
-from lagwise._models.sample import future_rows, sample_of
+from lagwise._models.sample import sample_of
 from lagwise._types import Freq, Gaps, SeriesLike
 
 
@@ -24,6 +24,7 @@ def forecast(
     level: Levels = (80, 95),
     exog: Any = None,
     future_exog: Any = None,
+    holidays: Any = None,
     nonnegative: bool | None = None,
     transform: Transform = None,
     outliers: bool = True,
@@ -45,7 +46,10 @@ def forecast(
     level : float or sequence of float
         The intervals to show, in percent.
     exog, future_exog : table, optional
-        Regressors for the past rows, and for the steps ahead.
+        Regressors for the past rows, and for the steps ahead: numbers, booleans, text or
+        categories. Values may be missing.
+    holidays : str or dates, optional
+        A code such as ``"US"`` or ``"ES-MD"``, or your own dates, with or without names.
     nonnegative : bool, optional
         Whether forecasts and bounds stay at or above zero. By default they do if the data do.
     transform : {"log", "auto"} or float, optional
@@ -68,9 +72,8 @@ def forecast(
     [450.0, 430.0, 470.0]
     """
     method, levels = Automatic.checked(nonnegative, transform, outliers), checked_levels(level)
-    observed = observe(y, gaps=gaps, freq=freq)
-    sample = sample_of(observed, exog)
+    observed = observe(y, gaps=gaps, freq=freq).observing(holidays)
+    sample = sample_of(observed, exog, optional=True)
     check_columns(sample.regressor_names)
-    future_rows(sample, steps, future_exog)  # fail before the work
     ensemble = Ensemble._estimated(sample, observed.notes, method, period)
     return ensemble.forecast(steps, level=levels, future_exog=future_exog)

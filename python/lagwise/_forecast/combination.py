@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagwise import _core
+from lagwise._forecast.drivers import Drivers
 from lagwise._forecast.local_time import LocalSeries
 from lagwise._forecast.quantiles import Quantiles
 from lagwise._types import Floats
-
-_NO_HOLIDAYS = np.empty((0, 2), np.int64)
 
 
 class Explanation(NamedTuple):
@@ -60,19 +59,20 @@ def combine(
         values = _core.transform(values, np.array([0, len(values)]), powers)
     # When the clocks go back, later steps of a forecast lie at earlier places.
     order = np.argsort(series.steps, kind="stable")
-    back = order.argsort()
+    back, drivers = order.argsort(), Drivers.of(series)
     knots, loading, time, floored, whole, told = combiner().forecast(
         values,
         series.periods,
         series.steps[order],
-        series.regressors,
+        drivers.columns,
         series.days,
-        _NO_HOLIDAYS,
+        drivers.holidays,
         False if transformed else nonnegative,
         outliers,
         explained,
     )
     support = np.array([floored]), np.array([whole]), powers
     distribution = Quantiles(knots[None, back], *support, loading[None, back], time[None, back])
+    told = drivers.named(told, len(series.regressor_names))
     told |= {name: a[back] for name, a in told.items() if isinstance(a, np.ndarray)}
     return distribution, Explanation(**told) if explained else None

@@ -11,6 +11,7 @@ from lagwise._checks import InputError, integer
 from lagwise._explore.periods import Period
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
+from lagwise._input.regressors import future_notes
 from lagwise._models.distribution import Seed, checked_paths
 from lagwise._models.forecast import Forecast
 from lagwise._models.history import History
@@ -95,7 +96,8 @@ class Ensemble:
         """Forecast the `steps` values after the last row."""
         future, levels = future_rows(self._sample, steps, future_exog), checked_levels(level)
         distribution = self._fitted.forecast(self._history, future[None])
-        return Forecast(self, len(future), levels, distribution, self._sample)
+        notes = future_notes(self._sample, future, future_exog)
+        return Forecast(self, len(future), levels, distribution, self._sample, notes)
 
     def simulate(
         self, steps: int, *, paths: int = 1, seed: Seed = None, future_exog: Any = None

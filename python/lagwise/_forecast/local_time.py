@@ -13,7 +13,9 @@ import numpy as np
 from lagwise._calendar import grid as g
 from lagwise._calendar.axis import DAY, HOUR, MINUTE, SECOND, Axis
 from lagwise._calendar.calendar import Calendar
+from lagwise._calendar.closures import may_close
 from lagwise._calendar.grid import Grid
+from lagwise._calendar.holiday_dates import Holidays
 from lagwise._models.history import History
 from lagwise._types import Floats, Ints
 
@@ -40,6 +42,8 @@ class LocalSeries(NamedTuple):
     steps: Ints
     #: Each row's place; None if they are the same.
     places: Ints | None = None
+    regressor_names: tuple[str, ...] = ()
+    holidays: Holidays | None = None
 
     @classmethod
     def of(cls, history: History, i: int, future: Floats) -> LocalSeries:
@@ -49,6 +53,7 @@ class LocalSeries(NamedTuple):
         regressors = np.concatenate([history.data.regressors[first:stop], future])
         given = cls(values, regressors, _NO_DAYS, history.periods[i], np.arange(len(future)) + 1)
         calendar = history.calendars[i]
+        given = given._replace(regressor_names=history.regressor_names, holidays=calendar.holidays)
         if calendar.grid.scale < g.ELAPSED or calendar.grid.fit == g.IRREGULAR:
             return given
         periods = _with_longer_seasons(given.periods, calendar.grid._replace(last=0))
@@ -58,7 +63,7 @@ class LocalSeries(NamedTuple):
             )  # the user has said that the rows are consecutive
         places, local = _places(calendar, int(history.calendars.starts[i]), len(regressors))
         if places is None:
-            days = _days(local, len(regressors)) if calendar.axis.dated else _NO_DAYS
+            days = _days(calendar.axis, local, len(regressors))
             return given._replace(days=days, periods=periods)
         end = int(places[:n].max()) + 1
         if end > (1 + _MOST_SKIPPED) * n + 3:
@@ -68,10 +73,11 @@ class LocalSeries(NamedTuple):
         return cls(
             _scattered(values[seen], places[:n][seen], end),
             _scattered(regressors, places, count),
-            _days(local, count) if calendar.axis.dated else _NO_DAYS,
+            _days(calendar.axis, local, count),
             periods,
             places[n:] - end + 1,
             places[:n],
+            *given[-2:],
         )
 
     def rows(self, places: list[int]) -> Ints:
@@ -89,7 +95,7 @@ def _places(calendar: Calendar, start: int, count: int) -> tuple[Ints | None, Gr
     """The places of so many positions, or None if they are consecutive; and a grid without a time
     zone whose step 0 is the first of them."""
     axis, grid = calendar.axis, calendar.grid
-    if grid.fit == g.SKIPPING:
+    if grid.fit == g.SKIPPING or may_close(calendar):
         steps = grid.steps(axis, calendar.times(np.arange(start, start + count)))
         return steps - steps[0], grid._replace(last=grid.last + int(steps[0]) * grid.stride)
     local = grid._replace(last=grid.last + (start + 1 - int(calendar.lengths[0])) * grid.stride)
@@ -116,9 +122,11 @@ def _utc_offsets(axis: Axis, grid: Grid, count: int) -> Ints:
     return offsets
 
 
-def _days(local: Grid, count: int) -> Ints:
+def _days(axis: Axis, local: Grid, count: int) -> Ints:
     """The day of each place, or none if the core's calendar does not reach them."""
-    days = local.times(Axis("datetime"), np.arange(count)) // DAY
+    if not axis.dated:
+        return _NO_DAYS
+    days = local.times(Axis("datetime"), np.arange(count)) // DAY - axis.days_late
     return days if days[0] > _FIRST_DAY and days[-1] < _LAST_DAY else _NO_DAYS
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from lagwise._arima.notes import EXACT
 from lagwise._forecast.combination import Explanation
 from lagwise._forecast.local_time import LocalSeries
+from lagwise._input.incomplete import missing_note
 from lagwise._input.observed import Observed
 from lagwise._types import Ints
 
@@ -19,6 +20,9 @@ def notes_on(sample: Observed, series: LocalSeries, told: Explanation) -> Iterat
     values = sample.values
     if missing := int(np.isnan(values).sum()):
         yield f"Missing values: {missing:,} of {len(values):,}. Their neighbours stand in for them."
+    yield from missing_note(
+        sample.regressor_names, sample.batch.regressors[~np.isnan(values)], "values"
+    )
     if told.few_values:
         yield "There are too few values to compare models: the last is kept, with wide intervals."
     elif told.exact:

@@ -17,7 +17,8 @@ from lagwise._calendar.axis import NO_TIME, Axis, microseconds, read_labels, tim
 from lagwise._calendar.stored import zone_name
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, shown
-from lagwise._input.values import collected, floats, is_a
+from lagwise._input.categories import categories_of, read_regressor
+from lagwise._input.values import collected, is_a
 from lagwise._types import Ints
 
 LIBRARIES = ("pandas", "polars", "pyarrow")
@@ -166,7 +167,10 @@ def read_long(
     time_type, clock = _readable(frame.get_column(layout.time))
     keys, offsets, rows = _group(ids, name)
     axis, times = _times(clock, axis, f"{name}[{layout.time!r}]")
-    columns = [floats(frame.get_column(x).to_native(), f"{name}[{x!r}]") for x in wanted]
+    columns = [
+        read_regressor(x, frame.get_column(x).to_native(), f"{name}[{x!r}]", True)[1]
+        for x in wanted
+    ]
     if rows is not None:
         times, columns = times[rows], [column[rows] for column in columns]
     library = frame.implementation.value
@@ -176,6 +180,21 @@ def read_long(
         time_type = None
     layout = layout._replace(library=library, id_type=id_type, time_type=time_type)
     return keys, Timeline(axis, times, offsets, columns), layout
+
+
+def with_categories(
+    data: Any, layout: Layout, names: tuple[str, ...], name: str, known: bool
+) -> tuple[str, ...]:
+    """The names of regressors, with the categories that a table adds to them."""
+    wanted = [x for x in names if not known or categories_of(x) is not None]
+    if not wanted or data is None:
+        return names
+    frame = _frame(collected(data), layout, wanted, name)
+    found = {
+        x: read_regressor(x, frame.get_column(x).to_native(), f"{name}[{x!r}]", known)[0]
+        for x in wanted
+    }
+    return tuple(found.get(x, x) for x in names)
 
 
 def _frame(data: Any, layout: Layout, wanted: Sequence[Any], name: str) -> Any:

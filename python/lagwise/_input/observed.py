@@ -11,6 +11,8 @@ from lagwise._batch.batch import Batch, offsets_of
 from lagwise._calendar.alignment import notes_on
 from lagwise._calendar.axis import UNLABELLED
 from lagwise._calendar.calendar import Calendar, unlabelled_series
+from lagwise._calendar.holiday_dates import Holidays
+from lagwise._checks import InputError
 from lagwise._types import Floats, Ints, Labelled
 
 #: Rows that are appended to one series are copied onto its last piece until that is this long.
@@ -53,6 +55,19 @@ class Observed(NamedTuple):
     @property
     def values(self) -> Floats:
         return self.batch.values
+
+    def observing(self, holidays: Any) -> Observed:
+        """With the option `holidays` on the calendar."""
+        if (given := Holidays.checked(holidays)) is None:
+            return self
+        if self.calendar.lengths.any() and not any(axis.dated for axis in self.calendar.axes):
+            raise InputError("holidays needs dates, and the series has none: label its rows")
+        return self._replace(calendar=self.calendar.observing(given))
+
+    def renamed(self, regressors: tuple[str, ...]) -> Observed:
+        """With names that may list further categories; itself if they list none."""
+        same = all(new is old for new, old in zip(regressors, self.regressor_names, strict=True))
+        return self if same else self._replace(regressor_names=regressors)
 
     def concatenated(self, parts: Sequence[Observed]) -> Observed:
         """A copy of the series of all `parts`, in place of these."""

@@ -100,7 +100,8 @@ def split_overlap(past: Observed, y_new: SeriesLike, exog: Any) -> tuple[Observe
         return None
     found = align(Timeline.single(axis, times, values), SKIP)
     given = filled(found, values, "y_new", past.name)
-    given = with_regressors(given, exog, past.regressor_names)
+    given = with_regressors(given, exog, past.regressor_names, whole=False)
+    past = past.renamed(given.regressor_names)
     rows = Timeline.single(
         axis, given.calendar.all_times(), given.values, *given.batch.regressors.T
     )

@@ -16,10 +16,13 @@ from lagwise._calendar import grid as g
 from lagwise._calendar import stored
 from lagwise._calendar.axis import NO_TIME, UNLABELLED, Axis, times_on
 from lagwise._calendar.calendar import ABSENT, Calendar
+from lagwise._calendar.closures import open_steps
 from lagwise._calendar.frequency import Frequency, parse_frequency
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, shown
-from lagwise._input.long import Layout, is_table, read_long
+from lagwise._input.categories import Regressor
+from lagwise._input.incomplete import unusable_cells
+from lagwise._input.long import Layout, is_table, read_long, with_categories
 from lagwise._input.observed import Observed
 from lagwise._input.overlap import restated
 from lagwise._input.regressors import joined, needed_cells
@@ -135,7 +138,13 @@ class Panel:
                 f"origin {origin} is before the end of series {self.shown(late)}: "
                 f"give {end} or later, or drop the later rows"
             )
-        return steps
+        return open_steps(self.calendar, steps, np.arange(len(steps)))
+
+    def knowing(self, table: Any, name: str) -> Panel:
+        """With codes for the further categories in a table; itself if there are none."""
+        names = with_categories(table, self.layout, self.observed.regressor_names, name, True)
+        observed = self.observed.renamed(names)
+        return self if observed is self.observed else replace(self, observed=observed)
 
     def up_to_origin(self, lead: Ints) -> tuple[Panel, Ints, dict[int, str]]:
         """With `lead` absent rows after each series, as `gaps` says.
@@ -191,8 +200,12 @@ class Panel:
         conflict = f"{name} has duplicate rows that differ: keep one"
         failures = dict.fromkeys(series[clashes].tolist(), conflict)
         future[calendar.lengths == 0] = future[:, ~needed] = 0
-        for i in np.flatnonzero(~np.isfinite(future).all(axis=(1, 2))).tolist():
-            k, j = np.argwhere(~np.isfinite(future[i]))[0]
+        bad = unusable_cells(future, names)
+        if np.isnan(future).any():  # even an optional regressor needs its row
+            rows, _, _ = joined(calendar, series, times, np.zeros((len(times), 1)), first, steps)
+            bad |= np.isnan(rows) & np.isnan(future)
+        for i in np.flatnonzero(bad.any(axis=(1, 2))).tolist():
+            k, j = np.argwhere(bad[i])[0]
             where = calendar.show(first[i] + k, i)
             failures[i] = f"{name} {unusable(names[j], future[i, k, j], where)}"
         future[list(failures)] = 0
@@ -203,7 +216,8 @@ class Panel:
 
         A series whose new rows cannot be used keeps its old ones and is named in `failures`.
         """
-        observed, lengths, data = self.observed, self.calendar.lengths, collected(new_data)
+        lengths, data = self.calendar.lengths, collected(new_data)
+        observed = self.knowing(data, "new_data").observed
         if is_table(data) or observed.regressor_names:
             columns, axis = [self.layout.value, *observed.regressor_names], self._axis("new_data")
             keys, rows, _ = read_long(data, self.layout, columns, "new_data", axis)
@@ -219,8 +233,10 @@ class Panel:
             observed = _appended(observed, positions[old], rows[old])
         if len(fresh := np.flatnonzero(unknown | np.isin(positions, waiting))):
             read = new_series if isinstance(rows, Timeline) else from_separate
-            new = read(observed, rows[fresh], self.freq, observed.calendar)
-            observed = observed.replacing(positions[fresh], new)
+            holidays = observed.calendar.holidays
+            others = observed.calendar.observing(holidays if read is new_series else None)
+            new = read(observed, rows[fresh], self.freq, others)
+            observed = observed.replacing(positions[fresh], new).observing(holidays)
         if not unknown.any():
             return replace(self, observed=observed)
         if self.layout.numeric_ids(self.keys) != self.layout.numeric_ids(keys):
@@ -272,15 +288,22 @@ def observe_panel(
     exog: str | Sequence[str] | None = (),
     gaps: Gaps = None,
     freq: Freq = None,
+    holidays: Any = None,
+    optional: bool = False,
 ) -> Panel:
-    """Check a long table, a matrix with one series a row, or a list or dict of series."""
+    """Check a long table, a matrix with one series a row, or a list or dict of series.
+
+    Regressors that are `optional` may lack values.
+    """
     layout, step = Layout.of(id, time, value), None if freq is None else parse_frequency(freq)
     names, data = layout.regressors(exog), collected(data)
+    names = tuple(Regressor(name, None, optional) for name in names)
+    names = with_categories(data, layout, names, "data", False)
     like = Observed.of(np.empty(0))._replace(
         name=str(value), regressor_names=names, gaps=gap_rule(gaps)
     )
     if is_table(data) or names:
         keys, line, layout = read_long(data, layout, [value, *names], "data")
-        return Panel(new_series(like, line, step, None), keys, layout, step)
+        return Panel(new_series(like, line, step, None).observing(holidays), keys, layout, step)
     keys, series = keys_and_series(data, "data")
-    return Panel(from_separate(like, series, step, None), keys, layout, step)
+    return Panel(from_separate(like, series, step, None).observing(holidays), keys, layout, step)

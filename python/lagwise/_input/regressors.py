@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,19 @@ from lagwise._calendar.calendar import Calendar
 from lagwise._calendar.grid import LOOSE, YEARS
 from lagwise._calendar.order import spelt_dates
 from lagwise._checks import InputError, plural
+from lagwise._input.categories import (
+    Regressor,
+    categories_of,
+    holds_categories,
+    is_optional,
+    read_regressor,
+)
+from lagwise._input.incomplete import (
+    missing_note,
+    unseen_notes,
+    unusable_cells,
+    without_leading_gaps,
+)
 from lagwise._input.observed import Observed
 from lagwise._input.series import is_default, matched_times
 from lagwise._input.values import (
@@ -23,7 +37,6 @@ from lagwise._input.values import (
     floats,
     is_a,
     unusable,
-    unusable_cells,
     vector,
 )
 from lagwise._types import Bools, Floats, Ints
@@ -38,21 +51,33 @@ class _Table(NamedTuple):
     others: Sequence[tuple[Any, Any]] = ()
 
 
-def with_regressors(observed: Observed, exog: Any, names: Sequence[str] | None = None) -> Observed:
-    """One series with `exog` matched to it; with `names`, these are the columns wanted."""
+def with_regressors(
+    observed: Observed,
+    exog: Any,
+    names: Sequence[str] | None = None,
+    *,
+    optional: bool = False,
+    whole: bool = True,
+) -> Observed:
+    """One series with `exog` matched to it; with `names`, these are the columns wanted.
+
+    New regressors may be `optional`. `whole` is False for rows that continue a series.
+    """
     if exog is None and not names:
         return observed
     table = _table(exog, names, "exog", observed.length)
     if not table.names:
         return observed
-    matrix = _by_label(table, observed.calendar, 0, observed.length, "exog")
+    names = tuple(Regressor(x, categories_of(x), True) if optional else x for x in table.names)
+    matrix = _by_label(table._replace(names=names), observed.calendar, 0, observed.length, "exog")
     if matrix is None:
         matrix = _by_position(table.matrix, observed)
-    for row, j in np.argwhere(unusable_cells(matrix, observed.values))[:1]:
+    batch = Batch.single(observed.values, matrix.copy())
+    batch = without_leading_gaps(batch, names) if whole else batch
+    for row, j in np.argwhere(unusable_cells(matrix, names, batch.values))[:1]:
         where = observed.labels(row, row + 1)[0]
         raise InputError(f"exog {unusable(table.names[j], matrix[row, j], where)}")
-    batch = Batch.single(observed.values, matrix.copy())
-    return observed._replace(pieces=(batch,), regressor_names=table.names)
+    return observed._replace(pieces=(batch,), regressor_names=names)
 
 
 def future_regressors(
@@ -71,7 +96,7 @@ def future_regressors(
     if names and not rows:
         return future
     if not used.all() and _named_columns(collected(future_exog), names) is not None:
-        names = tuple(np.array(names)[used].tolist())
+        names = tuple(compress(names, used))
     table = _table(future_exog, names, name, rows)
     matrix = _by_label(table, calendar, n, n + rows, name)
     matrix = table.matrix if matrix is None else matrix
@@ -79,7 +104,7 @@ def future_regressors(
         raise InputError(f"{name} has {plural(len(matrix), 'row')}: it needs {rows:,}, one a step")
     future[:rows, used if len(names) < len(used) else slice(None)] = matrix[:rows]
     future[~needed] = 0
-    for row, j in np.argwhere(~np.isfinite(future))[:1]:
+    for row, j in np.argwhere(unusable_cells(future, observed.regressor_names))[:1]:
         where = calendar.show(n + row) if calendar.axis.dated else f"step {row + 1}"
         raise InputError(f"{name} {unusable(observed.regressor_names[j], future[row, j], where)}")
     return future
@@ -88,6 +113,21 @@ def future_regressors(
 def needed_cells(names: Sequence[str], delays: Mapping[str, int] | None, steps: int) -> Bools:
     """Steps × regressors: the future values that reach a forecast, given the regressors' delays."""
     return np.arange(steps)[:, None] < [steps - (delays or {}).get(name, 0) for name in names]
+
+
+def future_notes(observed: Observed, future: Floats, future_exog: Any) -> tuple[str, ...]:
+    """What was assumed about `future`, which `future_regressors` read from `future_exog`."""
+    if not (names := observed.regressor_names):
+        return ()
+    if any(
+        x is not None and (future[:, j] >= len(x)).any()
+        for j, x in enumerate(map(categories_of, names))
+    ):
+        names = _table(future_exog, names, "future_exog", len(future)).names
+    return (
+        *missing_note(names, future, "steps ahead"),
+        *unseen_notes(names, observed.batch, future),
+    )
 
 
 def joined(
@@ -122,24 +162,42 @@ def _table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Tab
     labels = exog.index if is_a(exog, "pandas", "Series", "DataFrame") else None
     columns = _named_columns(exog, names)
     if columns is None:
-        matrix = _unnamed_columns(floats(exog, name), names, name, rows)
-        numbered = (f"x{i + 1}" for i in range(matrix.shape[1]))
-        return _Table(matrix, tuple(names or numbered), labels)
+        return _unnamed_table(exog, names, name, rows)._replace(labels=labels)
     titles = [str(title) for title, _ in columns]
     for title in names or titles:
         if titles.count(title) != 1:
             fault = "more than one" if title in titles else "no"
             raise InputError(f"{name} has {fault} column {title!r}: its columns are {titles}")
-    names = tuple(names or titles)
+    known, names = names is not None, tuple(names or titles)
     chosen = [columns[titles.index(title)][1] for title in names]
     if isinstance(exog, Mapping):
         labels = _shared_labels(chosen, name)
         chosen = [[column] if np.isscalar(column) else column for column in chosen]
-    vectors = [vector(x, f"{name}[{title!r}]") for title, x in zip(names, chosen, strict=True)]
+    places = [f"{name}[{title!r}]" for title in names]
+    read = [read_regressor(*each, known) for each in zip(names, chosen, places, strict=True)]
+    names = tuple(title for title, _ in read)
+    vectors = [vector(x, place) for (_, x), place in zip(read, places, strict=True)]
     if len(lengths := {len(x) for x in vectors}) > 1:
         raise InputError(f"{name} has columns of different lengths: {sorted(lengths)}")
     matrix = np.column_stack(vectors) if vectors else np.empty((rows, 0))
     return _Table(matrix, names, labels, [pair for pair in columns if str(pair[0]) not in names])
+
+
+def _unnamed_table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Table:
+    coded = any(categories_of(x) is not None for x in names) if names else _holds_text(exog)
+    cells = np.asarray(exog, dtype=object) if coded else floats(exog, name)
+    matrix = _unnamed_columns(cells, names, name, rows)
+    titles = tuple(names or (f"x{i + 1}" for i in range(matrix.shape[1])))
+    if not coded:
+        return _Table(matrix, titles, None)
+    columns = [exog] if cells.shape == (len(matrix),) else matrix.T
+    return _table(dict(zip(titles, columns, strict=True)), names, name, rows)
+
+
+def _holds_text(exog: Any) -> bool:
+    if getattr(getattr(exog, "dtype", None), "kind", "O") in "fiub" or isinstance(exog, str):
+        return False
+    return holds_categories(exog) or holds_categories(np.asarray(exog, dtype=object).ravel())
 
 
 def _named_columns(exog: Any, names: Sequence[str] | None) -> list[tuple[Any, Any]] | None:
@@ -187,8 +245,10 @@ def _by_label(table: _Table, calendar: Calendar, start: int, stop: int, name: st
         return _rows(table.matrix, rows)
     if (times := matched_times(axis, labels, name)) is None:
         return None
-    if np.array_equal(times, calendar.times(np.arange(start, stop))):
-        return table.matrix
+    wanted = calendar.times(np.arange(start, stop))
+    first = int(times.searchsorted(wanted[0]))
+    if np.array_equal(times[first : first + count], wanted) and (times[1:] > times[:-1]).all():
+        return table.matrix[first : first + count]
     matrix, used, clashes = joined(calendar, 0, times, table.matrix, np.array([start]), count)
     if not axis.dated and len(np.unique(times[used])) < count:
         counted = calendar.grid.scale != YEARS and len(times) == count and not len(used)
@@ -197,6 +257,11 @@ def _by_label(table: _Table, calendar: Calendar, start: int, stop: int, name: st
     if len(clashes):
         where = axis.show(times[clashes].min())
         raise InputError(f"{name} has duplicate rows at {where} that differ: keep one of them")
+    # A table that misses a step ahead, or the whole past, was not meant for this series.
+    absent = np.flatnonzero(~np.isin(wanted, times[used]))
+    if len(absent) >= (1 if start else count) and any(map(is_optional, table.names)):
+        where = calendar.show(start + absent[0])
+        raise InputError(f"{name} {unusable(table.names[0], np.nan, where)}")
     return np.asarray(matrix[0])
 
 

@@ -18,8 +18,9 @@ from lagwise._calendar.axis import DAY, Axis
 from lagwise._calendar.calendar import ABSENT, Calendar
 from lagwise._calendar.frequency import Frequency
 from lagwise._calendar.timeline import Timeline
+from lagwise._input.incomplete import unusable_cells, without_leading_gaps
 from lagwise._input.observed import Observed
-from lagwise._input.values import ALL_MISSING, infinite_at, unusable, unusable_cells
+from lagwise._input.values import ALL_MISSING, infinite_at, unusable
 from lagwise._types import Bools, Floats, Ints
 
 #: So many rows show which days of the week are closed.
@@ -44,6 +45,7 @@ def from_rows(
         for j, column in enumerate(rows.columns[1:]):
             regressors[:, j] = found.fill(column)
         batch = Batch(values, offsets_of(found.calendar.lengths), regressors)
+        batch = without_leading_gaps(batch, like.regressor_names) if after is None else batch
         failures = {i: f"{like.name} {why}" for i, why in found.failures.items()}
         part = like.holding(batch, found.calendar, failures)
         bad = bad_values(rows.columns[0], rows.offsets, like.name, after is None)
@@ -66,8 +68,8 @@ def bad_values(values: Floats, offsets: Ints, name: str, whole: bool) -> dict[in
 def _bad_regressors(observed: Observed) -> dict[int, str]:
     """The series with a regressor that cannot be used."""
     (values, offsets, regressors), calendar = observed.batch, observed.calendar
-    bad, failures = unusable_cells(regressors, values), {}
-    for i, row in first_of_each(offsets, bad.any(axis=1)):
+    bad, failures = unusable_cells(regressors, observed.regressor_names, values), {}
+    for i, row in first_of_each(offsets, np.asarray(bad.any(axis=1))):
         j, where = bad[row].argmax(), calendar.show(row - offsets[i], i)
         failures[i] = f"exog {unusable(observed.regressor_names[j], regressors[row, j], where)}"
     return failures

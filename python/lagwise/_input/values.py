@@ -91,11 +91,6 @@ def infinite_at(where: Any) -> str:
     return f"is infinite at {where}: replace the value, with NaN if it is unknown"
 
 
-def unusable_cells(matrix: Floats, values: Floats) -> Any:
-    """Where regressors are infinite, or missing although the series is not."""
-    return np.isinf(matrix) | (np.isnan(matrix) & ~np.isnan(values)[:, None])
-
-
 def unusable(column: str, value: float, where: Any) -> str:
     """Why a regressor is refused; follows the name of the argument."""
     fault = "an infinite value" if np.isinf(value) else "no value"

@@ -47,7 +47,7 @@ def fit_series(
 
     failures: Failures = {}
     for chunk, fit in runner.map(task, fitting_costs(history, method.work)[series], "Fitting"):
-        found, reasons = _renumbered(fit, series[chunk])
+        found, reasons = renumbered(fit, series[chunk])
         groups += found
         failures |= reasons
     return groups, failures
@@ -58,7 +58,7 @@ def fit_others(fit: Callable[[History], Fit], history: History, refused: Failure
     if not refused:
         return fit(history)
     others = np.delete(np.arange(history.size), list(refused))
-    groups, failures = _renumbered(fit(history.take(others)), others) if len(others) else ([], {})
+    groups, failures = renumbered(fit(history.take(others)), others) if len(others) else ([], {})
     return groups, refused | failures
 
 
@@ -96,7 +96,7 @@ def _kept(earlier: Iterable[Group], history: History, series: Ints) -> list[Grou
     return kept
 
 
-def _renumbered(fit: Fit, series: Ints) -> Fit:
+def renumbered(fit: Fit, series: Ints) -> Fit:
     """A fit of ``history.take(series)``, by positions in the history."""
     groups = [Group(series[group.series], group.fitted) for group in fit[0]]
     return groups, {int(series[i]): reason for i, reason in fit[1].items()}

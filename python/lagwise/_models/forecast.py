@@ -47,6 +47,8 @@ class Forecast(Generic[Source]):
     levels: tuple[float, ...]
     _distribution: Distribution
     _sample: Observed
+    #: What was assumed about the steps ahead.
+    _notes: tuple[str, ...] = ()
 
     @cached_property
     def index(self) -> Any:
@@ -66,7 +68,7 @@ class Forecast(Generic[Source]):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was assumed or given up."""
-        return self.model.notes  # type: ignore[attr-defined,no-any-return]
+        return (*self.model.notes, *self._notes)  # type: ignore[attr-defined]
 
     def interval(self, level: float = 95) -> tuple[Labelled, Labelled]:
         """The lower and upper bounds that hold each value with `level` percent probability."""

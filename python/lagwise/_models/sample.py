@@ -22,10 +22,12 @@ MOST_STEPS = 100_000
 LARGEST = 1e250
 
 
-def sample_of(observed: Observed, exog: Any, names: tuple[str, ...] | None = None) -> Observed:
-    """A private copy of the series, with `exog` matched to it."""
-    matched = with_regressors(observed, exog, names)
-    return matched.with_values(within_range(observed.values, LARGEST).copy())
+def sample_of(
+    observed: Observed, exog: Any, names: tuple[str, ...] | None = None, optional: bool = False
+) -> Observed:
+    """A private copy of the series, with `exog` matched to it as by `with_regressors`."""
+    matched = with_regressors(observed, exog, names, optional=optional)
+    return matched.with_values(within_range(matched.values, LARGEST).copy())
 
 
 def new_rows(sample: Observed, y_new: SeriesLike, exog: Any) -> tuple[Observed, Observed]:
@@ -35,7 +37,8 @@ def new_rows(sample: Observed, y_new: SeriesLike, exog: Any) -> tuple[Observed, 
         return overlap
     sample, new = continuation(sample, y_new)
     within_range(new.values, LARGEST, "y_new")
-    return sample, with_regressors(new, exog, sample.regressor_names)
+    new = with_regressors(new, exog, sample.regressor_names, whole=False)
+    return sample.renamed(new.regressor_names), new
 
 
 def future_rows(

@@ -14,6 +14,7 @@ from lagwise._arima.regression import Transfers
 from lagwise._batch.batch import ranges
 from lagwise._batch.running import Runner
 from lagwise._checks import InputError, integer, plural, real
+from lagwise._input.categories import decoded
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.panel import Panel
 from lagwise._models.distribution import (
@@ -72,7 +73,7 @@ class Request(NamedTuple):
         integer("the steps from all series' ends to origin", lead.sum(), 0, _MOST_FORECASTS)
         delays = {name: x.delay for name, x in transfers if name in panel.observed.regressor_names}
         early = dict.fromkeys(np.flatnonzero(lead).tolist(), _ENDS_EARLY) if delays else {}
-        panel, lead, stuck = panel.up_to_origin(lead)
+        panel, lead, stuck = panel.knowing(future_exog, "future_exog").up_to_origin(lead)
         future, failures = panel.future_regressors(future_exog, steps, lead, delays)
         failures |= early
         return cls(panel, steps, checked_levels(level), Horizon(future, lead), failures | stuck)
@@ -152,10 +153,10 @@ class PanelForecast(PanelResult[Forecast[Any]]):
         _, steps, levels, (future, lead), _ = self._request
         model, names = self.model._single(position), self._panel.observed.regressor_names
         if gap := int(lead[position]):
-            unseen = np.zeros((gap, len(names))) if names else None
+            unseen = decoded(names, np.full((gap, len(names)), np.nan)) if names else None
             model = model.append(np.full(gap, np.nan), exog=unseen)
         options: Any = {"parameters": "known"} if self._parameters == "known" else {}
-        regressors = future[position] if names else None
+        regressors = decoded(names, future[position]) if names else None
         return model.forecast(steps, level=levels, future_exog=regressors, **options)
 
 

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
 import numpy as np
 
 from lagwise._calendar.axis import read_labels, times_on
+from lagwise._calendar.holiday_dates import Holidays
 from lagwise._checks import InputError
 from lagwise._input.long import Layout, is_table
 from lagwise._input.values import collected, is_a
@@ -106,16 +107,21 @@ def _lazily(function: Callable[..., Any], data: Any, options: dict[str, Any]) ->
     if options.get("threads") is None:
         options["threads"] = 1
     layout, future = layout_of(options), options.pop("future_exog", None)
+    if "holidays" in options:
+        options["holidays"] = Holidays.checked(options["holidays"])
     exog = list(layout.regressors(options.get("exog")))
-    analysis = partial(_analyse, function, options)
     labels = [*layout.ids, layout.time]
     rows = _columns(data, [*labels, layout.value, *exog], "data")
     rows = rows.astype({name: _id_type(rows[name]) for name in layout.ids})
     if rows[layout.time].dtype.kind in "iu":  # future times can outgrow a narrow type
         rows = rows.astype({layout.time: "int64"})
+    coded = [name for name in exog if rows[name].dtype == "category"]  # these travel as text too
+    rows = rows.astype(dict.fromkeys(coded, "string")) if coded else rows
+    analysis = partial(_analyse, function, options, coded)
     empty = _empty_tables(rows, layout, exog, future is not None, analysis)
     if future is not None:
         ahead = _columns(_as_lazy(future), [*labels, *exog], "future_exog")
+        ahead = ahead.astype(dict.fromkeys(coded, "string")) if coded else ahead
         meta = ahead.dtypes.to_dict() | rows.dtypes[labels].to_dict()
         ahead = ahead.map_partitions(_in_types, layout, meta, meta=meta)
         rows = dd.concat([rows.assign(**{_FUTURE: False}), ahead.assign(**{_FUTURE: True})])
@@ -133,7 +139,10 @@ def _id_type(ids: Any) -> Any:
     return ids.cat.categories.dtype if numbers else "string"
 
 
-def _analyse(function: Callable[..., Any], options: dict[str, Any], rows: Any, future: Any) -> Any:
+def _analyse(
+    function: Callable[..., Any], options: dict[str, Any], coded: list[str], rows: Any, future: Any
+) -> Any:
+    rows = rows.astype(dict.fromkeys(coded, "category"))
     return function(rows, **options, **({} if future is None else {"future_exog": future}))
 
 
@@ -230,4 +239,5 @@ def _tables(analysis: Analysis, layout: Layout, empty: list[Any], rows: Any) -> 
     if future is not None and future.empty:  # every series here then fails for want of a future
         future = rows.iloc[:1]
     result = analysis(rows, future)
-    return [_with_text(table, layout) for table in (result.to_frame(), result.status)]
+    pairs = zip((result.to_frame(), result.status), empty, strict=True)
+    return [_with_text(table.reindex(columns=like.columns), layout) for table, like in pairs]

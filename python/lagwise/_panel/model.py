@@ -130,9 +130,12 @@ class PanelModel(PanelResult["Model | Ensemble"]):
         Ensembles have a row for each member, with its weight.
         """
         history, blank = self._history, self._method.columns(self._panel.observed.regressor_names)
+        tables = [(series, *fitted.table(history.take(series))) for series, fitted in self._groups]
+        # Categories and holidays have the columns that the data give them.
+        own = {x for *_, t in tables for x in t if x not in blank and not np.isnan(t[x]).all()}
+        blank |= dict.fromkeys(sorted(own), np.empty(0))
         owners, parts = [np.empty(0, np.int64)], {name: [column] for name, column in blank.items()}
-        for series, fitted in self._groups:
-            rows, table = fitted.table(history.take(series))
+        for series, rows, table in tables:
             owners.append(series[rows])
             for name, pieces in parts.items():
                 pieces.append(table[name] if name in table else np.full(len(rows), np.nan))

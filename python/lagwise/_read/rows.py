@@ -20,7 +20,7 @@ from lagwise._read.numerals import text_of
 from lagwise._read.row_times import row_times, timed_rows
 from lagwise._read.table import Options, Table, blank, listed
 from lagwise._read.time_columns import time_columns
-from lagwise._read.values import not_a_number, numbers_in
+from lagwise._read.values import categories_in, not_a_number, numbers_in
 from lagwise._types import Floats, Ints
 
 _COMBINATIONS = ("first", "last", "mean", "sum")
@@ -70,7 +70,13 @@ class Rows:
         """
         table, length = self.table, len(self.table.cells)
         numbers = [self._numbers(columns, series)]
-        numbers += [self._numbers([x] * len(columns), series) for x in regressors]
+        texts = {}  # the categories of each column that holds their codes
+        for j, name in enumerate(regressors, 1):
+            if coded := categories_in(table, name):
+                numbers.append(np.tile(coded[0], len(columns)))
+                texts[j] = coded[1]
+            else:
+                numbers.append(self._numbers([name] * len(columns), series))
         if np.isnan(numbers[0]).all():
             raise InputError(f"{listed(columns)} has no values: check the file, and value=...")
         times, zone = in_zone(self.times, series[:length], table)
@@ -83,8 +89,12 @@ class Rows:
             series, times, rows, *numbers = (x[~skipped] for x in (series, times, rows, *numbers))
         later = (series[1:] == series[:-1]) & (times[1:] > times[:-1])
         if not (later | (series[1:] > series[:-1])).all():
-            series, times, numbers = self._sorted(series, times, numbers, rows % length)
+            series, times, numbers = self._sorted(
+                series, times, numbers, rows % length, list(texts)
+            )
         found = pd.DataFrame(dict(enumerate(numbers)), self._index(times, zone), copy=False)
+        for j, categories in texts.items():
+            found[j] = pd.Categorical.from_codes(found[j].fillna(-1).astype(int), categories)
         if (table.across or self.time_columns[1:]) and not regressors:
             # Such a form has a place for each part of a year or a day before its value is known.
             values = found[0].groupby(series)
@@ -94,7 +104,9 @@ class Rows:
                 return series[~ahead], found[~ahead]
         return series, found
 
-    def _sorted(self, series: Ints, times: Any, numbers: list[Floats], rows: Ints) -> Any:
+    def _sorted(
+        self, series: Ints, times: Any, numbers: list[Floats], rows: Ints, coded: list[int]
+    ) -> Any:
         order, repeated = time_order(series, times)
         if (np.diff(order)[np.diff(series[order]) == 0] < 0).any():
             if self.times.dated and repeated.mean() < 0.25:
@@ -102,7 +114,7 @@ class Rows:
             self.table.notes.append("Sorted the rows into time order.")
         series, times, numbers = series[order], times[order], [x[order] for x in numbers]
         if repeated.any():
-            numbers = self._merged(numbers, ~repeated, series, rows[order])
+            numbers = self._merged(numbers, ~repeated, series, rows[order], coded)
         return series[~repeated], times[~repeated], numbers
 
     def _check_sequence(self, rows: Ints, series: Ints) -> None:
@@ -138,7 +150,9 @@ class Rows:
             raise error_at(rows[0])
         self.failures.update(zip(codes, map(error_at, rows[first]), strict=True))
 
-    def _merged(self, numbers: list[Floats], first: Any, series: Ints, rows: Ints) -> list[Floats]:
+    def _merged(
+        self, numbers: list[Floats], first: Any, series: Ints, rows: Ints, coded: list[int]
+    ) -> list[Floats]:
         """One value for each run of rows that share a time."""
         if (rule := self.table.options.duplicates) is not None:
             count = plural(int((~first).sum()), "row")
@@ -147,6 +161,8 @@ class Rows:
             merged = groups.sum(min_count=1) if rule == "sum" else groups.agg(rule)
             if rule == "sum":  # a price does not add up as sales do
                 merged.iloc[:, 1:] = groups.mean().iloc[:, 1:]
+            if coded and rule in ("sum", "mean"):  # nor has a category a mean
+                merged[coded] = groups.first()[coded]
             return list(merged.to_numpy().T)
         same = ~np.any([differs(x[1:], x[:-1]) for x in numbers], axis=0)
         clashes = ~first[1:] & ~same

@@ -11,9 +11,11 @@ import numpy as np
 from lagwise._checks import InputError, plural
 from lagwise._read.date_text import folded, role_of
 from lagwise._read.numerals import FLAG, Numeral, is_missing, numeral, text_of
-from lagwise._read.table import NUMBER, Table, counts_rows, listed
+from lagwise._read.table import NUMBER, WORDS, Table, counts_rows, kind_of, listed
 from lagwise._types import Floats
 
+#: Other marks of a missing number, such as "none" and "-", may well name a category.
+_NO_CATEGORY = ("na", "n/a", "#n/a", "nan", "null")
 _NOTHING = Numeral(np.nan, np.nan)
 #: Numbers that many agencies write where they have no value.
 _SENTINELS = (-99.9, -99.99, -999, -999.9, -999.99, -9999, -99999)
@@ -51,8 +53,7 @@ def _is_bookkeeping(table: Table, column: str) -> bool:
 def numbers_in(table: Table, column: str) -> Floats:
     """A column's numbers: NaN for the usual marks and `missing`, infinity for other text."""
     missing, cells = table.options.missing, table.cells[column]
-    several = isinstance(missing, list | tuple | set)
-    marks = {text_of(mark) for mark in (missing if several else [missing])}
+    marks = _marks(missing)
     numeric = cells.dtype.kind in "fiu"
     values: Floats = cells.to_numpy(np.float64) if numeric else _written(table, column, marks)
     # A code is as exact as its column: in 32 bits, -999.9 is -999.900024.
@@ -64,6 +65,23 @@ def numbers_in(table: Table, column: str) -> Floats:
     if cells.dtype.kind == "f":
         codes += [float(mark) for mark in marks & {"inf", "-inf"}]
     return np.where(np.isin(values, np.array(codes, precision)), np.nan, values)
+
+
+def categories_in(table: Table, column: str) -> tuple[Floats, Any] | None:
+    """A column's codes and categories; None if most of its distinct cells are numbers."""
+    if table.cells[column].dtype.kind in "fiubM":
+        return None
+    (codes, texts), marks = table.texts(column), _marks(table.options.missing)
+    kinds = [kind_of(text) for text in texts if text not in marks]
+    if WORDS not in kinds or kinds.count(WORDS) < kinds.count(NUMBER):
+        return None
+    known = np.array([text not in marks and folded(text) not in _NO_CATEGORY for text in texts])
+    return np.where(known, known.cumsum() - 1.0, np.nan)[codes], texts[known]
+
+
+def _marks(missing: Any) -> set[str]:
+    several = isinstance(missing, list | tuple | set)
+    return {text_of(mark) for mark in (missing if several else [missing])}
 
 
 def _written(table: Table, column: str, marks: set[str]) -> Floats:

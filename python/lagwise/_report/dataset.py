@@ -34,11 +34,14 @@ class Dataset:
     threads: int | None = None
     #: The series that could not be read, and why.
     unread: Sequence[tuple[Any, Any]] = ()
+    holidays: Any = None
 
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
         """The library's function of this name, in its form for one series or for many."""
         if self.exog is not None and name != "find_anomalies":
             options["exog"] = self.exog
+        if self.holidays is not None and name != "find_anomalies":
+            options["holidays"] = self.holidays
         if self.id is not None:
             options["threads"] = self.threads
         call = getattr(lw if self.id is None else lw.panel, name)
@@ -47,7 +50,7 @@ class Dataset:
     def typical(self) -> Observed:
         """The series; of many, one of middling length."""
         if self.id is None:
-            return observe(self.data, **self.dates)
+            return observe(self.data, **self.dates).observing(self.holidays)
         sizes = self.data.groupby("unique_id", sort=False).size().sort_values(kind="stable")
         some = sizes.index[len(sizes) // 2 :][:20]
         panel = observe_panel(self.data[self.data["unique_id"].isin(some)], **self.dates)

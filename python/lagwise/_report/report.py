@@ -28,6 +28,7 @@ def report(
     level: Levels = (80, 95),
     exog: Any = None,
     future_exog: Any = None,
+    holidays: Any = None,
     gaps: Gaps = None,
     freq: Freq = None,
     title: str | None = None,
@@ -46,7 +47,7 @@ def report(
     steps : int, optional
         By default a season or two of the calendar's, and at most half the series' length;
         with regressors, it must match `future_exog`.
-    period, level, exog, future_exog, gaps, freq
+    period, level, exog, future_exog, holidays, gaps, freq
         As for `forecast`. The regressors enter the forecast, its backtest and the best model.
     title : str, optional
         By default the series' name.
@@ -64,7 +65,9 @@ def report(
     """
     target, file = checked_path(path), getattr(y, "attrs", {}).get("file")
     check_outputs(file, target)
-    dataset = Dataset(y, {"gaps": gaps, "freq": freq}, Path(file or "").name, exog)
+    dataset = Dataset(
+        y, {"gaps": gaps, "freq": freq}, Path(file or "").name, exog, holidays=holidays
+    )
     page = series_page(dataset, dataset.steps(steps), period, level, future_exog, title)
     write_atomically(target, page.html().encode())
     return target

@@ -14,6 +14,7 @@ import lagwise as lw
 from lagwise._checks import plural
 from lagwise._explore.common import in_words
 from lagwise._explore.periods import Period
+from lagwise._input.categories import decoded
 from lagwise._input.observed import Observed
 from lagwise._input.regressors import with_regressors
 from lagwise._report.pages import Chart, Section, Table, cells, sentence, time_cells
@@ -40,14 +41,17 @@ class Study:
         """The study of a series' last `MOST_STUDIED` values."""
         length = len(observed.values)
         start = max(length - MOST_STUDIED, 0)
-        recent = with_regressors(observed, exog).cut(start, length)._replace(name=None)
-        table = dict(zip(recent.regressor_names, recent.batch.regressors.T, strict=True))
+        recent = (
+            with_regressors(observed, exog, optional=True).cut(start, length)._replace(name=None)
+        )
+        table = decoded(recent.regressor_names, recent.batch.regressors)
         return cls(recent, table or None, period, dates)
 
     @property
     def options(self) -> dict[str, Any]:
         """For the calls that fit models."""
-        return {"exog": self.exog, "period": self.period, **self.dates}
+        holidays = self.series.calendar.holidays
+        return {"exog": self.exog, "holidays": holidays, "period": self.period, **self.dates}
 
     def sections(self) -> dict[str, Section]:
         """Every section, by title. One that the series cannot carry says why."""

@@ -11,6 +11,7 @@ from lagwise._calendar.frequency import Frequency
 from lagwise._calendar.grid import GAP_RULES, Grid
 from lagwise._calendar.stored import calendar_from_json, calendar_to_json, plain, require
 from lagwise._checks import InputError
+from lagwise._input.categories import Regressor, categories_of, is_optional
 from lagwise._input.observed import Observed
 from lagwise._input.series import gap_rule
 from lagwise._storage.arrays import array_from_json, array_to_json
@@ -23,6 +24,8 @@ def observed_to_json(observed: Observed) -> dict[str, Any]:
     return {
         "name": plain(observed.name),
         "regressor_names": observed.regressor_names,
+        "categories": [*map(categories_of, observed.regressor_names)],
+        "optional": any(map(is_optional, observed.regressor_names)),
         "gaps": None if observed.gaps is None else GAP_RULES[observed.gaps],
         "failures": {str(i): why for i, why in observed.failures.items()},
         "calendar": calendar_to_json(observed.calendar),
@@ -33,13 +36,22 @@ def observed_to_json(observed: Observed) -> dict[str, Any]:
 def observed_from_json(saved: Any, size: int = 1) -> Observed:
     values, regressors = array_from_json(saved["values"]), array_from_json(saved["regressors"])
     batch = Batch(values, array_from_json(saved["offsets"], "i8"), regressors)
-    names, n = tuple(map(str, saved["regressor_names"])), batch.offsets[size]
+    names, n = _regressor_names(saved), batch.offsets[size]
     require([x.shape for x in batch] == [(n,), (size + 1,), (n, len(names))], "data")
     require(batch.offsets[0] == 0 and (batch.lengths >= 0).all(), "data")
+    for codes, categories in zip(regressors.T, map(categories_of, names), strict=True):
+        require(categories is None or ~((codes < 0) | (codes >= len(categories))), "categories")
     failures = {int(i): str(why) for i, why in saved["failures"].items()}
     require([0 <= i < size for i in failures], "failures")
     calendar, gaps = calendar_from_json(saved["calendar"], batch.lengths), gap_rule(saved["gaps"])
     return Observed((batch,), calendar, plain(saved["name"]), names, gaps, failures)
+
+
+def _regressor_names(saved: Any) -> tuple[str, ...]:
+    names, optional = saved["regressor_names"], saved.get("optional", False)
+    require(isinstance(optional, bool), "regressors")
+    pairs = zip(names, saved.get("categories", [None] * len(names)), strict=True)
+    return tuple(Regressor(str(name), x and [*map(str, x)], optional) for name, x in pairs)
 
 
 def panel_to_json(panel: Panel) -> dict[str, Any]:

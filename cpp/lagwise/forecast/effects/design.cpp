@@ -150,6 +150,8 @@ void Design::add_regressor(Table<const double> regressors, size_t j) {
   for (const Position lag : {Position{1}, Position{2}, lanes_.count > 1 ? lanes_.count : 3}) {
     columns_.push_back({j, x, kVariant, lag});
   }
+  if (lanes_.season > 3 && lanes_.season <= 7)
+    columns_.push_back({j, x, kVariant, lanes_.season * lanes_.count});
   for (const Values* cycle : cycles_) columns_.push_back({j, x, kVariant, 0, 0, 0, cycle});
 }
 

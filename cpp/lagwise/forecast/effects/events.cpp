@@ -58,7 +58,7 @@ class Search {
       : drivers_(drivers),
         effects_(effects),
         data_(drivers, effects),
-        almanac_(data_.first - 8, drivers.days.back() + 15, drivers.holidays),
+        almanac_(data_.first - 8, drivers.days.back() + kDaysAfterEaster + 15, drivers.holidays),
         taken_(data_.unit_of(drivers.days.back()) + 1) {}
 
   void run() {
@@ -178,12 +178,11 @@ class Search {
     }
     const Estimate common = estimate(all);
     if (common.precision == 0) return;
-    const double between = std::max(
-        std::pow(common.spread, 2) - (static_cast<double>(all.size()) / common.precision / 2), 0.0);
+    const double between =
+        std::max(std::pow(common.spread, 2) - (common.count / common.precision / 2), 0.0);
     const double mean = common.evidence > (offset == 0 ? 1 : 3) ? common.size : 0;
     for (const Rule& rule : rules) {
       const Units& units = units_of(rule);
-      if (units.empty()) continue;
       Estimate own = estimate(units);
       if (own.evidence < kNeighbourPenalty + (offset == 0 ? 0 : 2)) {
         own = estimate(units, common.towards_quietest);
@@ -225,8 +224,9 @@ class Search {
         write(at - days.begin(), found);
       }
     }
-    if (named) effects_.patterns.push_back((data_.span > 1 ? "the week of " : "") + rule.name());
-    if (rule.anchor == Anchor::bridge) return;
+    if (named && found.count > 0)
+      effects_.patterns.push_back((data_.span > 1 ? "the week of " : "") + rule.name());
+    if (rule.anchor == Anchor::bridge || found.count == 0) return;
     for (const int side : {-1, 1}) {
       // The next day that has been observed: a shop may have been closed in between.
       Rule next = rule;

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from lagwise._models.terms.categories import Categories
 from lagwise._models.terms.events import Event
 from lagwise._models.terms.fourier import Fourier
+from lagwise._models.terms.holiday_effects import HolidayEffects
 from lagwise._models.terms.term import Term, Terms
 
 #: Every kind of term that a model can be given.
-KINDS: tuple[type[Term], ...] = (
-    Event,
-    Fourier,
-)
+KINDS: tuple[type[Term], ...] = (Categories, Event, Fourier, HolidayEffects)
 
 
 def terms_to_json(terms: Terms) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
 import numpy as np
 
 from lagwise._batch.batch import ranges
+from lagwise._input.categories import categories_of
 from lagwise._models.calendars import Calendars
 from lagwise._types import Floats, Ints
 
@@ -59,21 +60,29 @@ MOST_COLUMNS = 1000
 
 @dataclass(frozen=True)
 class Regressors:
-    """The user's own columns. Their values are data, so they come with the rows."""
+    """The user's own columns of numbers. Their values are data, so they come with the rows."""
 
     kind: ClassVar[str] = "regressors"
     labels: tuple[str, ...]
+    #: Their places among the regressors; None if they are all of them.
+    places: tuple[int, ...] | None = None
 
     @classmethod
     def checked(cls, labels: Any) -> Self:
-        return cls(tuple(map(str, labels)))
+        places = tuple(j for j, label in enumerate(labels) if categories_of(label) is None)
+        numbers = tuple(str(labels[j]) for j in places)
+        return cls(numbers, None if len(places) == len(labels) else places)
 
     @property
     def names(self) -> list[str]:
         return list(self.labels)
 
     def columns(self, rows: Rows) -> Floats:
-        return rows.regressors
+        return (
+            rows.regressors
+            if self.places is None
+            else rows.regressors.take(np.array(self.places, np.int64), axis=1)
+        )
 
     def shifted(self, steps: int) -> Self:
         return self
