@@ -28,6 +28,10 @@ def times(ax: Axes, labels: Any, start: int = 0) -> Floats:
             index = index.to_timestamp()
         elif index.inferred_type in ("date", "datetime"):
             index = pd.DatetimeIndex(index)
+        if getattr(ax, "freq", None) and isinstance(index, pd.DatetimeIndex):
+            # pandas has drawn here: in numbered periods of the local clock, and with fixed limits.
+            ax.set_autoscalex_on(True)
+            return np.asarray(ax.convert_xunits(index.tz_localize(None)), dtype=np.float64)
         if isinstance(index, pd.DatetimeIndex) and index.tz is not None:
             return _dates(ax, index.tz_convert(None).to_numpy(), index.tz)
         values = index.to_numpy()

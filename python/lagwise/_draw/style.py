@@ -20,13 +20,22 @@ WIDTH = 9.0  # inches
 OFF_SCREEN = ContextVar("OFF_SCREEN", default=False)
 
 
+class _ShownOnce(Figure):
+    def _repr_mimebundle_(self, **_: Any) -> None:
+        """A notebook shows a cell's value and then every open figure, so the first closes it."""
+        import matplotlib.pyplot as plt
+
+        if "inline" in plt.get_backend():
+            plt.close(self)
+
+
 def new_figure(height: float) -> Figure:
     """An empty figure of the standard width."""
     if OFF_SCREEN.get():
         return Figure((WIDTH, height), layout="constrained")
     import matplotlib.pyplot as plt
 
-    return plt.figure(figsize=(WIDTH, height), layout="constrained")
+    return plt.figure(figsize=(WIDTH, height), layout="constrained", FigureClass=_ShownOnce)
 
 
 def axes(ax: Axes | None, height: float = 3.8) -> Axes:

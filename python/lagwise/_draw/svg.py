@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator
 from matplotlib.figure import Figure
@@ -20,9 +20,6 @@ from lagwise._draw import style
 _PHONE_WIDTH = 4.4  # inches
 # Text stays text, which is smaller and quicker; a fixed salt makes equal plots equal files.
 _SETTINGS: Any = {
-    "figure.autolayout": False,
-    "figure.constrained_layout.use": False,
-    "text.usetex": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "lagwise",
     "font.family": "sans-serif",
@@ -33,7 +30,8 @@ _settings_in_use = threading.Lock()
 
 def render(draw: Callable[[], Any]) -> tuple[bytes, bytes]:
     """What `draw` plots, at full width, and laid out again for a phone."""
-    with _settings_in_use, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+    look = matplotlib.style.context(["default", _SETTINGS])  # the user's may not suit the page
+    with _settings_in_use, look, warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # such as ticks that a constant leaves no room
         token = style.OFF_SCREEN.set(True)
         try:
