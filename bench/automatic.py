@@ -1,5 +1,6 @@
 """The automatic calls beside the peers' searches, and the cost of starting up."""
 
+import itertools
 import subprocess
 import sys
 from functools import partial
@@ -13,7 +14,7 @@ from statsforecast.models import AutoARIMA
 
 import lagwise as lw
 from competitions import load, monthly
-from timing import Table, best_time, duration, one_core
+from timing import Table, best_time, duration, one_core, print_table
 
 
 def no_worse(series):
@@ -72,6 +73,9 @@ def per_series():
         for (name, call), target in zip(calls.items(), targets, strict=True):
             case, ours = f"`{name}`, {len(sample)} {kind}", partial(each, call, sample)
             table.add(case, ours, peers, target=target, agree=no_worse(sample))
+            if (name, kind) == ("auto_arima", "monthly"):
+                alone = {"statsforecast": peers["statsforecast"]}
+                table.add(case, ours, alone, target=80, agree=no_worse(sample))
     table.print()
 
 
@@ -90,6 +94,32 @@ def backtesting():
         ),
     )
     table.print()
+
+
+def quarter_hours(weekends, missing):
+    """Two months of load with a daily shape and AR(1) noise, and this share of values missing."""
+    t = np.arange(61 * 96)
+    quiet = weekends * (t // 96 % 7 > 4)
+    y = 100 + 30 * np.sin(2 * np.pi * t / 96) * (1 - 0.7 * quiet) - 20 * quiet
+    y += 2 * lw.Process([0.7]).simulate(len(t), seed=0)
+    y[[1000, 3000]] += 25
+    y[np.random.default_rng(0).random(len(t)) < missing] = np.nan
+    return pd.Series(y, pd.date_range("2024-01-01", periods=len(t), freq="15min"))
+
+
+def long_seasons():
+    """Each search as a multiple of one fit to the same series."""
+    airline, rows = partial(lw.fit, order=(0, 1, 1), seasonal_order=(0, 1, 1, 96)), []
+    for weekends, missing in itertools.product((False, True), (0, 0.002, 0.02)):
+        y = quarter_hours(weekends, missing)
+        with one_core():
+            fit, *searches = (
+                best_time(partial(call, y)) for call in (airline, lw.auto_arima, lw.find_anomalies)
+            )
+        name = f"{'A day and a week' if weekends else 'A day'}, {missing:.1%} missing"
+        rows.append([name, str(fit), *(f"{t} ({t.seconds / fit.seconds:.0f})" for t in searches)])
+    header = ["Seasons and gaps", "Airline model at period 96", "`auto_arima`", "`find_anomalies`"]
+    print_table("Two months of 15-minute data (in brackets, fits; target 50)", header, rows)
 
 
 def starting_up():
@@ -116,4 +146,5 @@ def starting_up():
 def main():
     per_series()
     backtesting()
+    long_seasons()
     starting_up()

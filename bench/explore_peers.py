@@ -93,6 +93,7 @@ def correlations(y, lags):
     yield Case("ccf", lambda: lw.ccf(y, y, lags).values[lags:], {
         "statsmodels": lambda: stattools.ccf(y, y, adjusted=False, nlags=lags + 1),
     })  # fmt: skip
+    yield Case("ccf, prewhitened", lambda: lw.ccf(y, y, lags, prewhiten=True), {})
     yield Case("mutual_information", lambda: lw.mutual_information(y, lags), {})
 
 
@@ -141,6 +142,9 @@ def tests(y, lags):
         "statsmodels": lambda: stattools.adfuller(y)[0],
         "tsecon": lambda: tsecon.adf(array(y))["statistic"],
     } if len(y) <= LONGEST_REGRESSION else {})  # fmt: skip
+    yield Case("phillips_perron", lambda: lw.phillips_perron(y, lags=lags).statistic, {
+        "tsecon": lambda: tsecon.phillips_perron(array(y), lags=lags)["stat"],
+    })  # fmt: skip
     yield Case("kpss", lambda: lw.kpss(y).statistic, {
         "statsmodels": lambda: stattools.kpss(y)[0],
         "tsecon": lambda: tsecon.kpss(array(y))["statistic"],
@@ -169,6 +173,9 @@ def decisions(y, period):
     yield Case("nsdiffs", lambda: lw.nsdiffs(y, period), {
         "tsecon": lambda: tsecon.nsdiffs(array(y), period)["d"],
         "coreforecast": lambda: differences.num_seas_diffs(array(y), period),
+    }, operator.eq)  # fmt: skip
+    yield Case("nsdiffs, ocsb", lambda: lw.nsdiffs(y, period, test="ocsb"), {
+        "pmdarima-rs": lambda: pmdarima_rs.nsdiffs(array(y), period, test="ocsb"),
     }, operator.eq)  # fmt: skip
     yield Case("find_periods", lambda: lw.find_periods(y), {
         "coreforecast": lambda: (find_season_length(array(y), 2 * period - 1),),

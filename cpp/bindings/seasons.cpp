@@ -1,6 +1,7 @@
 #include "lagwise/explore/seasons.hpp"
 
 #include "bindings/calls.hpp"
+#include "lagwise/explore/calendar_period.hpp"
 #include "lagwise/explore/guerrero.hpp"
 #include "lagwise/explore/periods.hpp"
 #include "lagwise/explore/stl.hpp"
@@ -66,6 +67,9 @@ void bind_seasons(py::module_& module) {
     const Floats season =
         filled(values.size(), [&](Output out) { share = stiff_season(values, period, out); });
     return py::make_tuple(season, share);
+  });
+  module.def("season_log_pvalue", [](const Floats& y, size_t period) {
+    return without_gil([&, values = view(y)] { return season_log_pvalue(values, period); });
   });
   module.def("seasonal_differences", &given_period<std::int64_t, needs_seasonal_difference>);
   module.def("box_cox_lambdas", &given_period<double, guerrero_lambda>);

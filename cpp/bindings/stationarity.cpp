@@ -1,9 +1,11 @@
 #include <pybind11/stl.h>
 
+#include <array>
 #include <cfenv>
 #include <tuple>
 
 #include "bindings/calls.hpp"
+#include "lagwise/arima/roots.hpp"
 #include "lagwise/explore/differences.hpp"
 #include "lagwise/explore/shifts.hpp"
 #include "lagwise/explore/tails.hpp"
@@ -32,11 +34,32 @@ Integers needed(const Floats& values, const Integers& offsets, const Integers& s
   });
 }
 
+// For each row of coefficients, whose `degrees` are p, q, P and Q: the three margins of the plain
+// part, then those of the seasonal part.
+Floats margins(const Floats& coefficients, const Integers& degrees) {
+  const Table<const double> rows = table(coefficients);
+  const Settings degree(degrees, 4 * rows.rows);
+  Floats result = empty(rows.rows, 6);
+  const Output out = writable(result);
+  without_gil([&] {
+    for (size_t i = 0; i < 2 * rows.rows; ++i) {
+      const size_t first = i % 2 == 0 ? 0 : degree[(2 * i) - 2] + degree[(2 * i) - 1];
+      const size_t p = degree[2 * i], q = degree[(2 * i) + 1];
+      require(first + p + q <= rows.columns, "too few coefficients");
+      const Input part = rows[i / 2].subspan(first);
+      const auto [ar, ma, pair] = root_margins(part.first(p), part.subspan(p, q));
+      std::ranges::copy(std::array{ar, ma, pair}, out.subspan(3 * i).begin());
+    }
+  });
+  return result;
+}
+
 // The position, size and score of each.
-auto shifts(const Floats& x, const Floats& time, bool trend) {
+auto shifts(const Floats& x, const Floats& time, bool trend, const std::vector<size_t>& suspected) {
   const Input values = view(x), times = view(time);
   std::vector<std::tuple<size_t, double, double>> found;
-  for (const Shift& shift : without_gil([&] { return find_shifts(values, times, trend); })) {
+  for (const Shift& shift :
+       without_gil([&] { return find_shifts(values, times, trend, suspected); })) {
     found.emplace_back(shift.position, shift.size, shift.score);
   }
   return found;
@@ -57,6 +80,11 @@ Floats filled_finite(size_t size, const Fill& fill) {
 
 void bind_stationarity(py::module_& module) {
   module.def("dickey_fuller", &test<dickey_fuller>);
+  module.def("phillips_perron", &test<phillips_perron>);
+  module.def("ocsb", [](const Floats& y, size_t period) {
+    return without_gil([&, values = view(y)] { return ocsb(values, period).statistic; });
+  });
+  module.def("root_margins", &margins);
   module.def("kpss", &test<kpss>);
   module.def("kpss_tail", &kpss_tail);
   module.def("differences_needed", &needed);

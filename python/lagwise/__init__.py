@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from lagwise._explore.spectrum import welch as welch
     from lagwise._explore.stationarity import adf as adf
     from lagwise._explore.stationarity import kpss as kpss
+    from lagwise._explore.stationarity import phillips_perron as phillips_perron
     from lagwise._explore.uneven import lomb_scargle as lomb_scargle
     from lagwise._forecast.automatic import forecast as forecast
     from lagwise._forecast.ensemble import Ensemble as Ensemble
@@ -76,7 +77,7 @@ _NAMES = {
     "_explore.periods": ("find_periods",),
     "_explore.decomposition": ("Decomposition", "decompose"),
     "_explore.hypotheses": ("TestResult", "heteroscedasticity", "jarque_bera", "ljung_box"),
-    "_explore.stationarity": ("adf", "kpss"),
+    "_explore.stationarity": ("adf", "kpss", "phillips_perron"),
     "_explore.breaks": ("Breaks", "find_breaks"),
     "_explore.identification": ("Identification", "identify"),
     "_arima.process": ("Process",),

@@ -103,8 +103,8 @@ def seasons(
 ) -> Axes:
     """Draw the seasons of a series on top of each other.
 
-    Years start in January, weeks on Monday and days at midnight. Of more than 150 seasons, an
-    even sample is drawn, with the mean of all.
+    Years start in January, weeks on Monday and days at midnight; the colour bar names them. Of
+    more than 150 seasons, an even sample is drawn, with the mean of all.
 
     Parameters
     ----------
@@ -132,32 +132,44 @@ def seasons(
     season, length = one_period(observed, period), len(observed.values)
     if not 2 <= season <= length:
         raise InputError(f"period must be from 2 to the length of y, {length:,}, not {season:,}")
-    start, phases = _calendar_phases(observed, season)
+    start, phases, form = _calendar_phases(observed, season)
+    # A year of 52.18 weeks begins at the nearest week, so that the seasons do not drift.
+    exact = min(observed.periods or (), key=lambda x: abs(x - season)) if form else season
     lead = -start % season
-    padded = np.pad(observed.values, (lead, -(lead + length) % season), constant_values=np.nan)
-    return draw_seasons(padded.reshape(-1, season), phases, name=observed.name, ax=ax)
+    firsts = np.round(np.arange(0, lead + length - 0.5, exact)).astype(np.int64)
+    padded = np.pad(observed.values, (lead, season), constant_values=np.nan)
+    table, names = padded[firsts[:, None] + np.arange(season)], None
+    if form:  # A year is named from its middle, as its first week may begin in December.
+        at = firsts - lead + (season // 2 if form == "%Y" else 0)
+        names = _dates(observed, length)[at.clip(0, length - 1)].strftime(form).tolist()
+    return draw_seasons(table, phases, names, name=observed.name, ax=ax)
 
 
-def _calendar_phases(observed: Observed, season: int) -> tuple[int, list[str] | None]:
-    """Where the first whole year, week or day starts, and the names of its steps."""
-    if season not in (observed.periods or ()) or season > _LONGEST_NAMED_SEASON:
-        return 0, None
-    import pandas as pd
-
-    labels = pd.Index(observed.labels(0, season + 1))
-    if isinstance(labels, pd.PeriodIndex):
-        labels = labels.to_timestamp()
-    if not isinstance(labels, pd.DatetimeIndex):
-        return 0, None
-    days, dates = (labels[-1] - labels[0]) / pd.Timedelta(days=1), labels[:-1]
-    clock = dates.hour / 24 + dates.minute / 1440
+def _calendar_phases(observed: Observed, season: int) -> tuple[int, list[str] | None, str | None]:
+    """Where the first whole year, week or day starts, its steps' names, and its own format."""
+    if season not in map(round, observed.periods or ()) or season > _LONGEST_NAMED_SEASON:
+        return 0, None, None
+    if (labels := _dates(observed, season + 1)) is None:
+        return 0, None, None
+    days, dates = (labels[-1] - labels[0]).total_seconds() / 86_400, labels[:-1]
+    clock, own = dates.hour / 24 + dates.minute / 1440, "%Y-%m-%d"
     if 360 < days < 370:
-        rank, form = dates.day_of_year + clock, "%b"
+        rank, form, own = dates.day_of_year + clock, "%b", "%Y"
     elif 6.5 < days < 7.5:
         rank, form = dates.day_of_week + clock, "%a" if season in (5, 6, 7, 168) else "%a %H:%M"
     elif 0.9 < days < 1.1:
         rank, form = clock, "%H:%M"
     else:
-        return 0, None
+        return 0, None, None
     start = int(np.argmin(rank))
-    return start, np.roll(dates.strftime(form), -start).tolist()
+    return start, np.roll(dates.strftime(form), -start).tolist(), own
+
+
+def _dates(observed: Observed, count: int) -> Any:
+    """The first labels as a DatetimeIndex; None if they are not dates."""
+    import pandas as pd
+
+    labels = pd.Index(observed.labels(0, count))
+    if isinstance(labels, pd.PeriodIndex):
+        labels = labels.to_timestamp()
+    return labels if isinstance(labels, pd.DatetimeIndex) else None

@@ -6,7 +6,7 @@ import dense
 import lagwise as lw
 from lagwise import _core
 from lagwise._batch.batch import Batch
-from shapes import T, dated, load, noise
+from shapes import SEASON, T, dated, load, noise
 
 SEASONAL = lw.Process(ma=[-0.4], seasonal_ma=[-0.6], d=1, D=1, period=12)
 FADING = {"spike": 0.0, "level shift": 1.0, "temporary change": 0.7}
@@ -130,3 +130,17 @@ def test_counts_have_the_same_anomalies_in_any_units():
 )
 def test_false_alarms_without_a_season(clean):
     assert lw.panel.find_anomalies(clean).to_frame()["unique_id"].nunique() <= 20
+
+
+def test_a_shift_that_the_model_takes_for_persistence_is_found():
+    process = lw.Process([0.9], ma=[-0.6], seasonal_ma=[-0.9], D=1, period=12)
+    series = [
+        SEASON[:192] + process.simulate(192, seed=i) - 4.5 * (T[:192] >= 169) for i in range(60)
+    ]
+    table = lw.panel.find_anomalies(series, period=12).to_frame()
+    assert ((table["ds"] == 169) & (table["kind"] == "level shift")).sum() >= 45
+
+
+def test_the_seat_belt_law_is_found(classics):
+    found = lw.find_anomalies(classics["uk_driver_deaths_log"]["y"], period=12)
+    assert (found.index.tolist(), found.kind.tolist()) == ([169], ["level shift"])

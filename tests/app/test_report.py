@@ -83,3 +83,9 @@ def test_numbers_get_the_decimals_that_tell_them_apart():
     assert cells([1234.56, np.nan, np.inf]) == ["1,235", "–", "∞"]
     assert cells([1e9 + 0.25, 1e9 + 2.5]) == ["1,000,000,000.2", "1,000,000,002.5"]
     assert cells([1.5e-9]) == ["1.5e-09"]
+
+
+def test_a_cycle_is_not_reported_as_a_season():
+    page = report(lw.datasets.load("sunspots"), "r.html").read_text("utf-8")
+    assert "Is there a season? No, but a cycle of about 11 steps." in page
+    assert "repeat every" not in page

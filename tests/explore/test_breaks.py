@@ -4,6 +4,7 @@ import pytest
 from scipy import signal
 
 import lagwise as lw
+from lagwise import _core
 
 T = np.arange(200)
 NOISE = np.random.default_rng(0).normal(size=(100, 200))
@@ -144,3 +145,28 @@ def test_a_staircase_is_neither_a_season_nor_a_trend(steps, width, height):
 )
 def test_a_season_with_sharp_edges_is_no_staircase(pattern):
     assert np.mean([len(lw.find_breaks(y + pattern)) > 0 for y in NOISE]) <= 0.05
+
+
+@pytest.mark.parametrize("n", [200, 1000])
+@pytest.mark.parametrize("period", [2 * np.pi, 12, 12.5, 20, 31.4, 125.7, 400])
+@pytest.mark.parametrize("harmonic", [0, 0.5])
+def test_a_noiseless_wave_has_only_the_step_that_it_was_given(n, period, harmonic):
+    angle = 2 * np.pi * np.arange(n) / period
+    wave = np.sin(angle) + harmonic * np.sin(2 * angle) * (period > 10)
+    assert len(lw.find_breaks(wave)) == 0
+    found = lw.find_breaks(wave + 3 * (np.arange(n) >= 110))
+    assert (found.positions.tolist(), found.size) == ([110], pytest.approx([3], rel=0.1))
+
+
+def test_a_change_in_the_noise_vouches_for_a_small_shift_beside_it():
+    vouched = alone = 0
+    for y in NOISE * np.where(T < 60, 2.5, 1) + 1.6 * (T < 60) + 0.05 * NOISE[::-1].cumsum(axis=1):
+        vouched += "level" in lw.find_breaks(y, period=1).kind
+        alone += bool(_core.find_shifts(y, T * 1.0, True, []))
+    assert vouched >= alone + 5
+
+
+@pytest.mark.parametrize(("name", "position"), [("uk_driver_deaths_log", 169), ("la_ozone", 60)])
+def test_famous_interventions_are_found(classics, name, position):
+    found = lw.find_breaks(dated(classics[name]["y"], "MS"))
+    assert found.positions[np.equal(found.kind, "level")] == pytest.approx([position], abs=1)

@@ -12,6 +12,7 @@ from statsmodels.tsa import stattools
 import lagwise as lw
 from lagwise._batch.batch import Batch
 from lagwise._explore import batched
+from shapes import dated, noise
 
 seeds = st.integers(0, 2**32 - 1)
 
@@ -179,3 +180,34 @@ def test_mutual_information_band_holds_for_independent_values():
     assert (
         0.03 < np.mean([len(lw.mutual_information(y, 10).significant) / 10 for y in series]) < 0.07
     )
+
+
+@pytest.mark.parametrize("delay", [0, 4])
+@pytest.mark.parametrize(
+    "process",
+    [lw.Process([1.3, -0.4]), lw.Process([0.5], d=1, mean=0.3), lw.Process([0.5], D=1, period=12)],
+)
+def test_prewhitening_shows_the_delay(process, delay):
+    found = []
+    for seed in range(40):
+        x = process.simulate(400, seed=seed)
+        y = np.convolve(x, [0] * delay + [1, 1.5, 0.5])[:400] + noise(400, 99 - seed)
+        x[50] = np.nan
+        found.append(lw.ccf(dated(x), dated(y), prewhiten=True).delay)
+    assert found.count(delay) >= 36
+
+
+def test_unrelated_series_seldom_have_a_delay():
+    walks = noise((200, 2, 150)).cumsum(axis=2)
+    assert sum(lw.ccf(x, y, prewhiten=True).delay is not None for x, y in walks) <= 12
+    assert lw.ccf(*walks[0]).delay is None
+
+
+def test_the_gas_furnace_responds_after_three_steps(classics):
+    result = lw.ccf(classics["gas_furnace"]["x"], classics["gas_furnace"]["y"], prewhiten=True)
+    assert (result.delay, result.significant.tolist()) == (3, [3, 4, 5, 6, 7])
+
+
+def test_an_exact_input_cannot_be_prewhitened():
+    with pytest.raises(lw.InputError, match="exact pattern"):
+        lw.ccf(0.1 * np.arange(50), noise(50), prewhiten=True)

@@ -118,7 +118,6 @@ def test_a_fractional_period_is_rounded_with_a_note():
     ("options", "message"),
     [
         ({"period": 40}, "two whole seasons"),
-        ({"period": 1}, "at least 2"),
         ({"period": "month"}, "'auto' or a number"),
         ({"period": (4, 12), "method": "classical"}, "one period"),
         ({"period": 12, "model": "multiplicative"}, "position 3"),
@@ -162,3 +161,15 @@ def test_the_second_calendar_period_must_show_in_the_values(freq, n, short, long
             np.mean([lw.decompose(pd.Series(y, dates)).periods == periods for y in series]) >= 0.9
         )
     assert lw.decompose(pd.Series(noise[0], dates), (short, long)).periods == (short, long)
+
+
+@pytest.mark.parametrize("method", ["stl", "classical", "regression"])
+@pytest.mark.parametrize("model", ["additive", "multiplicative"])
+def test_a_series_without_a_season_is_a_line_and_a_remainder(method, model):
+    nile, options = lw.datasets.load("nile"), {"method": method, "model": model}
+    for y in (nile, nile.to_numpy(), lw.datasets.load("airline")[:18]):
+        line = np.polyval(np.polyfit(np.arange(len(y)), y, 1), np.arange(len(y)))
+        for parts in (lw.decompose(y, **options), lw.decompose(y, 1, **options)):
+            assert (parts.periods, parts.seasonal_strength) == ((), 0)
+            np.testing.assert_allclose([parts.trend, parts.adjusted], [line, y])
+            assert "no season" in repr(parts)

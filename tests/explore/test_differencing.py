@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import signal
 
 import lagwise as lw
+from lagwise import _core
 
 
 @given(st.integers(0, 3), st.integers(0, 2), st.integers(2, 13), st.integers(1, 60))
@@ -71,3 +72,45 @@ def test_nsdiffs_sees_a_strong_season_and_seldom_one_in_noise(n):
     season = 20 * np.sin(2 * np.pi * np.arange(n) / 12)
     assert all(lw.nsdiffs(y + season, 12) for y in noise)
     assert np.mean([lw.nsdiffs(y, 12) for y in noise]) < 0.08
+
+
+@pytest.mark.parametrize("n", [120, 300])
+def test_a_cycle_gets_no_seasonal_difference(n):
+    cycle = lw.Process([1.9 * np.cos(np.pi / 5), -0.9025])
+    assert np.mean([lw.nsdiffs(cycle.simulate(n, seed=seed), 10) for seed in range(200)]) <= 0.06
+    assert lw.nsdiffs(lw.datasets.load("sunspots").to_numpy()) == 0
+
+
+@pytest.mark.parametrize(("n", "period"), [(105, 52), (130, 52), (36, 12)])
+def test_a_wandering_level_seldom_passes_for_a_season(n, period):
+    noise, moves = np.random.default_rng(0).normal(size=(2, 200, n))
+    series = noise + 0.5 * moves.cumsum(axis=1)
+    assert np.mean([lw.nsdiffs(y, period) for y in series]) <= 0.05
+
+
+def test_the_ocsb_statistic_is_that_of_plain_least_squares():
+    y = lw.Process([0.6], d=1, seasonal_ar=[0.5], period=4).simulate(400, seed=1)
+    seasonal, plain = y[4:] - y[:-4], np.diff(y)
+    w = np.diff(seasonal)
+    phi = w[1:] @ w[:-1] / (w[:-1] @ w[:-1])
+    design = np.column_stack([w[:-1], seasonal[1:-1], plain[1:-4] - phi * plain[:-5]])
+    beta, (squares,), *_ = np.linalg.lstsq(design, w[1:])
+    error = np.sqrt(np.linalg.inv(design.T @ design)[2, 2] * squares / (len(design) - 3))
+    assert _core.ocsb(1e9 + y, 4) == pytest.approx(beta[2] / error, rel=1e-6)
+
+
+@pytest.mark.parametrize("missing", [0, 0.03])
+@pytest.mark.parametrize("period", [4, 12])
+@pytest.mark.parametrize("D", [0, 1])
+def test_ocsb_tells_a_seasonal_unit_root(D, period, missing):
+    process = lw.Process([0.4], d=1, D=D, period=period)
+    series = np.array([process.simulate(200, seed=seed) for seed in range(200)])
+    series[np.random.default_rng(0).random(series.shape) < missing] = np.nan
+    assert np.mean([lw.nsdiffs(y, period, test="ocsb") == D for y in series]) >= 0.9
+
+
+def test_ocsb_on_series_that_it_cannot_test():
+    t = np.arange(60.0)
+    assert [lw.nsdiffs(y, 12, test="ocsb") for y in (0 * t, t, t % 12, t[:13] ** 2)] == [0, 0, 1, 0]
+    with pytest.raises(lw.InputError, match="test must be"):
+        lw.nsdiffs(t, 12, test="ch")

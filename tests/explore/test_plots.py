@@ -46,8 +46,8 @@ def test_a_plot_draws_on_the_given_axes_and_leaves_settings_alone(name):
         (lambda: lw.decompose(AIRLINE, (4, 12)).plot(), 5),
         (lambda: lw.identify(AIRLINE).plot(), 4),
         (lambda: lw.identify([4] * 40).plot(), 2),
-        (lambda: draw_residuals(AIRLINE.index, VALUES, lw.acf(VALUES).values, 0.16), 4),
-        (lambda: draw_residuals(AIRLINE.index, 0 * VALUES, np.full(5, np.nan), 0.16), 4),
+        (lambda: draw_residuals(AIRLINE.index, VALUES, lw.acf(VALUES).plot), 4),
+        (lambda: draw_residuals(AIRLINE.index, 0 * VALUES, lw.acf(VALUES).plot), 4),
         (
             lambda: draw_backtest(
                 AIRLINE.index,
@@ -115,3 +115,71 @@ def test_seasons_show_values_that_have_no_neighbour():
 def test_values_too_large_for_an_axis_are_refused(draw):
     with pytest.raises(lw.InputError, match="divide it by a power of ten"):
         draw(VALUES * 2e305)
+
+
+def texts(labels):
+    return [label.get_text() for label in labels]
+
+
+def test_a_correlogram_is_ticked_at_the_seasons_and_names_its_band():
+    ax = lw.pacf(AIRLINE, 40, level=90).plot()
+    assert ax.get_xticks().tolist() == [0, 12, 24, 36]
+    assert texts(ax.get_legend().texts) == ["90% band of chance"]
+    assert lw.ccf(AIRLINE, AIRLINE, 13).plot().get_xticks().tolist() == [-12, 0, 12]
+    assert lw.identify(VALUES).plot().axes[2].get_xticks().tolist() == [0, 12, 24, 36]
+
+
+def test_residuals_are_called_standardised():
+    course, correlogram, *_ = lw.fit(VALUES, (0, 1, 1), (0, 1, 1, 12)).diagnose().plot().axes
+    assert course.get_title("left") == "Standardised residuals"
+    assert correlogram.get_xticks().tolist() == [0, 12, 24]
+
+
+@pytest.mark.parametrize(
+    ("y", "ends"),
+    [
+        (AIRLINE[8:], ["1949", "1960"]),
+        (lw.datasets.load("co2"), ["1958", "2001"]),
+        (pd.Series(VALUES[:72], LABELS["zoned"][:72]), ["2020-03-25", "2020-03-27"]),
+        (VALUES, ["1", "12"]),
+    ],
+)
+def test_the_seasons_are_named(y, ends):
+    names = texts(lw.plot.seasons(y).figure.axes[1].get_yticklabels())
+    assert [names[0], names[-1]] == ends
+
+
+def test_peaks_are_labelled_in_the_unit_of_the_axis():
+    t = np.arange(800) / 800
+    y = np.sin(2 * np.pi * 50 * t) + 0.5 * np.sin(2 * np.pi * 80 * t)
+    assert texts(lw.periodogram(y, fs=800).plot().texts)[:2] == ["50", "80"]
+    assert texts(lw.periodogram(y).plot().texts)[0] == "0.0625\nperiod 16"
+
+
+def test_inverse_roots_are_drawn():
+    model = lw.fit(AIRLINE, (1, 1, 0), (0, 1, 1, 12))
+    _, *_, ar, ma = (line.get_xydata() for line in model.plot_roots().lines)
+    assert ar == pytest.approx(np.array([[model.params["ar1"], 0]]))
+    assert np.hypot(*ma.T) == pytest.approx([abs(model.params["sma1"]) ** (1 / 12)] * 12)
+    assert lw.fit(AIRLINE, (0, 1, 0)).plot_roots().get_legend_handles_labels()[1] == ["unit circle"]
+
+
+@pytest.mark.parametrize(
+    ("actual", "expected"),
+    [
+        (AIRLINE, VALUES[120:123]),
+        (AIRLINE[121:], [np.nan, *VALUES[121:123]]),
+        ([5, 6], [5, 6, np.nan]),
+    ],
+)
+def test_actual_values_are_matched_by_date_or_else_in_order(actual, expected):
+    ax = lw.fit(AIRLINE[:120], (0, 1, 0)).forecast(3).plot(actual=actual)
+    (line,) = (line for line in ax.lines if line.get_label() == "actual")
+    np.testing.assert_array_equal(line.get_ydata(), expected)
+    assert ax.get_ylim()[0] < np.nanmin(expected)
+
+
+@pytest.mark.parametrize(("actual", "cause"), [(VALUES, "144 values"), (AIRLINE[:9], "1959-01")])
+def test_actual_values_that_do_not_match_are_refused(actual, cause):
+    with pytest.raises(lw.InputError, match=cause):
+        lw.fit(AIRLINE[:120], (0, 1, 0)).forecast(3).plot(actual=actual)

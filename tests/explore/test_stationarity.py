@@ -99,3 +99,36 @@ def test_series_with_no_random_part_are_refused_with_the_reason():
             lw.adf(y)
     with pytest.raises(lw.InputError, match="fewer lags"):
         lw.adf(autoregression(0, 20, 0.5), lags=12)
+
+
+@pytest.mark.parametrize("missing", [[], [0, 17, 18, 60]])
+@pytest.mark.parametrize("lags", [0, 3, 40])
+@pytest.mark.parametrize(("trend", "terms"), [("n", 0), ("c", 1), ("ct", 2)])
+def test_phillips_perron_is_the_corrected_t_ratio(isa, trend, terms, lags, missing):
+    y = 3 + lw.Process(ma=[0.5], d=1).simulate(120, seed=0)
+    y[missing] = np.nan
+    rows = ~np.isnan(np.diff(y))
+    design, n = np.column_stack([np.vander(np.arange(119), terms), y[:-1]])[rows], rows.sum()
+    beta, errors = np.linalg.lstsq(design, np.diff(y)[rows])[0], np.zeros(119)
+    errors[rows] = np.diff(y)[rows] - design @ beta
+    gamma = np.correlate(errors, errors, "full")[118 : 119 + lags] / n
+    long_run = 2 * gamma @ (1 - np.arange(lags + 1) / (lags + 1)) - gamma[0]
+    unit = np.sqrt(np.linalg.inv(design.T @ design)[-1, -1])
+    t = beta[-1] / unit / np.sqrt(errors @ errors / (n - terms - 1))
+    z = t * np.sqrt(gamma[0] / long_run) - n * unit * (long_run - gamma[0]) / 2 / np.sqrt(long_run)
+    for factor in (1, 1e-200, 1e200):
+        assert lw.phillips_perron(y * factor, trend=trend, lags=lags).statistic == pytest.approx(z)
+
+
+def test_phillips_perron_agrees_with_r(classics):
+    result = lw.phillips_perron(np.log10(classics["lynx"]["y"]), trend="ct")
+    assert (result.statistic, result.lags) == (pytest.approx(-4.4305, abs=1e-4), 4)
+
+
+@pytest.mark.parametrize(
+    ("y", "cause"),
+    [([4] * 30, "constant"), (range(30), "exact pattern"), ([1, np.nan, 3, np.nan] * 9, "pairs")],
+)
+def test_phillips_perron_says_why_it_is_undefined(y, cause):
+    with pytest.raises(lw.InputError, match=cause):
+        lw.phillips_perron(y)

@@ -8,6 +8,7 @@
 
 #include "lagwise/explore/lagged_regression.hpp"
 #include "lagwise/explore/tails.hpp"
+#include "lagwise/simd/sums.hpp"
 
 namespace lagwise {
 namespace {
@@ -29,6 +30,7 @@ constexpr std::array<Candidate, 10> kCandidates{{{2, 0.0005},
                                                  {52, 0.001}}};
 // Over more years than this, 52 weeks drift from the 52.18 of a year.
 constexpr size_t kMostWeeks = 6 * size_t{52};
+constexpr size_t kMostCycleLags = 12;
 
 struct Fit {
   size_t period = 1;
@@ -44,9 +46,9 @@ struct Fit {
 
 class PhaseRegression {
  public:
-  explicit PhaseRegression(Input x)
+  PhaseRegression(Input x, size_t lags)
       : x_(x),
-        lags_(std::min<size_t>(1 + (x.size() / 30), 3)),
+        lags_(lags),
         trend_(x.size()),
         products_(x, lags_, {trend_.times}),
         runs_(observed_runs(x)) {}
@@ -90,8 +92,20 @@ class PhaseRegression {
 
 }  // namespace
 
+double season_log_pvalue(Input y, size_t period) {
+  const Summary summary = summarise(y);
+  if (period < 2 || summary.count < period + 2 || !summary.varies()) return 0;
+  const std::vector<double> x = residuals(y, summary, fit_line(y, summary));
+  // Two lags make a cycle, and more give it a shape. With period - 1 they would make any season.
+  size_t lags = std::min(std::clamp<size_t>(summary.count / 30, 2, kMostCycleLags), period - 2);
+  const std::vector<Input> runs = observed_runs(x);
+  while (2 * complete_rows(runs, lags) < summary.count) --lags;
+  const PhaseRegression regression(x, lags);
+  return regression.fit(period).against(regression.fit(1));
+}
+
 size_t calendar_period(Input x) {
-  const PhaseRegression regression(x);
+  const PhaseRegression regression(x, std::min<size_t>(1 + (x.size() / 30), 3));
   const Fit plain = regression.fit(1);
   std::array<Fit, kCandidates.size()> fits;
   Fit best = plain;

@@ -32,6 +32,12 @@ std::vector<Input> observed_runs(Input x) {
   return runs;
 }
 
+size_t complete_rows(const std::vector<Input>& runs, size_t lags) {
+  size_t total = 0;
+  for (const Input run : runs) total += run.size() - std::min(lags, run.size());
+  return total;
+}
+
 CrossProducts::CrossProducts(Input x, size_t lags, const std::vector<Input>& others)
     : lags_(lags), size_(lags + 1 + others.size()), sums_(size_ * size_) {
   std::vector<Input> parts(others.size());

@@ -11,6 +11,9 @@ namespace lagwise {
 // The unbroken stretches of observed values.
 std::vector<Input> observed_runs(Input x);
 
+// The number of values in these runs that come with `lags` earlier ones.
+size_t complete_rows(const std::vector<Input>& runs, size_t lags);
+
 // Sums of products of the columns x[t], x[t - 1], …, x[t - lags], followed by some others, over
 // the times t at which all those lags were observed.
 class CrossProducts {

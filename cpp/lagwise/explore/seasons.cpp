@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "lagwise/explore/calendar_period.hpp"
 #include "lagwise/explore/stl.hpp"
 #include "lagwise/explore/tails.hpp"
 #include "lagwise/simd/sums.hpp"
@@ -13,6 +14,9 @@ namespace lagwise {
 namespace {
 
 constexpr double kStrongSeason = 0.64;
+// A cycle or a wandering level seldom repeats well enough for this adjusted strength.
+constexpr double kUnmistakableSeason = 0.8;
+constexpr double kCycleLevel = 0.002;
 
 // `remove` is subtraction or division, and `neutral` the value that it leaves others alone with.
 template <class Remove>
@@ -106,9 +110,12 @@ bool needs_seasonal_difference(Input y, size_t period) {
   if (share <= kStrongSeason) return false;
   // The trend takes about one degree of freedom a season.
   const auto phases = static_cast<double>(period);
-  const double left =
-      static_cast<double>(summarise(y).count) - phases - (static_cast<double>(y.size()) / phases);
-  return left > 0 && log_f_tail(1 - share, phases - 1, left) < std::log(0.05);
+  const double freedom =
+      static_cast<double>(summarise(y).count) - (static_cast<double>(y.size()) / phases);
+  const double left = freedom - phases;
+  if (!(left > 0 && log_f_tail(1 - share, phases - 1, left) < std::log(0.05))) return false;
+  const double adjusted = 1 - ((1 - share) * freedom / left);
+  return adjusted > kUnmistakableSeason || season_log_pvalue(y, period) < std::log(kCycleLevel);
 }
 
 }  // namespace lagwise

@@ -26,7 +26,8 @@ double strength(Input y, Input part, Input remainder);
 double stiff_season(Input y, size_t period, Output seasonal);
 
 // Whether that strength is above 0.64 (Wang, Smith and Hyndman's measure, with the threshold of
-// R's forecast package) and above what noise reaches one time in twenty.
+// R's forecast package) and above what noise reaches one time in twenty. Unless it is far
+// above, the season must also be told from a cycle by `season_log_pvalue`.
 bool needs_seasonal_difference(Input y, size_t period);
 
 }  // namespace lagwise

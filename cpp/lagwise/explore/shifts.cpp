@@ -42,19 +42,28 @@ Candidate best_step(Samples samples, bool line, const StepFit& without) {
 
 class Segmentation {
  public:
-  // The threshold is set by simulation: AR(1) noise of any φ passes it in under 5% of series.
+  // The threshold is set by simulation: with the test against a wandering level that follows it,
+  // AR(1) noise of any φ gets a shift in under 5% of series.
   Segmentation(Samples samples, bool trend)
       : samples_(samples),
         trend_(trend),
         log_size_(std::log(static_cast<double>(samples.size()))),
-        threshold_((trend ? 13 : 11) + (0.8 * log_size_)) {}
+        threshold_((trend ? 10.4 : 12.5) + (0.8 * log_size_)) {}
 
-  std::vector<Shift> run() const {
+  std::vector<Shift> run(std::span<const size_t> suspected) const {
     const std::set<size_t> cuts = split();
     std::vector<Candidate> found = confirmed({cuts.begin(), cuts.end()});
     if (trend_ && !found.empty()) {
-      const std::vector<size_t> lasting = beyond_wandering(found);
-      if (lasting.size() < found.size()) found = confirmed(lasting);
+      const std::vector<size_t> sudden = beyond_wandering(found);
+      std::set<size_t> lasting(sudden.begin(), sudden.end());
+      for (const Candidate& candidate : found) {
+        const size_t at = candidate.shift.position;
+        const auto near = [&](size_t t) {
+          return std::max(t, at) - std::min(t, at) < kShortestLevel;
+        };
+        if (std::ranges::any_of(suspected, near)) lasting.insert(at);
+      }
+      if (lasting.size() < found.size()) found = confirmed({lasting.begin(), lasting.end()});
     }
     std::vector<Shift> shifts(found.size());
     std::ranges::transform(found, shifts.begin(), &Candidate::shift);
@@ -164,7 +173,7 @@ class Segmentation {
     }
     // Drift of any speed pays this in under 5% of series. The second bound is for the largest of
     // the many moves of a long random walk.
-    const double price = std::max(9.5 + (1.15 * log_size_), 4 + (2 * log_size_));
+    const double price = std::max(10 + (1.15 * log_size_), 4 + (2 * log_size_));
     ChosenSteps best;
     for (const double share : {0.0, 0.5, 1.0}) {
       const ChosenSteps chosen =
@@ -217,13 +226,14 @@ std::vector<Shift> join_ramps(const std::vector<Shift>& shifts, double contrast)
 
 }  // namespace
 
-std::vector<Shift> find_shifts(Input x, Input time, bool trend) {
+std::vector<Shift> find_shifts(Input x, Input time, bool trend, std::span<const size_t> suspected) {
   require(time.size() == x.size() && x.size() >= 2 * kShortestLevel, "too few values for a shift");
   const Summary summary = summarise(x);
   require(summary.count == x.size(), "no value may be missing");
   std::vector<double> scaled = residuals(x, summary, {});
   remove_spikes(scaled);
-  std::vector<Shift> shifts = join_ramps(Segmentation({scaled, time}, trend).run(), trend ? 3 : 1);
+  std::vector<Shift> shifts =
+      join_ramps(Segmentation({scaled, time}, trend).run(suspected), trend ? 3 : 1);
   for (Shift& shift : shifts) shift.size *= summary.scale.unit;
   return shifts;
 }

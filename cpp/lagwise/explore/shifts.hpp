@@ -15,7 +15,8 @@ struct Shift {
 
 // The shifts in time order, by binary segmentation under the model level + step + AR(1) noise.
 // With `trend`, a line and a level that wanders are allowed for too. `x` holds the observed values
-// only, and `time` when each was observed.
-std::vector<Shift> find_shifts(Input x, Input time, bool trend);
+// only, and `time` when each was observed. Near a `suspected` position, where other evidence says
+// that something changed, a shift need not beat the wandering level.
+std::vector<Shift> find_shifts(Input x, Input time, bool trend, std::span<const size_t> suspected);
 
 }  // namespace lagwise

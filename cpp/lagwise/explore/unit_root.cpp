@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "lagwise/explore/differences.hpp"
@@ -11,16 +12,14 @@
 namespace lagwise {
 namespace {
 
+constexpr double kKpssFivePercent = 0.461361, kKpssOnePercent = 0.743459;
+
 // Schwert's rule, lowered until gaps cost no more than half the rows.
 size_t most_lags(Input changes, size_t count, size_t terms) {
   const auto schwert =
       static_cast<size_t>(std::ceil(12 * std::pow(static_cast<double>(count) / 100, 0.25)));
   const std::vector<Input> runs = observed_runs(changes);
-  const auto rows = [&](size_t lags) {
-    size_t total = 0;
-    for (const Input run : runs) total += run.size() - std::min(lags, run.size());
-    return total;
-  };
+  const auto rows = [&](size_t lags) { return complete_rows(runs, lags); };
   size_t lags = std::min(schwert, (count / 2) - std::min(count / 2, terms + 1));
   while (lags > 0 && (2 * rows(lags) < rows(0) || rows(lags) < lags + terms + 2)) --lags;
   return lags;
@@ -69,6 +68,44 @@ size_t hobijn_lags(Input y, const Summary& summary) {
   return static_cast<size_t>(std::fmin(lags, n - 1));
 }
 
+// The series less its trend and times `unit`⁻¹, with zeros where it is missing.
+std::vector<double> detrended(Input y, Trend trend, double unit) {
+  Summary summary = summarise(y);
+  summary.scale = trend == Trend::none ? Scale{} : summary.scale;
+  summary.scale.unit = unit;
+  std::vector<double> rest =
+      residuals(y, summary, trend == Trend::linear ? fit_line(y, summary) : Line{});
+  standardise(rest, {}, rest);
+  return rest;
+}
+
+// φ(B) x for the autoregression φ of w, and zero where that is not known.
+std::vector<double> filtered_like(Input w, size_t lags, Input x) {
+  const CrossProducts products(w, lags, {});
+  std::vector<double> out(x.begin(), x.end());
+  std::vector<size_t> columns(lags);
+  std::iota(columns.begin(), columns.end(), 1);
+  for (size_t i = 0; i < lags; ++i) {
+    const double phi = NestedFits(products, columns).last_coefficient();
+    const size_t lag = columns.back();
+    for (size_t t = lag; t < x.size() && !std::isnan(phi); ++t) out[t] -= phi * x[t - lag];
+    std::ranges::rotate(columns, columns.begin() + 1);
+  }
+  standardise(out, {}, out);
+  return out;
+}
+
+// The t-ratio of the last of the `others` in the regression of w on them and its own lags.
+UnitRootTest last_t_ratio(Input w, size_t lags, const std::vector<Input>& others) {
+  const CrossProducts products(w, lags, others);
+  const size_t size = others.size() + lags;
+  if (products.rows() <= size) return {kMissing, lags, products.rows()};
+  const NestedFits fits(products, columns_of(products, others.size() - 1, lags, true));
+  const double variance = fits.residual_squares(size) / static_cast<double>(products.rows() - size);
+  return {variance > 0 ? fits.last_projection() / std::sqrt(variance) : kMissing, lags,
+          products.rows()};
+}
+
 // The running sums of a series about its mean.
 class PartialSums {
  public:
@@ -105,17 +142,39 @@ class PartialSums {
   double squares_ = 0;
 };
 
-// So few lags give KPSS its power in a short series, but make it reject many an autoregression. A
-// long series can afford a second opinion.
-bool wanders(Input y, const Summary& summary) {
+// KPSS with so few lags has power in a short series, but rejects many an autoregression. A long
+// series can afford the full tests as a second opinion.
+bool wanders(Input y, const Summary& summary, double bound) {
   constexpr size_t kLong = 150;
-  constexpr double kKpssFivePercent = 0.461361, kKpssOnePercent = 0.743459;
   constexpr double kDickeyFullerOnePercent = -3.43;
   const PartialSums sums(y, summary);
   const auto few = static_cast<size_t>(3 * std::sqrt(static_cast<double>(summary.count)) / 13);
-  return sums.kpss(few) > kKpssFivePercent &&
+  return sums.kpss(few) > bound &&
          (summary.count < kLong || sums.kpss(hobijn_lags(y, summary)) > kKpssOnePercent ||
           !(dickey_fuller(y, Trend::constant, {}).statistic < kDickeyFullerOnePercent));
+}
+
+// The mean of the autocorrelations at lags 1 to `lags`.
+double persistence(Input y, const Summary& summary, size_t lags) {
+  std::vector<double> products(lags + 1);
+  lagged_products(y, summary.scale, y, summary.scale, products);
+  return std::reduce(products.begin() + 1, products.end()) / products[0] /
+         static_cast<double>(lags);
+}
+
+// KPSS must reach its 5% point, raised for a short series, where Dickey and Fuller's n (1 - r₁)
+// speaks against a unit root; and less as r₁ nears 1. The constants are set by simulation.
+bool needs_first_difference(Input y, const Summary& summary) {
+  const auto n = static_cast<double>(summary.count);
+  const double bound = n * (1 - persistence(y, summary, 1)) / (14 + (n / 6));
+  return wanders(y, summary, std::min(bound, kKpssFivePercent * (1 + (12 / n))));
+}
+
+// A second difference extrapolates the latest slope for ever, so the slope must be a lasting one.
+bool needs_further_difference(Input y, const Summary& summary) {
+  constexpr double kLasting = 0.42;
+  return persistence(y, summary, std::clamp<size_t>(summary.count / 4, 1, 6)) > kLasting &&
+         wanders(y, summary, kKpssOnePercent);
 }
 
 }  // namespace
@@ -142,13 +201,48 @@ UnitRootTest dickey_fuller(Input y, Trend trend, std::optional<size_t> lags) {
   others.emplace_back(level);
   const size_t used =
       lags ? *lags : lags_by_aic(changes, others, most_lags(changes, summary.count, terms));
-  const CrossProducts products(changes, used, others);
-  const size_t size = terms + used + 1;
-  if (products.rows() <= size) return {kMissing, used, products.rows()};
-  const NestedFits fits(products, columns_of(products, terms, used, true));
-  const double variance = fits.residual_squares(size) / static_cast<double>(products.rows() - size);
-  return {variance > 0 ? fits.last_projection() / std::sqrt(variance) : kMissing, used,
-          products.rows()};
+  return last_t_ratio(changes, used, others);
+}
+
+UnitRootTest phillips_perron(Input y, Trend trend, std::optional<size_t> lags) {
+  const UnitRootTest plain = dickey_fuller(y, trend, 0);
+  if (std::isnan(plain.statistic)) return plain;
+  const std::vector<double> changes = difference(y, {1});
+  std::vector<double> before(changes.size());
+  for (size_t t = 0; t < before.size(); ++t) before[t] = y[t] + (0 * changes[t]);  // NaN at gaps
+  const double unit = summarise(y).scale.unit;
+  const std::vector<double> level = detrended(before, trend, unit);
+  std::vector<double> errors = detrended(changes, trend, unit);
+  const double squares = dot(level, level), gamma = dot(level, errors) / squares;
+  for (size_t t = 0; t < errors.size(); ++t) errors[t] -= gamma * level[t];
+
+  const auto n = static_cast<double>(plain.count);
+  const size_t used = lags.value_or(static_cast<size_t>(4 * std::pow(n / 100, 0.25)));
+  std::vector<double> products(std::min(used + 1, errors.size()));
+  lagged_products(errors, {}, errors, {}, products);
+  const double variance = products[0] / n;
+  double long_run = variance;
+  for (size_t k = 1; k < products.size(); ++k) {
+    long_run +=
+        2 * (1 - (static_cast<double>(k) / static_cast<double>(used + 1))) * products[k] / n;
+  }
+  const double correction = n * (long_run - variance) / (2 * std::sqrt(long_run * squares));
+  return {(plain.statistic * std::sqrt(variance / long_run)) - correction, used, plain.count};
+}
+
+UnitRootTest ocsb(Input y, size_t period) {
+  constexpr size_t kMostLags = 3;
+  const Summary summary = summarise(y);
+  if (period < 2 || y.size() <= period + 1 || !summary.varies()) return {};
+  const std::vector<double> x = residuals(y, summary, {});
+  const std::vector<double> seasonal = difference(x, {0, 1, period}), plain = difference(x, {1});
+  const std::vector<double> w = difference(seasonal, {1});
+  const Summary of_w = summarise(w);
+  if (of_w.count == 0 || summary.only_rounding(of_w.spread * summary.scale.unit)) return {};
+  const Input last = Input(seasonal).first(w.size()), season_ago = Input(plain).first(w.size());
+  const size_t most = std::min(kMostLags, most_lags(w, of_w.count, 2));
+  const size_t lags = lags_by_aic(w, {last, season_ago}, most);
+  return last_t_ratio(w, lags, {last, filtered_like(w, lags, season_ago)});
 }
 
 UnitRootTest kpss(Input y, Trend trend, std::optional<size_t> lags) {
@@ -172,8 +266,10 @@ size_t differences_needed(Input y, size_t seasonal_d, size_t period, size_t most
     const Differencing next = d == 0 ? Differencing{0, seasonal_d, period} : Differencing{1};
     if (next.span() > 0) y = w = difference(y, next);
     const Summary summary = next.span() > 0 ? summarise(y) : original;
-    if (!summary.varies() || original.only_rounding(summary.spread) || !wanders(y, summary))
+    if (!summary.varies() || original.only_rounding(summary.spread) ||
+        !(d == 0 ? needs_first_difference : needs_further_difference)(y, summary)) {
       return d;
+    }
   }
   return most;
 }

@@ -39,9 +39,9 @@ if TYPE_CHECKING:
 KINDS = np.array(["", "spike", "level shift", "temporary change"])
 #: A small search: a large model would bend to explain the anomalies.
 SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
-#: The first search, whose model the anomalies have distorted, takes this share of the threshold.
-#: Without a season to steady it, a model takes a level shift for a unit root, so that needs less.
-_FIRST_LOOK, _FIRST_LOOK_UNSEASONAL = 0.93, (0.97, 0.76, 0.97)
+#: The first search, whose model the anomalies have distorted, takes these shares of the thresholds.
+#: A level shift needs least, because the model takes it for a root near 1.
+_FIRST_LOOK = np.array([0.97, 0.76, 0.97])
 #: The log scale is used where it raises the log-likelihood by this much.
 _LOG_EVIDENCE = 4.0
 #: Values below so many times their resolution are counts, which this Box-Cox power makes symmetric.
@@ -183,8 +183,7 @@ def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
     """
     thresholds = np.full((data.size, 3), threshold) if threshold else default_thresholds(data.seen)
     cleaned, found, _, _ = without_outliers(data, periods)
-    share = np.where(found[:, :1] > 0, _FIRST_LOOK, _FIRST_LOOK_UNSEASONAL)
-    findings = _search(data, cleaned, found, share * thresholds)
+    findings = _search(data, cleaned, found, _FIRST_LOOK * thresholds)
     if len(again := np.flatnonzero(data.tally(findings[0] > 0))):
         cleaned = data._replace(values=findings[3]).take(again)
         found = with_detected(cleaned, periods[again])

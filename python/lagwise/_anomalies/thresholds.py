@@ -11,7 +11,7 @@ from lagwise._types import Floats, Ints
 
 #: For each kind, the chance of any alarm in a clean series, were its model known. A lasting effect
 #: gets less, because a model chosen without it makes it look clearer than it is.
-_FALSE_ALARMS = (0.025, 0.003, 0.003)
+_FALSE_ALARMS = (0.025, 0.002, 0.002)
 #: Chance alone gives the relative noise at one place a variance of about 1 / cycles. Differences
 #: between places count only beyond this multiple of that.
 _CHANCE = 2.0

@@ -8,6 +8,7 @@ from lagwise import _core
 from lagwise._arima.checks import gap_cost, unfit
 from lagwise._arima.estimation import estimate, estimates_at
 from lagwise._arima.fits import Fits, Problems
+from lagwise._arima.optimiser import minimise
 from lagwise._arima.order import Order, Orders
 from lagwise._arima.starts import Starts
 from lagwise._batch.batch import Batch
@@ -49,6 +50,13 @@ def rough_estimate(
         noise, Problems(rows, problems.orders, np.full(len(rows), np.nan)), width, effort
     )
     return estimates_at(likelihood, data, problems, bare.points, bare.converged)
+
+
+def refined(data: Batch, rough: Fits) -> Fits:
+    """The optimum nearest to each rough fit, where a search from several starts is too costly."""
+    likelihood, rows = _core.Likelihood(*data, *rough.problems.arrays), np.arange(len(rough.series))
+    minima = minimise(likelihood, rows, rough.points, np.full(len(rows), _TOLERANCE**2))
+    return estimates_at(likelihood, data, rough.problems, minima.points, minima.converged)
 
 
 def regression_errors(data: Batch, lambdas: Floats, beta: Floats) -> Floats:

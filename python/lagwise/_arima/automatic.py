@@ -64,7 +64,8 @@ def auto_arima(
     Returns
     -------
     Model
-        Its ``candidates`` lists all that were tried.
+        Its ``candidates`` lists all that were tried. One that was set aside, for a root on the
+        unit circle or roots that cancel, has an infinite AICc.
 
     Examples
     --------

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from lagwise._checks import InputError
-from lagwise._explore.correlation import acf
+from lagwise._explore.correlation import acf, calendar_period
 from lagwise._explore.hypotheses import TestResult, heteroscedasticity, jarque_bera, ljung_box
 from lagwise._input.observed import Observed
 
@@ -38,6 +40,7 @@ class Diagnosis:
     jarque_bera: TestResult
     heteroscedasticity: TestResult
     _residuals: Observed
+    _season: int
 
     @property
     def passed(self) -> bool:
@@ -71,8 +74,10 @@ class Diagnosis:
 
         values = self._residuals.values
         correlogram = acf(values, self.ljung_box.lags)
+        band = np.full(len(correlogram), correlogram.band[1])  # that of white noise
+        correlogram = replace(correlogram, band=band, period=self._season)
         labels = self._residuals.labels(0, len(values))
-        return draw_residuals(labels, values, correlogram.values, correlogram.band[1])
+        return draw_residuals(labels, values, correlogram.plot)
 
     def __repr__(self) -> str:
         lines = [
@@ -97,12 +102,13 @@ def diagnose(model: Model, lags: int | None) -> Diagnosis:
         raise InputError(f"diagnose needs {needed} residuals, but the model has {model.nobs}")
     _, spread, error = model._predictions
     residuals = error / spread
+    season = order.s if order.s > 1 else round(calendar_period(observed))
     if lags is None:
-        season = order.s if order.s > 1 else round((observed.periods or (1,))[0])
         lags = max(min(max(10, 2 * season), model.nobs // 5), fitted + 3)
     return Diagnosis(
         ljung_box(residuals, lags, fitted_params=fitted),
         jarque_bera(residuals),
         heteroscedasticity(residuals),
         observed.with_values(residuals),
+        season,
     )

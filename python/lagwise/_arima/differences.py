@@ -10,13 +10,8 @@ from lagwise._arima.fits import Problems
 from lagwise._arima.order import Order, Orders
 from lagwise._batch.batch import Batch
 from lagwise._batch.traits import by_place
-from lagwise._explore.batched import autocorrelations, differences, seasonal_differences
+from lagwise._explore.batched import differences, seasonal_differences
 from lagwise._types import Bools, Floats, Ints
-
-#: The 5% point of n (1 - ρ) for a random walk (Dickey and Fuller).
-_UNIT_ROOT_BOUND = 14.0
-#: A second difference needs the first ones' autocorrelations to average this much over six lags.
-_PERSISTENT = 0.4
 
 
 def choose_differences(
@@ -33,20 +28,7 @@ def choose_differences(
         orders.D = seasonal_differences(series, seasons) * _whole_seasons(series, seasons)
     else:
         orders.D = D * (seasons > 1)
-    if d is not None:
-        orders.d = d
-        return orders
-    for count in (1, 2):
-        series = series.differenced(np.where(count <= orders.D, seasons, 0))
-    zeros = np.zeros(data.size, dtype=np.int64)
-    rejected = differences(series, zeros, seasons, 2)
-    # KPSS has little power in a short series, where forecasts that return to the mean do harm. So
-    # a series is left as it is only if a unit root is rejected too.
-    rho_statistic = series.seen * (1 - autocorrelations(series, 1)[:, 1])
-    first = (rejected > 0) | ((orders.D == 0) & (rho_statistic < _UNIT_ROOT_BOUND))
-    persistence = autocorrelations(series.differenced(zeros + 1), 6)[:, 1:].mean(axis=1)
-    second = (rejected > 1) & (persistence > _PERSISTENT)
-    orders.d = np.minimum(first.astype(np.int64) + second, max_d)
+    orders.d = differences(series, orders.D, seasons, max_d) if d is None else d
     return orders
 
 

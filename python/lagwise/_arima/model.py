@@ -50,6 +50,7 @@ from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from lagwise._arima.diagnostics import Diagnosis
     from lagwise._arima.interpolation import Interpolation
@@ -246,6 +247,16 @@ class Model:
         from lagwise._arima.diagnostics import diagnose
 
         return diagnose(self, lags)
+
+    def plot_roots(self, ax: Axes | None = None) -> Axes:
+        """Draw the inverse AR and MA roots in the unit circle.
+
+        An AR root near 1 asks for a difference, an MA root at 1 undoes one, and an AR and an MA
+        root that lie together cancel.
+        """
+        from lagwise._draw.roots import draw_roots
+
+        return draw_roots(self.process.ar_roots, self.process.ma_roots, ax)
 
     def interpolate(self) -> Interpolation:
         """Fill each gap from the observations on both sides of it, with standard errors."""

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import itertools
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from lagwise._arima.approximation import imputed, rough_estimate
+from lagwise._arima.admissible import degenerate, scores
+from lagwise._arima.approximation import imputed, refined
 from lagwise._arima.checks import domain_failures, unfit
 from lagwise._arima.differences import choose_differences
 from lagwise._arima.estimation import estimate
-from lagwise._arima.fits import Fits, Problems
+from lagwise._arima.fits import Fits
 from lagwise._arima.fitted import ArimaModels, blank_table
 from lagwise._arima.naive import NAIVE_NOTE, naive_fits
 from lagwise._arima.optimiser import leaders
 from lagwise._arima.order import LONGEST_MEMORY, Order, Orders
 from lagwise._arima.seasons import carried_season, dropped_season, main_period
 from lagwise._arima.specification import Transform, checked_transform, powers
-from lagwise._arima.starts import Starts
+from lagwise._arima.stepwise import Stepwise, replace_rows, searched_fields, update
 from lagwise._batch.batch import Batch
 from lagwise._checks import integer
 from lagwise._models.drivers import fit_alike
@@ -47,22 +47,8 @@ _LIMITS = {
 }
 #: Beyond this period only one seasonal AR and MA term is tried.
 _LONG_SEASON = 60
-_SMALL = [(0, 0), (1, 0), (0, 1), (1, 1)]
-#: A search begins with these, added to a series' differences, and then moves from its best model.
-_FIRST = Orders.of(
-    [
-        Order(p=p, q=q, P=P, Q=Q, s=0, constant=constant)
-        for constant in (0, 1)
-        for P, Q in _SMALL
-        for p, q in [*_SMALL, (2, 0), (0, 2), (2, 2)]
-    ]
-)
-_AROUND = [step for step in itertools.product((-1, 0, 1), repeat=2) if any(step)]
-_MOVES = Orders.of(
-    [Order(p=p, q=q, s=0) for p, q in _AROUND]
-    + [Order(P=P, Q=Q, s=0) for P, Q in _AROUND]
-    + [Order(s=0, constant=change) for change in (-1, 1)]
-)
+#: A pass of a seasonal model takes length × period multiplications. Above this many it is costly.
+_COSTLY = 2e5
 
 
 class Selection(NamedTuple):
@@ -132,13 +118,10 @@ class Search:
         data, whole = history.data, history.design(self.terms)
         period = main_period(data, with_detected(data, history.periods))
         seasons = carried_season(period, data, LONGEST_SEASON)
-        tried = self._compare(
-            recent(whole, seasons), seasons, powers(self.transform, data, seasons)
-        )
-        best = leaders(tried.series, _scores(tried))
-        fits = estimate(whole, tried.problems.take(best), width=self.max_order)
-        solved = (_scores(tried)[best] < np.inf) & ~unfit(fits)
-        _update(tried, best, fits)
+        lambdas, stretch = powers(self.transform, data, seasons), recent(whole, seasons)
+        costly = stretch.seen * seasons > _COSTLY
+        tried = self._compare(stretch, seasons, lambdas, costly)
+        fits, solved = self._winners(whole, tried, costly)
         winners, dropped = [], np.where(seasons == 1, period, 0)
         for season in np.unique(dropped[solved]).tolist():
             series = np.flatnonzero(solved & (dropped == season))
@@ -150,59 +133,44 @@ class Search:
             winners.append((short, ArimaModels(naive, self.terms, None, (NAIVE_NOTE,))))
         return Selection(winners, tried.take(solved[tried.series]))
 
-    def _compare(self, data: Batch, seasons: Ints, lambdas: Floats) -> Fits:
+    def _compare(self, data: Batch, seasons: Ints, lambdas: Floats, costly: Bools) -> Fits:
         """Rough fits of each series' candidates, which all have the same differences."""
         base = choose_differences(data, lambdas, seasons, self.d, self.D, self.max_d)
         if self.constant:  # It allows one difference in all. One that was asked for comes first.
             base.D *= not self.d
             base.d = np.minimum(base.d, 1 - base.D)
         data, _ = imputed(data, seasons, 2 * seasons)
-        tried = self._stepwise(data, base, lambdas)
-        self._restart_smaller(data, tried)
-        return tried
+        return Stepwise(data, base, lambdas, self._allowed, self.max_order).run(costly)
 
-    def _stepwise(self, data: Batch, base: Orders, lambdas: Floats) -> Fits:
-        """A grid of small models, then the neighbours of each series' best until it stays."""
-        series, centres, moves = np.arange(data.size), base, _FIRST
-        tried: Fits | None = None
-        known = np.empty(0, dtype=np.int64)
-        while True:
-            which, orders = series.repeat(len(moves)), centres.plus_each(moves)
-            orders.s = base.s[which]
-            codes = which
-            for field in _searched(orders):
-                codes = 64 * codes + field + 1
-            new = self._allowed(orders) & ~np.isin(codes, known)
-            if tried is not None and not new.any():
-                return tried
-            orders.s[orders.P + orders.D + orders.Q == 0] = 1
-            problems = Problems(which, orders, lambdas[which]).take(new)
-            fits = rough_estimate(data, problems, self.max_order)
-            tried = fits if tried is None else Fits.join([tried, fits])
-            tried = tried.take(np.argsort(tried.series, kind="stable"))
-            known = np.concatenate([known, codes[new]])
-            best = tried.take(leaders(tried.series, _scores(tried)))
-            series = np.flatnonzero(np.isfinite(_scores(best)))
-            centres, moves = best.orders[series], _MOVES
+    def _winners(self, data: Batch, tried: Fits, costly: Bools) -> tuple[Fits, Bools]:
+        """Each series' best candidate, fitted thoroughly, and whether it has one.
 
-    def _restart_smaller(self, data: Batch, tried: Fits) -> None:
-        """Give more starts to the models one term smaller than the best, in place.
-
-        One start can leave such a model at a local optimum, and a needless term would then win.
+        That fit replaces the rough one in `tried`. If it is degenerate, another may take the lead.
         """
-        orders = tried.orders
-        fewer = _searched(orders[leaders(tried.series, _scores(tried))[tried.series]])
-        fewer -= _searched(orders)
-        mixed = (orders.p > 0) & (orders.q > 0)
-        rows = np.flatnonzero((fewer >= 0).all(axis=0) & (fewer.sum(axis=0) == 1) & mixed)
-        if len(rows):
-            again = rough_estimate(
-                data, tried.problems.take(rows), self.max_order, Starts.REAL_PAIRS
-            )
-            _update(tried, rows, again)
+        best = leaders(tried.series, scores(tried))
+        fits, series = tried.take(best), np.arange(data.size)
+        while len(series):
+            for part in (series[costly[series]], series[~costly[series]]):
+                if len(part):
+                    final = self._thoroughly(data, tried.take(best[part]), costly[part[0]])
+                    replace_rows(fits, part, final)
+                    update(tried, best[part], final)
+            ranks = scores(tried)
+            before, best = best, leaders(tried.series, ranks)
+            series = np.flatnonzero(best != before)
+        losers = degenerate(tried)
+        losers[best] = False
+        tried.loglik[losers] = np.nan  # so that the winner has the lowest AICc in the table
+        return fits, (ranks[best] < np.inf) & ~unfit(fits)
+
+    def _thoroughly(self, data: Batch, rough: Fits, costly: bool) -> Fits:
+        if costly:
+            return refined(data, rough)
+        return estimate(data, rough.problems, width=self.max_order)
 
     def _allowed(self, orders: Orders) -> Bools:
-        searched, differences = _searched(orders), orders.d + orders.D
+        """Which orders are within the limits."""
+        searched, differences = searched_fields(orders), orders.d + orders.D
         limits = np.array([self.max_p, self.max_q, self.max_P, self.max_Q, 1])[:, None]
         seasonal = np.where(orders.s == 1, 0, np.where(orders.s > _LONG_SEASON, 1, 12))
         within = np.asarray(((searched >= 0) & (searched <= limits)).all(axis=0))
@@ -218,25 +186,6 @@ class Search:
 DEFAULT = Search()
 
 
-def _searched(orders: Orders) -> Ints:
-    """The fields that a search varies, one a row."""
-    return np.array([orders.p, orders.q, orders.P, orders.Q, orders.constant])
-
-
 def recent(data: Batch, seasons: Ints) -> Batch:
     """The stretch of each series on which orders are compared."""
     return data.since(data.observed_from_end(_WINDOW + 6 * seasons))
-
-
-def _scores(fits: Fits) -> Floats:
-    """AICc, except that a model which leaves no error beats all, the smaller the better."""
-    scores = np.where(fits.exact & (fits.orders.coefficients == 0), -1e300 / fits.size, fits.aicc)
-    return np.where(unfit(fits), np.inf, scores)
-
-
-def _update(tried: Fits, rows: Ints, winners: Fits) -> None:
-    """Replace rows of the table by more thorough fits, where those are on the same observations."""
-    same = tried.nobs[rows] == winners.nobs
-    pairs: Any = zip(tried, winners, strict=True)
-    for column, final in pairs:
-        column[rows[same]] = final[same]

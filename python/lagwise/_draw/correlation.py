@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,10 +13,19 @@ from lagwise._draw.lines import extremes, whole_numbers
 from lagwise._types import Floats, Ints
 
 _MOST_DOTS = 5000
+_MOST_TICKS = 12
 
 
 def draw_correlogram(
-    lags: Ints, values: Floats, band: Floats, *, kind: str, ax: Axes | None = None
+    lags: Ints,
+    values: Floats,
+    band: Floats,
+    *,
+    kind: str,
+    level: float | None = None,
+    period: float = 1,
+    delay: int | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Stems over the band, those inside it in grey. A leading lag 0 is left out."""
     ax = style.axes(ax, 3.2)
@@ -26,15 +37,33 @@ def draw_correlogram(
         edges = np.concatenate([lags[:1] - 0.5, lags, lags[-1:] + 0.5])
         top = np.pad(band, 1, mode="edge")
         bottom = 0 * top if kind == "Mutual information" else -top
-        ax.fill_between(edges, bottom, top, color=style.BLUE, alpha=0.12, linewidth=0)
+        name = "band of chance" if level is None else f"{level:g}% band of chance"
+        ax.fill_between(edges, bottom, top, color=style.BLUE, alpha=0.12, linewidth=0, label=name)
     colours = np.where(np.abs(values) > band, style.BLUE, style.GREY).tolist()
     ax.vlines(lags, 0, values, colors=colours, linewidth=1.6 if len(lags) <= 100 else 0.8)
     if len(lags) <= 100:
         ax.scatter(lags, values, s=14, c=colours, zorder=3)
     ax.axhline(0, color=style.GREY, linewidth=0.8)
-    whole_numbers(ax)
+    if delay is not None:
+        ax.axvline(delay, color=style.RED, linestyle=":", linewidth=1, label=f"delay {delay}")
+    _tick_seasons(ax, lags, period)
     style.caption(ax, kind, "lag (positive: x leads y)" if kind == "CCF" else "lag")
+    style.legend(ax)
     return ax
+
+
+def _tick_seasons(ax: Axes, lags: Ints, period: float) -> None:
+    """Ticks and grid lines at whole seasons, if the lags reach one."""
+    if not 2 <= period <= lags[-1] + 0.5:
+        whole_numbers(ax)
+        return
+    step = period * math.ceil((lags[-1] - lags[0] + 1) / (_MOST_TICKS * period))
+    seasons = np.arange(math.ceil(min(lags[0], 0) / step), (lags[-1] + 0.5) // step + 1)
+    ax.set_xticks(np.round(step * seasons))
+    if len(lags) <= 100:
+        ax.set_xticks(lags, minor=True)
+        ax.tick_params(which="minor", color=style.GREY)
+    ax.grid(axis="x", color=style.GRID, linewidth=0.8)
 
 
 def draw_lags(values: Floats, correlations: dict[int, float], *, name: object) -> Figure:

@@ -23,6 +23,7 @@ def draw_forecast(
     point: Floats,
     bands: Mapping[float, tuple[Floats, Floats]],
     *,
+    actual: Floats | None = None,
     name: object = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -33,7 +34,11 @@ def draw_forecast(
     line(ax, future, point, style.BLUE, 1.8, label="forecast")
     if len(history):
         ax.plot([past[-1], future[0]], [history[-1], point[0]], ":", color=style.BLUE, linewidth=1)
-    low, high = _limits([history, point], [bound for band in bands.values() for bound in band])
+    lines = [history, point]
+    if actual is not None:
+        line(ax, future, actual, style.RED, label="actual")
+        lines.append(actual)
+    low, high = _limits(lines, [bound for band in bands.values() for bound in band])
     kept = extremes(point)
     x = future[kept]
     if len(future) == 1:

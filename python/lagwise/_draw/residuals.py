@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,29 +11,25 @@ from matplotlib.figure import Figure
 
 from lagwise import _core
 from lagwise._draw import style
-from lagwise._draw.correlation import draw_correlogram
 from lagwise._draw.lines import line, times
 from lagwise._types import Floats
 
 _TAIL = 500  # quantiles drawn in full at each end, and spread over the middle
 
 
-def draw_residuals(
-    labels: Any, residuals: Floats, acf_values: Floats, band: Floats | float
-) -> Figure:
-    """Time plot, ACF (given from lag 0), histogram and normal quantile plot."""
+def draw_residuals(labels: Any, residuals: Floats, draw_acf: Callable[[Axes], object]) -> Figure:
+    """Time plot, ACF, histogram and normal quantile plot of standardised residuals."""
     figure, (course, correlogram, histogram, quantiles) = style.panels(2, 2, 6.2)
     course.axhline(0, color=style.GREY, linewidth=0.8)
     line(course, times(course, labels), residuals, style.INK, 1.0)
-    style.caption(course, "Residuals")
-    lags = np.arange(len(acf_values))
-    draw_correlogram(lags, acf_values, np.broadcast_to(band, len(lags)), kind="ACF", ax=correlogram)
+    style.caption(course, "Standardised residuals", y="standard deviations")
+    draw_acf(correlogram)
     ordered = np.sort(residuals[np.isfinite(residuals)])
     if len(ordered) and ordered.std() > 1e-12 * abs(ordered[0]):
         _histogram(histogram, ordered)
         _quantiles(quantiles, ordered)
-    style.caption(histogram, "Histogram and normal curve", "residual")
-    style.caption(quantiles, "Normal Q-Q plot", "normal quantile", "residual")
+    style.caption(histogram, "Histogram and normal curve", "standardised residual", "count")
+    style.caption(quantiles, "Normal Q-Q plot", "normal quantile", "standardised residual")
     return figure
 
 

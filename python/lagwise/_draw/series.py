@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from lagwise._draw import style
-from lagwise._draw.correlation import draw_correlogram
 from lagwise._draw.lines import extremes, isolated, line, times, whole_numbers
 from lagwise._types import Floats, Ints
 
 _MOST_SEASONS = 150
+_MOST_NAMES = 12
 
 
 def draw_series(
@@ -87,7 +86,7 @@ def draw_identification(
     labels: Any,
     values: Floats,
     stationary: Floats,
-    correlograms: Mapping[str, tuple[Ints, Floats, Floats]],
+    correlograms: Sequence[Callable[[Axes], object]],
     *,
     treatment: str,
     name: object = None,
@@ -98,15 +97,23 @@ def draw_identification(
     draw_series(labels, values, name="Observed" if name is None else name, ax=raw)
     title = f"Made stationary: {treatment}"
     draw_series(labels[len(values) - len(stationary) :], stationary, name=title, ax=treated)
-    for ax, (kind, arrays) in zip(below, correlograms.items(), strict=True):
-        draw_correlogram(*arrays, kind=kind, ax=ax)
+    for ax, draw in zip(below, correlograms, strict=True):
+        draw(ax)
     return figure
 
 
 def draw_seasons(
-    table: Floats, phases: Sequence[str] | None, *, name: object = None, ax: Axes | None = None
+    table: Floats,
+    phases: Sequence[str] | None,
+    seasons: Sequence[str] | None,
+    *,
+    name: object = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """Each row of `table` as a line across the season, later ones darker, under their mean."""
+    """Each row of `table` as a line across the season, later ones darker, under their mean.
+
+    `phases` names the columns and `seasons` the rows. Without names they are numbered.
+    """
     ax = style.axes(ax, 4.4)
     count, period = table.shape
     x = np.arange(1.0, period + 1)
@@ -122,14 +129,20 @@ def draw_seasons(
     seen = np.isfinite(table).sum(axis=0)
     mean = np.nansum(table, axis=0) / np.where(seen, seen, np.nan)
     line(ax, x, mean, style.RED, 2.4, label="mean")
-    bar = ax.figure.colorbar(lines, ax=ax, pad=0.01, aspect=30, ticks=MaxNLocator(5, integer=True))
-    bar.set_label("season number", fontsize=9)
+    bar = ax.figure.colorbar(lines, ax=ax, pad=0.01, aspect=30)
+    named = np.unique(np.linspace(0, count - 1, _MOST_NAMES).round().astype(np.int64)).tolist()
+    bar.set_ticks(
+        [i + 1 for i in named], labels=[seasons[i] if seasons else f"{i + 1}" for i in named]
+    )
+    bar.set_label("" if seasons else "season number", fontsize=9)
     bar.ax.tick_params(labelsize=9, color=style.GREY)
     bar.ax.spines[:].set_visible(False)
     if phases is None:
         whole_numbers(ax)
     else:
-        ticks = np.arange(0, period, 1 if period <= 12 else 24 if period == 168 else period // 8)
+        ticks = np.sort(np.unique(phases, return_index=True)[1])  # where each name first occurs
+        if len(ticks) > _MOST_NAMES:
+            ticks = np.arange(0, period, 24 if period == 168 else period // 8)
         ax.set_xticks(x[ticks], [phases[i] for i in ticks])
     style.caption(ax, f"Seasons of period {period}", None if phases else "step in the season", name)
     style.legend(ax)

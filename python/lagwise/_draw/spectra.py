@@ -20,9 +20,10 @@ def draw_spectrum(
     title: str,
     quantity: str,
     log: bool,
+    per_step: bool,
     ax: Axes | None = None,
 ) -> Axes:
-    """`values` against frequency, with the period written beside each of the `peaks`."""
+    """`values` against frequency, with each of the `peaks` labelled; in steps, also by period."""
     ax = style.axes(ax)
     shown = (frequency > 0) & np.isfinite(values)
     frequency, values = frequency[shown], values[shown]
@@ -30,15 +31,17 @@ def draw_spectrum(
         values = values.clip(values.max() * 10.0**-_DECADES)
         ax.set_yscale("log")
     line(ax, frequency, values, style.BLUE)
-    ax.margins(x=0.01, y=0.1)
+    ax.margins(x=0.01, y=0.15)
     labelled: list[float] = []
     for at, height in zip(*peaks, strict=True):
         if np.isfinite(height) and all(
-            abs(at - other) > 0.03 * frequency[-1] for other in labelled
+            abs(at - other) > (0.08 if per_step else 0.04) * frequency[-1] for other in labelled
         ):
             labelled.append(at)
             ax.plot(at, height, "o", color=style.RED, markersize=4)
-            text = f"{'period ' * (len(labelled) == 1)}{1 / at:.4g}"
-            ax.annotate(text, (at, height), (4, 4), textcoords="offset points", fontsize=9)
-    style.caption(ax, title, "frequency", quantity)
+            text = f"{at:.4g}" + f"\nperiod {1 / at:.4g}" * per_step
+            ax.annotate(text, (at, height), (5, 0), textcoords="offset points", fontsize=9)
+    style.caption(
+        ax, title, f"frequency (cycles per {'step' if per_step else 'unit of time'})", quantity
+    )
     return ax

@@ -29,19 +29,19 @@ class _ShownOnce(Figure):
             plt.close(self)
 
 
-def new_figure(height: float) -> Figure:
-    """An empty figure of the standard width."""
+def new_figure(height: float, width: float = WIDTH) -> Figure:
+    """An empty figure."""
     if OFF_SCREEN.get():
-        return Figure((WIDTH, height), layout="constrained")
+        return Figure((width, height), layout="constrained")
     import matplotlib.pyplot as plt
 
-    return plt.figure(figsize=(WIDTH, height), layout="constrained", FigureClass=_ShownOnce)
+    return plt.figure(figsize=(width, height), layout="constrained", FigureClass=_ShownOnce)
 
 
-def axes(ax: Axes | None, height: float = 3.8) -> Axes:
+def axes(ax: Axes | None, height: float = 3.8, width: float = WIDTH) -> Axes:
     """`ax`, or the axes of a new figure, in the house style."""
     if ax is None:
-        ax = new_figure(height).subplots()
+        ax = new_figure(height, width).subplots()
     elif not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes or None, not {type(ax).__name__}")
     ax.spines[["top", "right"]].set_visible(False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from lagwise import _core
 from lagwise._explore.common import observe_copy
 from lagwise._explore.periods import LONGEST_SHORT_PERIOD, Period, evident_periods, without_seasons
+from lagwise._explore.sinusoids import sinusoids
 from lagwise._input.observed import Observed
 from lagwise._types import Floats, Freq, Gaps, Ints, SeriesLike
 
@@ -22,6 +24,12 @@ if TYPE_CHECKING:
 _FEWEST_VALUES = 10
 _MOST_ROUNDS = 8
 _ROUNDING = 1e-13  # of the size of the values
+#: A season is taken out only to within this share of its swing. What is smaller may be left of it.
+_RESOLUTION = 0.002
+#: A series that differences bring below this share of its range is a smooth curve without noise.
+_SMOOTH = 1e-9
+#: A change of so many standard deviations belongs to a spike, not to the noise.
+_SPIKE = 4
 
 
 class _Break(NamedTuple):
@@ -144,16 +152,19 @@ def breaks_of(observed: Observed, period: Period) -> Breaks:
     for _ in range(_MOST_ROUNDS):
         rest = observed.values - levels
         periods = _periods(observed.with_values(rest), period)
-        rest = without_seasons(rest, periods)
-        adjusted = rest + levels
-        if not (_varies(rest, observed) and (shifts := _level_breaks(rest))):
+        season = _season(
+            rest, periods, estimated=isinstance(period, str) and observed.periods is None
+        )
+        rest = rest - season
+        adjusted, resolution = rest + levels, _RESOLUTION * _core.summarise(season)[2]
+        if not (_varies(rest, observed) and (shifts := _level_breaks(rest, resolution))):
             break
         # An echo can be nearly as large as its step.
         least = (0.95 if periods else 0.5) * max(abs(each.size) for each in shifts)
         levels += _levels([each for each in shifts if abs(each.size) >= least], len(rest))
-    found = _level_breaks(adjusted) if levels.any() else []
-    if _varies(rest, observed):
-        found = sorted(found + _variance_breaks(adjusted, found))
+    found = _level_breaks(adjusted, 2 * resolution) if levels.any() else []
+    if _varies(rest, observed) and (changed := _variance_breaks(adjusted, found, resolution)):
+        found = sorted(changed + _level_breaks(adjusted, 2 * resolution, changed))
     return Breaks(
         np.array([each.position for each in found], dtype=np.int64),
         tuple(each.kind for each in found),
@@ -168,6 +179,21 @@ def _periods(observed: Observed, period: Period) -> list[float]:
     longest = len(observed.values) / (3 if observed.periods else 6)
     longest = max(longest, min(len(observed.values) / 3, LONGEST_SHORT_PERIOD))
     return [each for each in evident_periods(observed, period) if each <= longest]
+
+
+def _season(values: Floats, periods: list[float], estimated: bool) -> Floats:
+    """The seasons' part of the values, in the way that leaves the smoothest rest.
+
+    STL needs a whole period, and leaves jumps in a wave whose period is not quite that. Such a wave
+    is better fitted as a sinusoid first or, if it is smooth and has no noise, left in.
+    """
+    rests = [without_seasons(values, periods)]
+    if periods and (estimated or any(each % 1 for each in periods)):
+        rests.append(without_seasons(values - sinusoids(values, periods), periods))
+        rests.sort(key=lambda rest: _size((np.diff(rest) / _core.summarise(values)[2]) ** 2))
+        if 2 * _size(_innovations(np.diff(values))) < _size(_innovations(np.diff(rests[0]))):
+            return np.zeros(len(values))
+    return np.nan_to_num(values - rests[0])
 
 
 def _staircase(observed: Observed, period: Period) -> Floats:
@@ -201,15 +227,20 @@ def _levels(shifts: list[_Break], length: int) -> Floats:
     return jumps.cumsum()
 
 
-def _level_breaks(values: Floats) -> list[_Break]:
+def _level_breaks(values: Floats, least: float = 0, others: Sequence[_Break] = ()) -> list[_Break]:
+    """Shifts larger than `least`. Beside one of the `others`, the date is no coincidence, so a
+    shift there need not be told from a wandering level."""
     times = np.flatnonzero(~np.isnan(values))
     if len(times) < _FEWEST_VALUES:
         return []
-    shifts = _core.find_shifts(values[times], times.astype(np.float64), True)
-    return [_Break(times[at], "level", size, score) for at, size, score in shifts]
+    suspected = times.searchsorted([each.position for each in others]).tolist()
+    shifts = _core.find_shifts(values[times], times.astype(np.float64), True, suspected)
+    return [
+        _Break(times[at], "level", size, score) for at, size, score in shifts if abs(size) > least
+    ]
 
 
-def _variance_breaks(values: Floats, steps: list[_Break]) -> list[_Break]:
+def _variance_breaks(values: Floats, steps: list[_Break], resolution: float) -> list[_Break]:
     """A shift in variance is one in the level of the sizes of the changes between values.
 
     Changes are blind to any slow movement. Their ranks, squared as in Mood's test, make no demand
@@ -218,21 +249,20 @@ def _variance_breaks(values: Floats, steps: list[_Break]) -> list[_Break]:
     times = np.flatnonzero(~np.isnan(values))
     if len(times) < _FEWEST_VALUES:
         return []
-    x = _core.standardise(values[times])
-    changes = x[1:] - x[:-1]
-    if steps:
-        across = times.searchsorted([each.position for each in steps]) - 1
-        changes, times = np.delete(changes, across), np.delete(times, across + 1)
-    sizes = np.abs(changes - changes.sum() / len(changes))
-    # In a series smoother than a random walk, the changes wander too.
-    if (bends := np.abs(changes[1:] - changes[:-1])).sum() < sizes[1:].sum():
-        sizes = bends
-    times = times[-len(sizes) :]
-    if len(sizes) < _FEWEST_VALUES:
+    spread = _core.summarise(values)[2]
+    changes = np.diff(values[times]) / spread
+    changes[times.searchsorted([each.position for each in steps]) - 1] = np.nan
+    changes = _innovations(changes)
+    # Noise about a level makes changes that alternate, and so blur their own sizes.
+    if (r1 := _core.autocorrelation(changes, 1, 0)[1][1]) < 0:
+        changes = changes[1:] - r1 * changes[:-1]
+    known = changes**2 <= _SPIKE**2 * _size(changes**2)
+    sizes, times = np.abs(changes[known]), times[-len(changes) :][known]
+    if len(sizes) < _FEWEST_VALUES or sizes.mean() < max(resolution / spread, _SMOOTH):
         return []
     _, which, ties = np.unique(sizes.round(12), return_inverse=True, return_counts=True)
     ranks = (ties.cumsum() - ties / 2)[which]
-    shifts = _core.find_shifts(ranks**2, times.astype(np.float64), False)
+    shifts = _core.find_shifts(ranks**2, times.astype(np.float64), False, [])
     if not shifts:
         return []
     parts = np.split(sizes, [at for at, _, _ in shifts])
@@ -241,3 +271,17 @@ def _variance_breaks(values: Floats, steps: list[_Break]) -> list[_Break]:
         _Break(times[at], "variance", after / before if before else np.inf, score)
         for (at, _, score), (before, after) in zip(shifts, spreads, strict=True)
     ]
+
+
+def _innovations(changes: Floats) -> Floats:
+    """The changes about their mean, differenced again for as long as that makes them smaller."""
+    changes = changes - _core.summarise(changes)[1]
+    while len(changes) > _FEWEST_VALUES and _size(bends := np.diff(changes)) < _size(changes):
+        changes = bends
+    return changes
+
+
+def _size(changes: Floats) -> float:
+    """Their mean absolute value; infinite if none is known."""
+    count, mean, _ = _core.summarise(np.abs(changes))
+    return mean if count else math.inf

@@ -45,6 +45,10 @@ class Correlogram:
     level : float or None
         In percent. None for a known process.
     notes : tuple of str
+    period : float
+        The season, at whose multiples `plot` puts its ticks; 1 if none is known.
+    delay : int or None
+        For a prewhitened `ccf`, the first lag at which x acts on y; None if it shows no effect.
 
     Examples
     --------
@@ -59,6 +63,8 @@ class Correlogram:
     kind: str = "ACF"
     level: float | None = None
     notes: tuple[str, ...] = ()
+    period: float = 1
+    delay: int | None = None
 
     @classmethod
     def exact(cls, values: Floats, kind: str = "ACF") -> Correlogram:
@@ -100,10 +106,19 @@ class Correlogram:
         return pd.DataFrame(columns, index=pd.Index(self.lags, name="lag"))
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the values as stems over the band."""
+        """Draw the values as stems over the band, with ticks at the seasons."""
         from lagwise._draw.correlation import draw_correlogram
 
-        return draw_correlogram(self.lags, self.values, self.band, kind=self.kind, ax=ax)
+        return draw_correlogram(
+            self.lags,
+            self.values,
+            self.band,
+            kind=self.kind,
+            level=self.level,
+            period=self.period,
+            delay=self.delay,
+            ax=ax,
+        )
 
 
 def acovf(
@@ -182,7 +197,9 @@ def acf(
     numbers, values, band = kernel(observed.values, last_lag(observed, lags), normal_bound(level))
     if math.isnan(values[0]):
         require_variation(observed.values, 2, "the autocorrelation")
-    return Correlogram(numbers, values, band, "ACF", level, observed.notes)
+    return Correlogram(
+        numbers, values, band, "ACF", level, observed.notes, calendar_period(observed)
+    )
 
 
 def pacf(
@@ -236,7 +253,14 @@ def pacf(
     numbers, values, band = kernel(observed.values, min(last, most), normal_bound(level))
     if math.isnan(values[0]):
         require_variation(observed.values, 2, "the partial autocorrelation")
-    return Correlogram(numbers, values, band, "PACF", level, observed.notes)
+    return Correlogram(
+        numbers, values, band, "PACF", level, observed.notes, calendar_period(observed)
+    )
+
+
+def calendar_period(observed: Observed) -> float:
+    """The calendar's main period; 1 if it has none."""
+    return (observed.periods or (1,))[0]
 
 
 def last_lag(observed: Observed, lags: int | None) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from lagwise import _core
 from lagwise._checks import InputError, choice, integer, plural
 from lagwise._explore.common import count_observed, in_words, observe_copy
-from lagwise._explore.periods import Period, evident_periods, no_period_error, seasonal_periods
+from lagwise._explore.periods import Period, evident_periods, seasonal_periods
 from lagwise._input.observed import Observed
 from lagwise._types import Floats, Freq, Gaps, Labelled, SeriesLike
 
@@ -110,7 +110,8 @@ class Decomposition:
         return self._strength(self._seasonal)
 
     def __repr__(self) -> str:
-        season = f"period{'s' * (len(self.periods) > 1)} {in_words(self.periods) or 1}"
+        season = f"period{'s' * (len(self.periods) > 1)} {in_words(self.periods)}"
+        season = season if self.periods else "no season"
         slope = "" if self.slope is None else f"slope {self.slope:.4g} a step, "
         lines = [
             f"{self.model.capitalize()} decomposition ({self.method}) of "
@@ -181,9 +182,10 @@ def decompose(
     Parameters
     ----------
     y : series
-        At least two seasons. The trend and the season are filled in across gaps.
+        The trend and the season are filled in across gaps.
     period : int, tuple of int, or "auto"
-        Several periods are for STL only. With ``method="regression"``, 1 fits the line alone.
+        Each needs two whole seasons, and several are for STL only. With 1, or where ``"auto"``
+        finds no season, the parts are a straight line and what it leaves.
         ``"auto"`` takes the calendar's second period only if the values bear it out.
     method : {"stl", "classical", "regression"}
         STL lets the season change slowly. The others keep it fixed, about a moving average or
@@ -217,6 +219,8 @@ def decompose(
     observed = observe_copy(y, gaps, freq)
     values = observed.values
     periods, notes = _usable_periods(observed, period, method)
+    if not periods and method != "regression":
+        method, notes = "regression", (*notes, "Without a season, the trend is a straight line.")
     if multiplicative:
         _require_positive(values, "y", "use model='additive'")
     if method == "stl":
@@ -234,22 +238,20 @@ def _usable_periods(
     """Whole periods that the series holds twice, and notes on what was changed to get them."""
     asked, automatic = seasonal_periods(observed, period), isinstance(period, str)
     length = len(observed.values)
-    if automatic and not asked:
-        raise no_period_error(observed)
-    if method != "regression" and not asked:
-        raise InputError(f"method={method!r} needs a period of at least 2, not 1")
     if method != "stl" and len(asked) > 1 and not automatic:
         raise InputError(f"method={method!r} takes one period, not {period!r}; use method='stl'")
     kept: list[int] = []
     notes = []
     for each in asked:
         whole = round(each)
-        if 2 * whole > length and not (automatic and kept):
+        if 2 * whole > length and not automatic:
             raise InputError(
                 f"period {whole:,} needs two whole seasons, {2 * whole:,} values, and y has "
                 f"{length:,}; pass a shorter period or a longer series"
             )
-        if 2 * whole > length or whole in kept or (kept and method != "stl"):
+        if 2 * whole > length:
+            notes.append(f"Period {each:g} was left out: the series is shorter than two seasons.")
+        elif whole in kept or (kept and method != "stl"):
             notes.append(f"Period {each:g} was left out.")
         elif kept and observed.periods and each not in evident_periods(observed, period):
             notes.append(f"Period {each:g} was left out: the values do not show it.")

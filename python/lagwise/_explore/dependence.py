@@ -8,10 +8,11 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._batch.batch import Batch
-from lagwise._checks import InputError, integer, percentage, plural
+from lagwise._checks import InputError, choice, integer, percentage, plural
 from lagwise._explore.batched import autocorrelations
 from lagwise._explore.common import count_observed, require_variation
-from lagwise._explore.correlation import Correlogram, last_lag
+from lagwise._explore.correlation import Correlogram, calendar_period, last_lag
+from lagwise._explore.prewhitening import prewhitened, suggested_delay
 from lagwise._input.levels import normal_bound
 from lagwise._input.observed import Observed
 from lagwise._input.series import observe
@@ -25,6 +26,7 @@ def ccf(
     y: SeriesLike,
     lags: int | None = None,
     *,
+    prewhiten: bool = False,
     level: float = 95,
     gaps: Gaps = None,
     freq: Freq = None,
@@ -40,6 +42,10 @@ def ccf(
         Of one length. Two series with dates are matched on the dates that they share.
     lags : int, optional
         By default as for `acf`.
+    prewhiten : bool
+        First pass both series through the differences and autoregression that make `x` white
+        noise. The values are then proportional to the response of `y` to an impulse in `x`, and
+        the result's ``delay`` suggests where that response begins.
     level : float
         The band's confidence, in percent.
     gaps : {"missing", "zero", "skip"}, optional
@@ -57,19 +63,30 @@ def ccf(
     >>> result = lw.ccf(x, np.roll(x, 3), 5)
     >>> int(result.lags[result.values.argmax()])
     3
+    >>> walk = x.cumsum()
+    >>> lw.ccf(walk[3:], walk[:-3] + 0.1 * x[:2:-1], prewhiten=True).delay
+    3
     """
     first, second = observe(x, gaps=gaps, freq=freq, name="x"), observe(y, gaps=gaps, freq=freq)
     leader, follower = _common_stretch(first, second)
+    level, period = percentage("level", level), calendar_period(first)
+    notes, delay = ["At a positive lag, x leads y."], None
+    if choice("prewhiten", prewhiten, (False, True)):
+        require_variation(leader, 4, "prewhitening", "x")
+        leader, follower, model = prewhitened(leader, follower, round(period))
+        notes.append(f"Both were filtered by the {model} that whitens x.")
     last = last_lag(first.with_values(leader), lags)
-    level = percentage("level", level)
-    return Correlogram(
-        np.arange(-last, last + 1),
+    values, deviation = (
         _core.cross_correlation(leader, follower, last),
-        np.full(2 * last + 1, normal_bound(level) * _chance_deviation(leader, follower)),
-        "CCF",
-        level,
-        ("At a positive lag, x leads y.", *dict.fromkeys(first.notes + second.notes)),
+        _chance_deviation(leader, follower),
     )
+    if prewhiten:
+        delay = suggested_delay(values[last:], deviation, level)
+        notes.append("No effect of x stands out." if delay is None else f"Try a delay of {delay}.")
+    band = np.full(2 * last + 1, normal_bound(level) * deviation)
+    notes += dict.fromkeys(first.notes + second.notes)
+    lag_numbers = np.arange(-last, last + 1)
+    return Correlogram(lag_numbers, values, band, "CCF", level, tuple(notes), period, delay)
 
 
 def _chance_deviation(x: Floats, y: Floats) -> float:
@@ -169,4 +186,5 @@ def mutual_information(
     band = chdtri(len(edges) ** 2, 1 - level / 100) / (2 * _core.count_pairs(values, last).clip(1))
     band[0] = 0
     lag_numbers = np.arange(last + 1)
-    return Correlogram(lag_numbers, information, band, "Mutual information", level, observed.notes)
+    about = "Mutual information", level, observed.notes, calendar_period(observed)
+    return Correlogram(lag_numbers, information, band, *about)

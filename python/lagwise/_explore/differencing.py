@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from typing import Any, Literal
 
 import numpy as np
 
 from lagwise import _core
 from lagwise._batch.batch import Batch
-from lagwise._checks import InputError, integer, plural
+from lagwise._checks import InputError, choice, integer, plural
 from lagwise._explore import batched
 from lagwise._explore.common import SUMMABLE, within_range
 from lagwise._explore.periods import Period, one_period, seasonal_periods
@@ -135,10 +136,10 @@ def undiff(
 
 
 def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None, freq: Freq = None) -> int:
-    """The number of differences after which the KPSS test accepts a steady level, at 5%.
+    """The number of differences after which a series keeps to a level.
 
-    Take any seasonal difference first: it often removes the trend as well. From 150 values on,
-    a series also passes if `adf` and `kpss` both call it stationary at 1%.
+    The KPSS statistic and the first autocorrelation decide together, by the rule that `identify`
+    and `auto_arima` use. Take any seasonal difference first: it often removes the trend as well.
 
     Parameters
     ----------
@@ -164,15 +165,23 @@ def ndiffs(y: SeriesLike, *, max_d: int = 2, gaps: Gaps = None, freq: Freq = Non
     return int(batched.differences(batch, np.array([0]), np.array([1]), most)[0])
 
 
-def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None, freq: Freq = None) -> int:
-    """1 if the season is strong enough to call for a seasonal difference, else 0.
-
-    That is when STL's seasonal strength is above 0.64, and above what chance gives a short series.
+def nsdiffs(
+    y: SeriesLike,
+    period: Period = "auto",
+    *,
+    test: Literal["seas", "ocsb"] = "seas",
+    gaps: Gaps = None,
+    freq: Freq = None,
+) -> int:
+    """1 if the season calls for a seasonal difference, else 0.
 
     Parameters
     ----------
     y : series
     period : int or "auto"
+    test : {"seas", "ocsb"}
+        By default the season must be strong, and keep its phase as a cycle does not. The test of
+        Osborn, Chui, Smith and Birchenhall gives 1 unless it rejects a seasonal unit root at 5%.
     gaps : {"missing", "zero", "skip"}, optional
         What an absent date is.
     freq : str or pandas offset, optional
@@ -190,8 +199,18 @@ def nsdiffs(y: SeriesLike, period: Period = "auto", *, gaps: Gaps = None, freq: 
     observed = observe(y, gaps=gaps, freq=freq)
     batch = Batch.single(within_range(observed.values, SUMMABLE))
     periods = seasonal_periods(observed, period)
-    season = np.array([round(periods[0]) if periods else 1])
-    return int(batched.seasonal_differences(batch, season)[0])
+    season = round(periods[0]) if periods else 1
+    if choice("test", test, ("seas", "ocsb")) == "ocsb":
+        statistic = _core.ocsb(observed.values, season)
+        if not math.isnan(statistic):  # else y is too short, or has no random part to test
+            return int(statistic > _ocsb_bound(season))
+    return int(batched.seasonal_differences(batch, np.array([season]))[0])
+
+
+def _ocsb_bound(season: int) -> float:
+    """The 5% point, by the curve that R's forecast package fitted to simulations."""
+    x = math.log(season) - 0.7656451
+    return -0.2937411 * math.exp(-0.2850853 * x - 0.05983644 * x * x) - 1.652202
 
 
 def _orders(d: int, D: int) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -33,15 +33,20 @@ _MOST_LAGS = 30_000
 class Identification:
     """What a series needs before modelling, and the orders to try first.
 
-    ``fit(y, result.order, result.seasonal_order, transform=result.transform)`` fits that model.
+    ``fit(y, result.order, result.seasonal_order, transform=result.transform,
+    constant=result.constant)`` fits that model.
 
     Attributes
     ----------
     transform : "log", 0.5 or None
     order : (p, d, q)
     seasonal_order : (P, D, Q, s) or None
+    constant : bool
+        Whether to fit a mean or, after one difference, a `drift`.
     periods : tuple
         The seasonal periods, the main one first.
+    cycles : tuple
+        The lengths of swings that are no season, as they are not tied to fixed times.
     trend : bool
         Whether the level moves.
     breaks : Breaks
@@ -61,7 +66,9 @@ class Identification:
     transform: Transform
     order: tuple[int, int, int]
     seasonal_order: tuple[int, int, int, int] | None
+    constant: bool
     periods: tuple[float, ...]
+    cycles: tuple[float, ...]
     trend: bool
     breaks: Breaks
     acf: Correlogram | None
@@ -81,6 +88,11 @@ class Identification:
         return self.seasonal_order[1] if self.seasonal_order else 0
 
     @property
+    def drift(self) -> bool:
+        """Whether the differences have a mean, so that forecasts keep rising or falling."""
+        return self.constant and self.d + self.D == 1
+
+    @property
     def stationary(self) -> Labelled:
         """The series after the transform and the differences."""
         used = len(self._series.values) - len(self._stationary)
@@ -92,11 +104,8 @@ class Identification:
         return self._series.notes
 
     def __repr__(self) -> str:
-        model = "ARIMA({},{},{})".format(*self.order)
-        if self.seasonal_order:
-            model += "({},{},{})[{}]".format(*self.seasonal_order)
         scale = {None: "", "log": " on the logs", 0.5: " on the square roots"}[self.transform]
-        lines = [f"Try {model}{scale}."]
+        lines = [f"Try {self._model}{scale}."]
         for question, answer, evidence in self.findings.values():
             lines += [
                 "",
@@ -104,6 +113,11 @@ class Identification:
                 textwrap.indent(textwrap.fill(evidence, 86), "  "),
             ]
         return "\n".join([*lines, *self.notes])
+
+    @property
+    def _model(self) -> str:
+        seasonal = "({},{},{})[{}]".format(*self.seasonal_order) if self.seasonal_order else ""
+        return "ARIMA({},{},{})".format(*self.order) + seasonal + " with drift" * self.drift
 
     def to_frame(self) -> pd.DataFrame:
         """One row a finding: ``question``, ``answer`` and ``evidence``."""
@@ -121,7 +135,7 @@ class Identification:
             series.labels(0, len(series.values)),
             series.values,
             self._stationary,
-            {c.kind: (c.lags, c.values, c.band) for c in (self.acf, self.pacf) if c is not None},
+            [each.plot for each in (self.acf, self.pacf) if each is not None],
             treatment=", ".join([*steps, f"d = {self.d}", f"D = {self.D}"]),
             name=series.name,
         )
@@ -159,7 +173,7 @@ def identify(
     values = observed.values
     count_observed(values, _FEWEST_VALUES, "identification")
     findings: dict[str, Finding] = {}
-    periods, findings["periods"] = questions.seasons(observed, period)
+    periods, cycles, findings["periods"] = questions.seasons(observed, period)
     season = round(periods[0]) if periods and 2 * periods[0] <= len(values) else 1
     trend, findings["trend"] = questions.trend(values, season)
     transform, findings["transform"] = questions.transform(values, season)
@@ -172,6 +186,9 @@ def identify(
         D, findings["D"] = questions.seasonal_difference(values, season)
     d, findings["d"] = questions.difference(values, D, season)
     stationary = _core.difference_series(values, d, D, season)
+    constant = d + D == 0
+    if d + D == 1:
+        constant, findings["drift"] = questions.drift(stationary, season**D, season)
     correlograms = _correlograms(stationary, values, season)
     # The lag just before a season's echoes the season.
     plain_lags = min(_PLAIN_LAGS, max(season - 2, 1)) if season > 1 else _PLAIN_LAGS
@@ -184,7 +201,9 @@ def identify(
         transform=transform,
         order=(p, d, q),
         seasonal_order=seasonal_order,
+        constant=constant,
         periods=periods,
+        cycles=cycles,
         trend=trend,
         breaks=breaks,
         acf=correlograms[0] if correlograms else None,
@@ -203,7 +222,9 @@ def _correlograms(
     if count < _FEWEST_VALUES or spread <= 1e-14 * (abs(level) + reach):
         return None
     lags = min(max(2 * _PLAIN_LAGS, _SEASONS * season), len(stationary) // 2, _MOST_LAGS)
-    return acf(stationary, lags), pacf(stationary, lags)
+    return replace(acf(stationary, lags), period=season), replace(
+        pacf(stationary, lags), period=season
+    )
 
 
 def _orders(

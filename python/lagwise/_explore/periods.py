@@ -24,6 +24,11 @@ _MOST_PERIODS = 8
 _NORMAL_BOUND = 2.0
 #: A few cycles of a longer period are easily mimicked by a step or a wandering level.
 LONGEST_SHORT_PERIOD = 24
+_USUAL_PERIODS = (4, 5, 7, 12, 24, 52, 168, 365)
+#: The levels of the test for a season: at one of those periods, and at any that a search turned up.
+_USUAL_LEVEL, _SEARCHED_LEVEL = 0.05, 0.002
+#: And its level for a long season of the calendar's that the spectrum missed.
+_SMOOTH_LEVEL = 0.01
 
 
 def find_periods(y: SeriesLike, *, gaps: Gaps = None, freq: Freq = None) -> tuple[float, ...]:
@@ -79,10 +84,27 @@ def evident_periods(observed: Observed, period: Period) -> tuple[float, ...]:
     kept: list[float] = []
     for each in periods:
         if any(math.isclose(each, other, rel_tol=0.02) for other in found) or _shows(
-            without_seasons(values, kept), round(each)
+            without_seasons(values, kept), each
         ):
             kept.append(each)
     return tuple(kept)
+
+
+def seasons_and_cycles(
+    observed: Observed, period: Period
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The evident seasons, and the periods in the spectrum that are none of them.
+
+    With dates, a season is the calendar's. Without, it is a period that keeps its phase.
+    """
+    seasons, found = evident_periods(observed, period), _detected(observed)
+    if isinstance(period, str) and observed.periods is None:
+        seasons = tuple(each for each in found if _keeps_phase(observed.values, each))
+
+    def explained(each: float) -> bool:  # as a season or a harmonic of one
+        return any(math.isclose(s / each, round(s / each), rel_tol=0.02) for s in seasons)
+
+    return seasons, tuple(each for each in found if not explained(each))
 
 
 def without_seasons(values: Floats, periods: Sequence[float]) -> Floats:
@@ -113,13 +135,35 @@ def _detected(observed: Observed) -> tuple[float, ...]:
     return tuple(_tidy(period) for period in found[~np.isnan(found)].tolist())
 
 
-def _shows(values: Floats, season: int) -> bool:
+def _keeps_phase(values: Floats, period: float) -> bool:
+    """Whether a period that the spectrum shows is a season, where a cycle would drift."""
+    level = _USUAL_LEVEL if round(period) in _USUAL_PERIODS else _SEARCHED_LEVEL
+    views = [(values, int(period))] * float(period).is_integer()
+    if period > LONGEST_SHORT_PERIOD:
+        views.append((_twelfths(values, period), 12))
+    return any(
+        _core.season_log_pvalue(x, season) < math.log(level)
+        or seasonal_differences(Batch.single(x), np.array([season]))[0]
+        for x, season in views
+    )
+
+
+def _twelfths(values: Floats, period: float) -> Floats:
+    """The mean of each twelfth of a period, in which a long, smooth season stands out."""
+    twelfth, seen = (np.arange(len(values)) * 12 / period).astype(np.int64), ~np.isnan(values)
+    counts = np.bincount(twelfth, seen)
+    return np.bincount(twelfth, _core.standardise(values)) / np.where(counts, counts, np.nan)
+
+
+def _shows(values: Floats, period: float) -> bool:
     """Whether a season that the spectrum missed is there all the same."""
-    batch = Batch.single(values)
+    batch, season = Batch.single(values), round(period)
     if LONGEST_SHORT_PERIOD < season <= len(values) // 2:
         # A sharp season shows in the changes, however the level wanders.
         _, correlations, band = _core.autocorrelation(np.diff(values), season, _NORMAL_BOUND)
         if correlations[-1] > band[-1]:
+            return True
+        if _core.season_log_pvalue(_twelfths(values, period), 12) < math.log(_SMOOTH_LEVEL):
             return True
         # A smooth one comes back after a cycle, where a wandering level has only moved further.
         cycle, part = (

@@ -13,7 +13,7 @@ from lagwise._checks import InputError
 from lagwise._explore import batched
 from lagwise._explore.breaks import Breaks
 from lagwise._explore.common import in_words
-from lagwise._explore.periods import Period, evident_periods, find_periods
+from lagwise._explore.periods import Period, seasons_and_cycles
 from lagwise._explore.stationarity import adf, kpss
 from lagwise._input.observed import Observed
 from lagwise._types import Floats
@@ -23,6 +23,7 @@ Transform: TypeAlias = Literal["log"] | float | None
 _SHORTEST_BLOCK = 6
 _FEWEST_BLOCKS = 4
 _CLEAR_T_RATIO = 3
+_DRIFT_T_RATIO = 2
 
 
 class Finding(NamedTuple):
@@ -33,19 +34,30 @@ class Finding(NamedTuple):
     evidence: str
 
 
-def seasons(observed: Observed, period: Period) -> tuple[tuple[float, ...], Finding]:
-    """The periods to model. The calendar's count only if the values bear them out."""
-    periods, found = evident_periods(observed, period), find_periods(observed.values)
-    evidence = "No period stands out from the spectrum."
-    if found:
-        rounded = in_words(round(each, 1) for each in found)
-        evidence = f"The values repeat every {rounded} steps, beyond what noise would do."
+def seasons(
+    observed: Observed, period: Period
+) -> tuple[tuple[float, ...], tuple[float, ...], Finding]:
+    """The periods to model, and the cycles. The calendar's count only if the values show them."""
+    periods, cycles = seasons_and_cycles(observed, period)
+    lengths = in_words(round(each, 1) for each in cycles)
+    sentences = []
     if not isinstance(period, str):
-        evidence = f"The period was given. {evidence}"
-    elif observed.periods is not None:
-        evidence += f" The calendar suggests {in_words(observed.periods) or 'no season'}."
-    answer = ("No", "One, of period", "Several, of periods")[min(len(periods), 2)]
-    return periods, Finding("Is there a season?", f"{answer} {in_words(periods)}".strip(), evidence)
+        sentences.append("The period was given.")
+    elif periods:
+        sentences.append(f"The values repeat every {in_words(periods)} steps, beyond chance.")
+    elif not cycles:
+        sentences.append("No period stands out from the spectrum.")
+    if cycles:
+        sentences.append(
+            f"The values rise and fall in a cycle of about {lengths} steps. Unlike a season, it is "
+            "not tied to fixed times, so AR terms describe it."
+        )
+    if isinstance(period, str) and observed.periods is not None:
+        sentences.append(f"The calendar suggests {in_words(observed.periods) or 'no season'}.")
+    answer = f"No, but a cycle of about {lengths} steps" if cycles else "No"
+    if periods:
+        answer = f"{'Several, of periods' if periods[1:] else 'One, of period'} {in_words(periods)}"
+    return periods, cycles, Finding("Is there a season?", answer, " ".join(sentences))
 
 
 def transform(values: Floats, season: int) -> tuple[Transform, Finding]:
@@ -117,7 +129,7 @@ def seasonal_difference(values: Floats, season: int) -> tuple[int, Finding]:
     _, strength = _core.stiff_season(values, season)
     evidence = (
         f"The season of period {season} explains {strength:.0%} of the variance about the trend. "
-        "A difference is taken above 64%, given enough seasons."
+        "A difference is taken above 64%, unless chance or a cycle could give as much."
     )
     return D, Finding("How many seasonal differences?", f"D = {D}", evidence)
 
@@ -134,9 +146,28 @@ def difference(values: Floats, D: int, season: int) -> tuple[int, Finding]:
         sentences[0] = sentences[0].replace(stages[0], "After the seasonal difference")
     sentences.append(
         "A small p-value means a wandering level for KPSS, and a steady one for ADF. KPSS decides, "
-        "unless ADF clearly overrules it in a long series."
+        "and needs stronger evidence the further the first autocorrelation is from 1. A second "
+        "difference also needs a slope that lasts."
     )
     return d, Finding("How many differences?", f"d = {d}", " ".join(sentences))
+
+
+def drift(differenced: Floats, lag: int, season: int) -> tuple[bool, Finding]:
+    """Whether a series that was differenced once, at this lag, has a mean other than zero."""
+    count, mean, spread = _core.summarise(differenced)
+    ratio = math.inf if mean else 0.0
+    if spread:
+        # Newey and West's variance of a mean, with a window that spans the season.
+        reach = min(max(int(4 * (count / 100) ** 0.25), 2 * season - 1), count // 2)
+        covariances = _core.sample_autocovariance((differenced - mean) / spread, reach)
+        variance = 2 * covariances @ np.linspace(1, 0, reach + 2)[:-1] - covariances[0]
+        ratio = abs(mean) / spread / math.sqrt(max(variance, 1e-30) / (count - 1))
+    drifts = ratio > _DRIFT_T_RATIO
+    distance = f", {ratio:.1f} standard errors from zero" if spread else ""
+    evidence = f"The series {'falls' if mean < 0 else 'rises'} by {abs(mean) / lag:.3g} a step on "
+    evidence += f"average{distance}."
+    evidence += " Without a constant, the forecasts would level off." * drifts
+    return drifts, Finding("Is there a drift?", "Yes" if drifts else "No", evidence)
 
 
 def _differences(values: Floats, D: int, season: int) -> int:

@@ -109,7 +109,7 @@ class Spectrum:
         return pd.DataFrame({name: getattr(self, name) for name in names})
 
     def plot(self, ax: Axes | None = None, *, log: bool = True, amplitude: bool = False) -> Axes:
-        """Draw the power, or the amplitude, and mark the periods of the highest peaks."""
+        """Draw the power, or the amplitude, and label the highest peaks with their frequencies."""
         from lagwise._draw.spectra import draw_spectrum
 
         peaks = self.peaks()
@@ -122,6 +122,7 @@ class Spectrum:
             title=self.kind,
             quantity=quantity,
             log=log,
+            per_step=self.nyquist == 0.5,
             ax=ax,
         )
 

@@ -21,10 +21,10 @@ _STATIONARY = {
     "c": "the series is stationary",
     "ct": "the series is stationary about a line",
 }
-_ADF = {
-    trend: Hypotheses("Augmented Dickey-Fuller", _UNIT_ROOT, stationary)
-    for trend, stationary in _STATIONARY.items()
-}
+_ADF, _PHILLIPS_PERRON = (
+    {trend: Hypotheses(name, _UNIT_ROOT, stationary) for trend, stationary in _STATIONARY.items()}
+    for name in ("Augmented Dickey-Fuller", "Phillips-Perron")
+)
 _KPSS = {
     trend: Hypotheses("KPSS", _STATIONARY[trend], f"the series wanders from its {centre}")
     for trend, centre in (("c", "mean"), ("ct", "line"))
@@ -99,6 +99,54 @@ def adf(
         raise _exact_pattern_error("the ADF test")
     pvalue = _mackinnon_pvalue(statistic, trend)
     return TestResult(_ADF[trend], statistic, pvalue, used, rows, None, observed.notes)
+
+
+def phillips_perron(
+    y: SeriesLike,
+    *,
+    trend: Literal["n", "c", "ct"] = "c",
+    lags: int | None = None,
+    gaps: Gaps = None,
+    freq: Freq = None,
+) -> TestResult:
+    """The Phillips-Perron test. A small p-value says that `y` is stationary.
+
+    Where `adf` adds lagged differences to the regression, this corrects the t-ratio for the
+    errors' autocorrelation. The statistic is Z(τ).
+
+    Parameters
+    ----------
+    y : series
+    trend, gaps, freq
+        As for `adf`.
+    lags : int, optional
+        Autocovariances in the long-run variance. By default 4·(n/100)^¼.
+
+    Returns
+    -------
+    TestResult
+
+    Examples
+    --------
+    >>> result = lw.phillips_perron(lw.datasets.load("airline"), trend="ct")
+    >>> round(result.statistic, 3), result.lags, result.rejected
+    (-5.049, 4, True)
+    """
+    terms = _TREND_TERMS[choice("trend", trend, _PHILLIPS_PERRON)]
+    observed, purpose = observe(y, gaps=gaps, freq=freq), "the Phillips-Perron test"
+    if lags is not None:
+        lags = checked_lags(lags, len(observed.values))
+    statistic, used, rows = _core.phillips_perron(observed.values, terms, lags)
+    if math.isnan(statistic):
+        require_variation(observed.values, _FEWEST_VALUES, purpose)
+        if rows <= terms + 1:
+            raise InputError(
+                f"{purpose} needs {terms + 2} pairs of consecutive values, and y has {rows}; "
+                "pass a longer series"
+            )
+        raise _exact_pattern_error(purpose)
+    pvalue = _mackinnon_pvalue(statistic, trend)
+    return TestResult(_PHILLIPS_PERRON[trend], statistic, pvalue, used, rows, None, observed.notes)
 
 
 def kpss(

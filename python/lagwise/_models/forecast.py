@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from lagwise._checks import real
+from lagwise._input.actual import values_ahead
 from lagwise._input.observed import Observed
 from lagwise._models.distribution import Distribution, Seed, bounds, checked_paths, columns
-from lagwise._types import Floats, Labelled
+from lagwise._types import Floats, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,8 +90,11 @@ class Forecast(Generic[Source]):
 
         return pd.DataFrame(columns(self._distribution, self.levels), self.index)
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the series, the forecast and its intervals."""
+    def plot(self, ax: Axes | None = None, *, actual: SeriesLike | None = None) -> Axes:
+        """Draw the series, the forecast and its intervals.
+
+        `actual` has the values that came: matched by date, or else in order from the first step.
+        """
         from lagwise._draw.forecasts import draw_forecast
 
         past = self._sample
@@ -101,6 +105,7 @@ class Forecast(Generic[Source]):
             self.index,
             self._distribution.quantile(0.5)[0],
             {level: (lower[0], upper[0]) for level, (lower, upper) in bands.items()},
+            actual=None if actual is None else values_ahead(past, actual, self.steps),
             name=past.name,
             ax=ax,
         )

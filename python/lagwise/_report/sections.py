@@ -101,6 +101,9 @@ class Study:
                 "No season shows, so the parts are a straight line and what it leaves. The line "
                 f"explains {parts.trend_strength:.0%} of the variance."
             )
+            if found.cycles:
+                lengths = in_words(round(each, 1) for each in found.cycles)
+                finding += f" What it leaves has a cycle of about {lengths} steps."
         chart = Chart.of("The series as trend, season and remainder", parts.plot)
         return Section(finding, [chart], notes=self._findings("periods", "trend", "breaks"))
 
@@ -120,7 +123,7 @@ class Study:
         chart = Chart.of(
             "The stationary series", lambda: draw_series(labels, values, name="Stationary series")
         )
-        return Section(finding, [chart], notes=self._findings("transform", "D", "d"))
+        return Section(finding, [chart], notes=self._findings("transform", "D", "d", "drift"))
 
     def _correlations(self) -> Section:
         found = self._identified
@@ -128,8 +131,7 @@ class Study:
             return Section("Nothing random is left in the stationary series to correlate.")
         lags = found.acf.significant
         where = f"lag{'s' * (len(lags) > 1)} {in_words(lags)}" if len(lags) else "no lag"
-        model = "ARIMA({},{},{})".format(*found.order)
-        model += "({},{},{})[{}]".format(*found.seasonal_order) if found.seasonal_order else ""
+        model = found._model
         return Section(
             f"The stationary series is autocorrelated at {where}; the two plots suggest {model}.",
             [Chart.of(each.kind, each.plot) for each in (found.acf, found.pacf)],
@@ -146,7 +148,7 @@ class Study:
             finding = (
                 f"With a straight line taken out, the highest peaks lie at {in_words(peaks)} steps"
             )
-            finding += "." if self._identified.periods else ", but none is a steady season."
+            finding += "." if self._identified.periods else ", but none is a season."
         return Section(finding, [Chart.of("Periodogram", spectrum.plot)])
 
     def _model(self) -> Section:
