@@ -24,6 +24,8 @@ _ABSURD = 1e12
 #: A start is given up when it is this near its problem's leader, or when it trails by so many
 #: times what its next step promises. Beyond the margin, far fewer times are enough.
 _JOINED, _HOPE, _MARGIN, _FAR_HOPE = 0.2, 300.0, 20.0, 8.0
+#: So is one that trails from this far away: an MA part that cannot be reflected can grow for ever.
+_RUNAWAY = 20.0
 
 
 class Minima(NamedTuple):
@@ -95,7 +97,8 @@ def _outclassed(found: Minima, leader: Ints, x: Floats, f: Floats, promise: Floa
     """Starts that have joined their problem's leader, or are too far behind to catch up."""
     apart = x - found.points.take(leader, 0)
     hope = np.minimum(_HOPE * promise, _MARGIN + _FAR_HOPE * promise)
-    hope[np.vecdot(apart, apart) < _JOINED**2] = 0
+    squares = np.vecdot(apart, apart)
+    hope[(squares < _JOINED**2) | (squares > _RUNAWAY**2)] = 0
     return f - hope > found.values[leader]
 
 

@@ -69,7 +69,9 @@ def restricted_starts(likelihood: Likelihood, restrictions: Restrictions) -> tup
     anchor, polynomials = restrictions.anchor, restrictions.polynomials
     p, q, P, Q = (len(polynomial.coordinates) for polynomial in polynomials[:4])
     width, arma = max(len(anchor), 1), p + q + P + Q
-    first, table = likelihood.burg_starts(width), _table(Order(p, 0, q, P, 0, Q), width, Starts.ALL)
+    complete = all(polynomial.complete for polynomial in polynomials[:4])
+    first = likelihood.burg_starts(width)
+    table = _table(Order(p, 0, q, P, 0, Q), width, Starts.ALL, complete)
     first[:, arma : len(anchor)] = anchor[arma:]
     rows = np.arange(len(first))
     if not all(polynomial.complete for polynomial in polynomials):
@@ -94,7 +96,7 @@ def restricted_starts(likelihood: Likelihood, restrictions: Restrictions) -> tup
 
 
 @functools.lru_cache(maxsize=1024)
-def _table(order: Order, width: int, effort: Starts) -> Floats:
+def _table(order: Order, width: int, effort: Starts, every_lag: bool = True) -> Floats:
     """One start a row; NaN keeps Burg's value."""
     p, q, P, Q = order.p, order.q, order.P, order.Q
     starts = [np.full(width, np.nan)]
@@ -113,7 +115,7 @@ def _table(order: Order, width: int, effort: Starts) -> Floats:
         if q and not p:
             add(0, (p, q), [], [_NEAR_UNIT_MA])
         for first, ar_size, ma_size in ((0, p, q), (p + q, P, Q)):
-            if ma_size > 1 and not ar_size:
+            if ma_size > 1 and not ar_size and every_lag:
                 smooth = np.poly(np.full(min(ma_size, 4), _SMOOTHING_ROOT))[1:]
                 add(first, (0, ma_size), [], smooth.tolist())
         if P and Q:
