@@ -74,6 +74,9 @@ class Structure(NamedTuple):
         return named + regression.parameters(first, constant + 1)
 
     def to_json(self) -> dict[str, Any]:
+        """A plain one takes no room."""
+        if self == PLAIN:
+            return {}
         return {
             "lags": dict(self.subsets),
             "fixed": dict(self.fixed),
@@ -83,6 +86,8 @@ class Structure(NamedTuple):
 
     @classmethod
     def from_json(cls, saved: Any, order: Order) -> Structure:
+        if "method" not in saved:
+            return PLAIN
         subsets = {name: _lags(name, lags) for name, lags in saved["lags"].items()}
         if any(max(lags) != len(order.lags[name]) for name, lags in subsets.items()):
             raise ValueError("lags")

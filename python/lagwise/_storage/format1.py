@@ -13,7 +13,6 @@ _ORDER = ("p", "d", "q", "P", "D", "Q", "s", "constant")
 _GRID = ("scale", "stride", "last", "clock", "days", "slots", "spacing", "fit", "gaps")
 _LAYOUT = ("id", "time", "value", "library", "id_type", "time_type")
 _TALLY = ("sorted", "duplicates", "absent")
-_PLAIN = {"lags": {}, "fixed": {}, "transfers": {}, "method": "ml"}
 
 
 def migrate(kind: str, content: Any) -> dict[str, Any]:
@@ -93,7 +92,7 @@ def _panel_data(old: Any, data: Any) -> dict[str, Any]:
 def _specification(old: Any, phase: int = 0) -> dict[str, Any]:
     order, transform, waves = old
     named = dict(zip(_ORDER, order, strict=True))
-    return {"order": named, "transform": transform, "terms": _terms(waves, phase), **_PLAIN}
+    return {"order": named, "transform": transform, "terms": _terms(waves, phase)}
 
 
 def _terms(waves: Any, phase: int = 0) -> list[dict[str, Any]]:
@@ -126,7 +125,7 @@ def _fitted(cohort: Any, regressors: int) -> dict[str, Any]:
     shared = {"fits": _fits(cohort["fits"]), "terms": _terms(cohort["waves"])}
     shared["notes"] = cohort["notes"]
     if cohort["blend"] is None:
-        return {"kind": "arima", "transform": cohort["transform"], **shared, **_PLAIN}
+        return {"kind": "arima", "transform": cohort["transform"], **shared}
     weights, inflation, starts, nonnegative = cohort["blend"]
     none = array_to_json(np.empty((len(array_from_json(starts, "i8")), 0)))
     positions, replacements = cohort.get("spikes", (none, none))
