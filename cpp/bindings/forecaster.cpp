@@ -31,13 +31,18 @@ py::dict described(const Explanation& e, size_t steps) {
       "contributions"_a = by_step(e.contributions), "patterns"_a = e.patterns);
 }
 
+Drivers drivers_of(const Floats& regressors, const Integers& days, const Integers& holidays) {
+  const Drivers drivers{table(regressors), view(days), table(holidays)};
+  require(drivers.holidays.columns == 2, "a holiday is a day and a number");
+  return drivers;
+}
+
 py::tuple forecast_one(const Combiner& combiner, const Floats& y, const Floats& periods,
                        const Integers& steps, const Floats& regressors, const Integers& days,
                        const Integers& holidays, std::optional<bool> nonnegative, bool outliers,
                        bool explained) {
   const Input values = view(y), seasons = view(periods);
-  const Drivers drivers{table(regressors), view(days), table(holidays)};
-  require(drivers.holidays.columns == 2, "a holiday is a day and a number");
+  const Drivers drivers = drivers_of(regressors, days, holidays);
   const std::vector<Position> ahead(view(steps).begin(), view(steps).end());
   Floats knots = empty(ahead.size(), kLevels.size());
   Floats loading = empty(ahead.size()), time = empty(ahead.size());
@@ -104,12 +109,24 @@ Floats knot_means(const Floats& knots, const Array<bool>& nonnegative, const Arr
   });
 }
 
+// The past without the effects of its drivers, and the factors among those.
+py::tuple without_effects(const Floats& y, const Floats& periods, const Floats& regressors,
+                          const Integers& days, const Integers& holidays) {
+  const Input values = view(y), seasons = view(periods);
+  const Drivers drivers = drivers_of(regressors, days, holidays);
+  const Effects effects = without_gil(
+      [&] { return find_effects(values, drivers, seasons, 0, never_negative(values)); });
+  return py::make_tuple(Floats(y.size(), effects.adjusted.data()),
+                        Floats(y.size(), effects.past_factors.data()));
+}
+
 }  // namespace
 
 void bind_forecaster(py::module_& module) {
   py::class_<Combiner>(module, "Combiner")
       .def(py::init(&make_combiner))
       .def("forecast", &forecast_one);
+  module.def("without_effects", &without_effects);
   module.def("knot_values", &knot_values);
   module.def("knot_means", &knot_means);
 }

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from lagwise import panel as panel
     from lagwise import plot as plot
     from lagwise._anomalies.detection import Anomalies as Anomalies
-    from lagwise._anomalies.detection import find_anomalies as find_anomalies
     from lagwise._arima.automatic import auto_arima as auto_arima
     from lagwise._arima.diagnostics import Diagnosis as Diagnosis
     from lagwise._arima.fitting import fit as fit
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from lagwise._arima.process import Process as Process
     from lagwise._arima.summary import Summary as Summary
     from lagwise._checks import InputError as InputError
+    from lagwise._evaluate.anomalies import find_anomalies as find_anomalies
     from lagwise._evaluate.backtesting import backtest as backtest
     from lagwise._evaluate.results import Backtest as Backtest
     from lagwise._evaluate.splitting import split as split
@@ -92,7 +92,8 @@ _NAMES = {
     "_arima.automatic": ("auto_arima",),
     "_forecast.automatic": ("forecast",),
     "_forecast.ensemble": ("Ensemble",),
-    "_anomalies.detection": ("Anomalies", "find_anomalies"),
+    "_anomalies.detection": ("Anomalies",),
+    "_evaluate.anomalies": ("find_anomalies",),
     "_evaluate.splitting": ("split",),
     "_evaluate.backtesting": ("backtest",),
     "_evaluate.results": ("Backtest",),

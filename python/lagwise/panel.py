@@ -210,6 +210,7 @@ def find_anomalies(
     *,
     period: Period = "auto",
     threshold: float | None = None,
+    exog: _Columns = None,
     **options: Unpack[_Options],
 ) -> PanelAnomalies:
     """`lagwise.find_anomalies` for each series.
@@ -220,7 +221,7 @@ def find_anomalies(
     1
     """
     least = checked_threshold(threshold)
-    panel, runner = _read(data, None, options)
+    panel, runner = _read(data, exog, options, optional=True)
     return PanelAnomalies._run(panel, period, least, runner)
 
 

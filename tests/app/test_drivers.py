@@ -65,3 +65,10 @@ def test_a_file_gives_categories():
     )
     x = lw.read_panel("a.csv", exog="x", duplicates="sum")["x"]
     assert x.astype(object).fillna("?").tolist() == ["b", "None", "?", "?", "b"]
+
+
+@pytest.mark.parametrize("layout", ["", "--id shop"])
+def test_anomalies(run, layout):
+    TABLE.assign(sales=TABLE["sales"] + 50 * (TABLE.index == "2023-04-12")).to_csv("sales.csv")
+    table = run(f"anomalies sales.csv --exog offer --holidays US {layout}").table
+    assert table["time"].tolist() == ["2023-04-12"]

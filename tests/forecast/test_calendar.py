@@ -139,3 +139,11 @@ def test_a_day_that_stood_out_once_does_not_return():
     y = noisy(signal)[:"2023-01-31"]
     y["2022-03-09"] *= 4
     assert lw.forecast(y, 60).point.tolist() == approx(signal["2023-02-01":][:60].tolist(), rel=0.1)
+
+
+@pytest.mark.parametrize(("start", "month"), [("2021-01-10", 12), ("2020-03-01", 8)])
+def test_busy_weeks_that_came_last_year_too_are_no_new_level(start, month):
+    signal = daily(start, "2023-03-31")
+    signal[(signal.index.month == month) & (signal.index.day <= 23)] *= 1.4
+    forecast = lw.forecast(noisy(signal, month)[: f"2022-{month}-23"], 48)
+    assert error(forecast, signal) < 0.04

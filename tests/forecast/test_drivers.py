@@ -57,14 +57,16 @@ def weather(index, seed, persistence):
 @pytest.mark.parametrize(
     "effect",
     [
+        lambda x: 0.6 * (x - 18) ** 2,
+        lambda x: 9 * np.maximum(x - 22, 0),
         lambda x: 5 * x.shift(2, fill_value=18),
         lambda x: 5 * x.shift(7, fill_value=18),
         lambda x: 6 * (x - 18) * (x.index.day_of_week >= 5),
     ],
-    ids=["delayed", "a week later", "at weekends"],
+    ids=["curved", "bent", "delayed", "a week later", "at weekends"],
 )
 def test_the_shape_of_an_effect_is_learnt(effect):
-    x = weather(DAYS, 1, 0.5)
+    x = weather(DAYS, 7, 0.5)
     signal = USUAL + effect(x)
     assert error(ahead_of(signal, x), signal) < 0.03
 
@@ -148,6 +150,11 @@ def test_a_category_never_seen_counts_as_average_and_is_named(ahead):
         assert forecast.point.mean() == approx(200 + X["offer"].map(OFFERS).mean(), abs=4)
         assert "'offer' has the category 'raffle'" in said(forecast)
     assert "raffle" not in said(ahead(Y, X, X))
+
+
+def test_notes_speak_of_a_categorical_regressor_under_its_own_name():
+    x = X.assign(colour=np.random.default_rng(9).choice(["red", "green", "blue"], len(X)))
+    assert "Dropped 'colour'" in said(by_ensemble(Y, x, x))
 
 
 @each_model

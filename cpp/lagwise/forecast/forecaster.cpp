@@ -152,20 +152,6 @@ void add_week(std::vector<double>& periods) {
   }
 }
 
-Effects effects_in(Input y, const Drivers& drivers, Input periods, Position ahead,
-                   bool nonnegative) {
-  const Effects none(y, ahead, drivers, nonnegative);
-  Effects effects = none;
-  const auto enough = [&] {
-    return std::ranges::count_if(effects.adjusted, [](double v) { return !std::isnan(v); }) >=
-           kFewestValues;
-  };
-  if (enough()) find_closures(drivers, effects);
-  if (enough()) find_regression(drivers, Seasons::of(periods, effects.size()), effects);
-  if (enough()) find_events(drivers, effects);
-  return enough() ? effects : none;
-}
-
 // The effect's own uncertainty widens the quantiles, as an independent normal error would.
 void put_back(const Effect& effect, Output quantiles) {
   const double median = quantiles[kMedian];
@@ -207,7 +193,7 @@ Support forecast_series(const Combiner& combiner, Input y, Input given, const Dr
   if (explanation != nullptr) explanation->periods = periods;
   add_week(periods);
 
-  const Effects effects = effects_in(y, drivers, periods, steps.back(), *options.nonnegative);
+  const Effects effects = find_effects(y, drivers, periods, steps.back(), *options.nonnegative);
   if (std::ranges::count(effects.used, true) > 0)
     options.counts = *options.nonnegative && are_small_counts(y);
   const Series series(effects.adjusted, periods, options);

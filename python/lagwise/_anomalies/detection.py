@@ -23,14 +23,10 @@ from lagwise._arima.selection import LONGEST_SEASON, Search, recent
 from lagwise._batch.batch import Batch, ranges
 from lagwise._batch.traits import intermittent, least, most
 from lagwise._checks import real
-from lagwise._explore.common import within_range
-from lagwise._explore.periods import Period
 from lagwise._input.observed import Observed
-from lagwise._input.series import observe
 from lagwise._models.history import History
-from lagwise._models.periods import periods_of, with_detected
-from lagwise._models.sample import LARGEST
-from lagwise._types import Floats, Freq, Gaps, Ints, Labelled, SeriesLike
+from lagwise._models.periods import with_detected
+from lagwise._types import Floats, Ints, Labelled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -123,45 +119,6 @@ class Anomalies:
             return "No anomalies."
         table = self.to_frame().to_string(max_rows=30, float_format="{:.4g}".format)
         return f"{len(self):,} anomal{'ies' if len(self) > 1 else 'y'}\n{table}"
-
-
-def find_anomalies(
-    y: SeriesLike,
-    *,
-    period: Period = "auto",
-    threshold: float | None = None,
-    gaps: Gaps = None,
-    freq: Freq = None,
-) -> Anomalies:
-    """Find spikes, level shifts and temporary changes, against an automatic ARIMA model.
-
-    Parameters
-    ----------
-    y : series
-    period : "auto" or int
-    threshold : float, optional
-        The least score that counts, in standard errors. The default grows with the length, so
-        that at most about one clean series in twenty gets any alarm.
-    gaps : {"missing", "zero", "skip"}, optional
-        What an absent date is.
-    freq : str, optional
-        A pandas frequency that states the step of the dates.
-
-    Returns
-    -------
-    Anomalies
-
-    Examples
-    --------
-    >>> lw.find_anomalies([5, 5, 5, 5, 5, 9, 5, 5, 5, 5]).cleaned.round(6)
-    array([5., 5., 5., 5., 5., 5., 5., 5., 5., 5.])
-    """
-    observed = observe(y, gaps=gaps, freq=freq)
-    observed = observed.with_values(within_range(observed.values, LARGEST).copy())
-    periods = periods_of(observed, period)
-    return Anomalies(
-        observed, detect(Batch.single(observed.values), periods, checked_threshold(threshold))
-    )
 
 
 def checked_threshold(threshold: float | None) -> float | None:

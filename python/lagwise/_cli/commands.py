@@ -195,7 +195,7 @@ def backtest(
     metavar="Z",
     help="The least score that counts, in standard errors. By default it grows with the length.",
 )
-@flags.together(flags.PERIOD, flags.OUTPUT, flags.INPUT)
+@flags.together(flags.PERIOD, flags.OUTPUT, flags.EXOG, flags.INPUT)
 def anomalies(threshold: float | None, output: str | None, **options: Any) -> None:
     """List spikes, level shifts and temporary changes, as CSV."""
     job = _load(options, output)

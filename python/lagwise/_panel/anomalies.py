@@ -12,6 +12,7 @@ import numpy as np
 from lagwise._anomalies import detection
 from lagwise._batch.batch import ranges
 from lagwise._batch.running import Runner
+from lagwise._evaluate.anomalies import unexplained
 from lagwise._explore.periods import Period
 from lagwise._input.panel import Panel
 from lagwise._models.fitting import fitting_costs, out_of_range
@@ -43,14 +44,12 @@ class PanelAnomalies(PanelResult[detection.Anomalies]):
         cls, panel: Panel, period: Period, threshold: float | None, runner: Runner
     ) -> PanelAnomalies:
         history = History.of_panel(panel, period)
-        data, periods = history.data, history.periods
+        data = history.data
         failures = unreadable(panel) | named_failures(panel, out_of_range(data))
         series = np.flatnonzero(without(data.size, failures))
 
         def task(chunk: slice) -> Callable[[], Floats]:
-            return partial(
-                detection.detect, data.take(series[chunk]), periods[series[chunk]], threshold
-            )
+            return partial(unexplained, history.take(series[chunk]), threshold)
 
         findings = np.zeros((4, len(data.values)))
         findings[3] = data.values

@@ -38,9 +38,9 @@ class Dataset:
 
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
         """The library's function of this name, in its form for one series or for many."""
-        if self.exog is not None and name != "find_anomalies":
+        if self.exog is not None:
             options["exog"] = self.exog
-        if self.holidays is not None and name != "find_anomalies":
+        if self.holidays is not None:
             options["holidays"] = self.holidays
         if self.id is not None:
             options["threads"] = self.threads

@@ -90,8 +90,8 @@ def series_page(
     notes += [f"Source: {about['credit']}."] if "credit" in about else []
     if study.exog:
         notes.append(
-            f"The forecast, its backtest and the best model use {listed(study.exog)}. "
-            "The other sections study the series alone."
+            "The forecast, its backtest, the best model and the anomalies use "
+            f"{listed(study.exog)}. The other sections study the series alone."
         )
     table = Section(
         f"The median forecast for {plural(len(forecast), 'step')}, from {forecast.model}, and the "

@@ -176,7 +176,7 @@ class Study:
         return Section(f"{finding} {diagnosis.verdict}", [chart], tables, [criteria, *model.notes])
 
     def _anomalies(self) -> Section:
-        found = lw.find_anomalies(self.y, period=self.period, **self.dates)
+        found = lw.find_anomalies(self.y, **self.options)
         if not len(found):
             return Section("No spike, level shift or temporary change stands out of the noise.")
         kinds = [

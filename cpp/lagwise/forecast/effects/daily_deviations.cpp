@@ -11,7 +11,6 @@ namespace {
 using Values = std::vector<double>;
 
 constexpr Day kLongestHistory = 3300;  // nine years
-constexpr Position kWeeksAround = 3;
 
 // The mean of each unit that has nearly all its values.
 Values unit_means(const DailyDeviations& units, Indices days, Input y) {
@@ -31,7 +30,8 @@ Values unit_means(const DailyDeviations& units, Indices days, Input y) {
 
 }  // namespace
 
-DailyDeviations::DailyDeviations(const Drivers& drivers, const Effects& effects)
+DailyDeviations::DailyDeviations(const Drivers& drivers, const Effects& effects,
+                                 Position weeks_around)
     : span(drivers.span()), first(drivers.days[0]) {
   first +=
       std::max<Day>(drivers.days[effects.size() - 1] - first - kLongestHistory, 0) / span * span;
@@ -40,8 +40,8 @@ DailyDeviations::DailyDeviations(const Drivers& drivers, const Effects& effects)
   Values usual(n, kMissing);
   Position known = 0, positive = 0;
   for (Position u = 0; u < n; ++u) {
-    SortedSample<2 * kWeeksAround> around;
-    for (Position k = -kWeeksAround; k <= kWeeksAround; ++k) {
+    SortedSample<2 * kMostWeeksAround> around;
+    for (Position k = -weeks_around; k <= weeks_around; ++k) {
       const Position other = u + (k * week);
       if (k != 0 && other >= 0 && other < n && !std::isnan(deviations[other]))
         around.add(deviations[other]);

@@ -9,7 +9,9 @@ namespace lagwise::forecast {
 
 // Unit u is the day or the week that begins on the day first + u × span.
 struct DailyDeviations {
-  DailyDeviations(const Drivers& drivers, const Effects& effects);
+  static constexpr Position kMostWeeksAround = 7;
+
+  DailyDeviations(const Drivers& drivers, const Effects& effects, Position weeks_around = 3);
 
   // Perhaps negative, or beyond the last unit.
   Position unit_of(Day day) const {

@@ -15,7 +15,9 @@ struct Column {
   double operator()(Position t) const {
     double value = (*values)[std::max<Position>(t - lag, 0)] - knot;
     if (hinge != 0) value = std::max(hinge * value, 0.0);
-    return cycle == nullptr ? value : value * (*cycle)[t % std::ssize(*cycle)];
+    return cycle == nullptr
+               ? value
+               : value * (*cycle)[static_cast<unsigned>(t) % static_cast<unsigned>(cycle->size())];
   }
 
   size_t source;

@@ -8,6 +8,7 @@ namespace lagwise::forecast {
 Effects::Effects(Input y, Position ahead, const Drivers& drivers, bool never_negative)
     : nonnegative(never_negative),
       adjusted(y.begin(), y.end()),
+      past_factors(y.size(), 1.0),
       future(ahead),
       used(drivers.regressors.columns + 1),
       changes_(ahead) {
@@ -22,6 +23,7 @@ void Effects::scale(Position t, size_t source, double factor, double spread) {
   used[source] = true;
   if (t < size()) {
     adjusted[t] = factor > 0 ? adjusted[t] / factor : kMissing;
+    if (factor > 0) past_factors[t] *= factor;
     return;
   }
   // Later findings act first on the way back, so they pass through the factor so far.
@@ -76,6 +78,22 @@ void find_closures(const Drivers& drivers, Effects& effects) {
       }
     }
   }
+}
+
+Effects find_effects(Input y, const Drivers& drivers, Input periods, Position ahead,
+                     bool nonnegative) {
+  constexpr Position kFewestValues = 4;
+  Effects effects(y, ahead, drivers, nonnegative);
+  const auto enough = [&] {
+    return std::ranges::count_if(effects.adjusted, [](double v) { return !std::isnan(v); }) >=
+           kFewestValues;
+  };
+  if (enough()) find_closures(drivers, effects);
+  if (enough()) find_regression(drivers, Seasons::of(periods, effects.size()), effects);
+  if (enough()) find_stretches(drivers, effects);
+  if (enough()) find_events(drivers, effects);
+  if (enough()) return effects;
+  return {y, ahead, drivers, nonnegative};
 }
 
 }  // namespace lagwise::forecast

@@ -50,6 +50,8 @@ class Effects {
 
   bool nonnegative;
   std::vector<double> adjusted;
+  // For each past position, the product of the factors that were taken out.
+  std::vector<double> past_factors;
   std::vector<Effect> future;
   // For each source, whether it has any effect.
   std::vector<bool> used;
@@ -67,6 +69,11 @@ class Effects {
 // Each finds its effects in what the ones before it have left.
 void find_closures(const Drivers& drivers, Effects& effects);
 void find_regression(const Drivers& drivers, const Seasons& seasons, Effects& effects);
+void find_stretches(const Drivers& drivers, Effects& effects);
 void find_events(const Drivers& drivers, Effects& effects);
+
+// All of those in turn; or none, if they would leave too few values.
+Effects find_effects(Input y, const Drivers& drivers, Input periods, Position ahead,
+                     bool nonnegative);
 
 }  // namespace lagwise::forecast

@@ -16,8 +16,9 @@ namespace {
 
 using Units = std::vector<Position>;
 
-// An event's size varies from year to year by about this share.
-constexpr double kVariation = 0.2;
+// An event's size varies from year to year by about this share; a week's by more, since a date
+// moves through it.
+constexpr double kVariation = 0.2, kWeeklyVariation = 0.35;
 // The evidence that a familiar day needs, and the day next to an event.
 constexpr double kFamiliarPenalty = 4, kNeighbourPenalty = 3;
 constexpr int kDaysBeforeEaster = 49, kDaysAfterEaster = 60;
@@ -74,6 +75,10 @@ class Search {
       if (!queue_.empty() && event < queue_.top()) {
         queue_.push(event);
       } else {
+        // What stood out once was partly chance, in that year's size and in its noise.
+        const double variation = data_.span > 1 ? kWeeklyVariation : kVariation;
+        if (event.estimate.count == 1 && event.estimate.size > 0)
+          event.estimate.size *= 1 - std::pow(variation, 2) - (1 / event.estimate.evidence / 4);
         accept(event.rule, event.estimate, true, event.familiar);
       }
     }
@@ -149,6 +154,18 @@ class Search {
     if (event.margin() > 0) queue_.push(event);
   }
 
+  bool observed(const Rule& rule) {
+    return std::ranges::any_of(units_of(rule),
+                               [&](Position u) { return !std::isnan(deviation(u)); });
+  }
+
+  // The eve of a familiar day on which a shop is closed is next to an event, though none is seen.
+  double familiar_penalty(const Rule& rule) {
+    const bool eve =
+        rule.anchor == Anchor::date && !observed(rule.moved(static_cast<int>(data_.span)));
+    return eve ? kNeighbourPenalty - 1 : kFamiliarPenalty;
+  }
+
   void propose_all() {
     const auto each = [&](Anchor anchor, std::initializer_list<int> offsets) {
       for (int key = 0; key < almanac_.keys(anchor); ++key) {
@@ -157,7 +174,7 @@ class Search {
           const bool familiar = rule.familiar();
           // A week that holds a date stands for the nth weekday too.
           if (data_.span > 1 && anchor >= Anchor::nth_weekday && !familiar) continue;
-          propose(rule, familiar ? kFamiliarPenalty : rule.penalty(), familiar);
+          propose(rule, familiar ? familiar_penalty(rule) : rule.penalty(), familiar);
         }
       }
     };
@@ -232,9 +249,7 @@ class Search {
       Rule next = rule;
       for (int tries = 0; tries < 3; ++tries) {
         next = next.moved(side * static_cast<int>(data_.span));
-        const Units& units = units_of(next);
-        if (std::ranges::any_of(units, [&](Position u) { return !std::isnan(deviation(u)); }))
-          break;
+        if (observed(next)) break;
       }
       if (std::abs(next.offset) <= kDaysAfterEaster) propose(next, kNeighbourPenalty, familiar);
     }

@@ -79,19 +79,33 @@ struct Problem {
 
 struct Selection {
   std::vector<Column> columns;
+  // For each, the share that is added to its sum of squares: the weaker its evidence, the more.
+  Values ridges;
   // The variance of what is left, and the share of the rows that count as independent.
   double variance = 0, independent = 1;
 };
 
+// The columns to choose from, partialled out. They serve every problem with the same rows.
+struct Candidates {
+  Candidates(const Problem& problem, const std::vector<Column>& all) : columns(all) {
+    const std::vector<Position> lanes = problem.sampled();
+    const Values weights = problem.weights(lanes);
+    for (const Column& column : all) x.push_back(problem.partialled(column, lanes, weights));
+  }
+
+  std::span<const Column> columns;
+  std::vector<Values> x;
+};
+
 // Forward selection by a pivoted Cholesky factorisation.
-Selection select(const Problem& problem, const std::vector<Column>& candidates) {
+Selection select(const Problem& problem, const Candidates& from) {
+  const auto& [candidates, x] = from;
   const std::vector<Position> lanes = problem.sampled();
   const Values weights = problem.weights(lanes), y = problem.response(lanes, weights);
   const size_t count = candidates.size();
-  std::vector<Values> x, factor;
+  std::vector<Values> factor;
   Values products(count), squares(count), full(count);
   for (size_t j = 0; j < count; ++j) {
-    x.push_back(problem.partialled(candidates[j], lanes, weights));
     products[j] = dot(x[j], y);
     squares[j] = full[j] = dot(x[j], x[j]);
   }
@@ -118,6 +132,11 @@ Selection select(const Problem& problem, const std::vector<Column>& candidates) 
       best = j;
     }
     if (best == count) break;
+    // A source's first coefficient is multiplied by 1 - (threshold / evidence)², as in a garrote.
+    const Column& column = candidates[best];
+    const bool first = std::ranges::count(found.columns, column.source, &Column::source) == 0;
+    const double doubt = first ? std::pow(column.threshold / (margin + column.threshold), 2) : 0;
+    found.ridges.push_back(squares[best] / full[best] * doubt / (1.001 - doubt));
     const double pivot = std::sqrt(squares[best]), projection = products[best] / pivot;
     Values row(count);
     for (size_t j = 0; j < count; ++j) {
@@ -130,7 +149,7 @@ Selection select(const Problem& problem, const std::vector<Column>& candidates) 
     factor.push_back(std::move(row));
     left -= projection * projection;
     freedom -= 1;
-    found.columns.push_back(candidates[best]);
+    found.columns.push_back(column);
   }
   found.variance = std::max(left, 1e-24 * rows) / (dot(weights, weights) + 1e-300);
   return found;
@@ -163,6 +182,7 @@ NormalEquations equations_of(const Problem& problem, const Selection& chosen,
     x.push_back(problem.partialled(chosen.columns[i], lanes, weights));
     equations.products[i] = dot(x[i], y);
     for (size_t j = 0; j <= i; ++j) equations.matrix()[i][j] = dot(x[i], x[j]);
+    equations.matrix()[i][i] *= 1 + chosen.ridges[i];
   }
   return equations;
 }
@@ -190,8 +210,7 @@ std::vector<NormalEquations> fit_parts(const Problem& problem, const Selection& 
 
 // Selects again without the rows that the first choice leaves far off, such as an unflagged
 // holiday.
-Selection select_robustly(Problem& problem, const std::vector<Column>& candidates) {
-  Selection chosen = select(problem, candidates);
+Selection select_again(Problem& problem, Selection chosen, const std::vector<Column>& candidates) {
   if (problem.lanes.count > 1 || problem.all[0].rows.size() < 30) return chosen;
   const std::array<Position, 1> lane{0};
   NormalEquations fit = equations_of(problem, chosen, lane);
@@ -209,7 +228,7 @@ Selection select_robustly(Problem& problem, const std::vector<Column>& candidate
     if (residuals[i] > far) y[problem.all[0].rows[i]] = kMissing;
   }
   Problem trimmed(std::move(y), problem.lanes);
-  Selection again = select(trimmed, candidates);
+  Selection again = select(trimmed, Candidates(trimmed, candidates));
   // A column that was chosen for a few rows which are now gone would lose its effect.
   for (const Column& column : chosen.columns) {
     if (column.name.empty() && std::ranges::none_of(again.columns, [&](const Column& c) {
@@ -345,22 +364,25 @@ void find_regression(const Drivers& drivers, const Seasons& seasons, Effects& ef
   Problem additive(without_outliers(drivers, seasons, effects, unit), lanes);
   Values logs = additive.y;
   const auto rows = static_cast<double>(additive.all[0].rows.size());
-  const Selection added = select_robustly(additive, design.columns());
+  const Candidates candidates(additive, design.columns());
+  Selection added = select(additive, candidates);
   // Within the day, each hour's own coefficients already follow its level.
   const bool positive = std::ranges::none_of(logs, [](double y) { return y <= 0; });
   if (effects.nonnegative && positive && lanes.count == 1) {
     double sum = 0;
     for (double& value : logs) sum += std::isnan(value) ? 0 : value = std::log(value);
     Problem proportional(std::move(logs), lanes);
-    const Selection scaled = select_robustly(proportional, design.columns());
+    Selection scaled = select(proportional, candidates);
     const auto deviance = [rows](const Selection& s) {
       return (rows * std::log(s.variance)) + (6 * static_cast<double>(s.columns.size()));
     };
-    if (!scaled.columns.empty() && deviance(scaled) + (2 * sum) < deviance(added)) {
-      apply(proportional, scaled, 0, effects);
+    if (deviance(scaled) + (2 * sum) < deviance(added)) {
+      scaled = select_again(proportional, std::move(scaled), design.columns());
+      if (!scaled.columns.empty()) apply(proportional, scaled, 0, effects);
       return;
     }
   }
+  added = select_again(additive, std::move(added), design.columns());
   if (!added.columns.empty()) apply(additive, added, unit, effects);
 }
 

@@ -43,6 +43,10 @@ std::string ordinal(int number) {
   return std::to_string(number) + kEndings[number / 10 != 1 && number % 10 < 4 ? number % 10 : 0];
 }
 
+std::string date_name(const Date& date) {
+  return std::to_string(date.day) + " " + kMonths[date.month - 1];
+}
+
 bool Rule::familiar() const { return std::ranges::find(kFamiliar, *this) != kFamiliar.end(); }
 
 double Rule::penalty() const {
@@ -61,7 +65,7 @@ std::string Rule::name() const {
   if (anchor == Anchor::date) {
     const Date date(Day{10'957} + kDaysBefore[key / 31] + (key % 31) +
                     offset);  // in 2000, a leap year
-    return std::to_string(date.day) + " " + kMonths[date.month - 1];
+    return date_name(date);
   }
   if (anchor == Anchor::nth_weekday) day = "the " + ordinal((key / 84) + 1) + " " + weekday();
   if (anchor == Anchor::last_weekday) day = "the last " + weekday();

@@ -53,6 +53,8 @@ class Almanac {
 };
 
 std::string ordinal(int number);
+// Such as "25 December".
+std::string date_name(const Date& date);
 // A placeholder, since only the caller knows the names.
 inline std::string holiday_name(std::int64_t number) { return "{" + std::to_string(number) + "}"; }
 
