@@ -20,6 +20,7 @@ PARTS = [
     "arena",
     "drivers",
     "soundness",
+    "shocks",
 ]
 LIBRARIES = [
     "numpy",
