@@ -204,3 +204,13 @@ def test_a_long_season_gets_its_terms_after_the_plain_ones(missing):
         model.params,
         lw.auto_arima(y[:300], period=96).params,
     )
+
+
+@pytest.mark.parametrize(
+    ("process", "n"),
+    [(lw.Process([0.8]), 30), (lw.Process([0.6], [0.3]), 50), (lw.Process(ma=[-0.5], d=1), 100)],
+)
+def test_intervals_hold_after_a_search(process, n):
+    series = np.array([process.simulate(n + 10, seed=seed) for seed in range(300)])
+    lower, upper = lw.panel.auto_arima(series[:, :n], period=1).forecast(10).interval(95)
+    assert 0.9 <= np.mean((lower < series[:, n:]) & (series[:, n:] < upper)) <= 0.97

@@ -31,7 +31,8 @@ def times(ax: Axes, labels: Any, start: int = 0) -> Floats:
         if getattr(ax, "freq", None) and isinstance(index, pd.DatetimeIndex):
             # pandas has drawn here: in numbered periods of the local clock, and with fixed limits.
             ax.set_autoscalex_on(True)
-            return np.asarray(ax.convert_xunits(index.tz_localize(None)), dtype=np.float64)
+            numbers = ax.convert_xunits(index.tz_localize(None))  # type: ignore[no-untyped-call]
+            return np.asarray(numbers, dtype=np.float64)
         if isinstance(index, pd.DatetimeIndex) and index.tz is not None:
             return _dates(ax, index.tz_convert(None).to_numpy(), index.tz)
         values = index.to_numpy()
