@@ -1,17 +1,14 @@
 """Forecast accuracy on whole competitions, and the power of the anomaly search."""
 
 import numpy as np
+import pandas as pd
 
 import lagwise as lw
+from arena import ARENA, without
 from competitions import load
 from timing import print_table
 
-TARGETS = {
-    "M3": "12.5, 1.37, 0.92, 12.5",
-    "Tourism": "19.0, 2.07, 0.91, 18.5",
-    "M4 Hourly": "9.33, 0.893, 0.93, 7.5",
-    "M4 Weekly": "7.82, 2.35, 0.93, 19.5",
-}
+SOURCES = {"M3": "m3", "Tourism": "tourism", "M4 Hourly": "m4", "M4 Weekly": "m4"}
 
 
 def scores(data, forecaster):
@@ -43,19 +40,46 @@ def undated(data, steps, period):
 
 
 def competitions():
-    rows = [
-        [f"{name}, `forecast`", *scores(data, lw.panel.forecast), target]
-        for name, target in TARGETS.items()
-        if (data := load(name))
-    ]
-    rows += [
-        [f"{name}, `forecast`, period not given", *scores(data, undated), ""]
-        for name in TARGETS
-        if (data := load(name))
-    ]
-    rows.append(["M3, `auto_arima`", *scores(load("M3"), one_model), "MASE 1.42"])
-    header = ["Data", "sMAPE", "MASE", "95% coverage", "MSIS", "80% coverage", "Targets"]
+    rows = []
+    for name, source in SOURCES.items():
+        if not (data := load(name)):
+            continue
+        rows.append([f"{name}, `forecast`", *scores(data, lw.panel.forecast)])
+        rows.append([f"{name}, period not given", *scores(data, undated)])
+        context, held_out = without(source)
+        if held_out:
+            with context:
+                rows.append([f"{name}, source held out", *scores(data, lw.panel.forecast)])
+    rows.append(["M3, `auto_arima`", *scores(load("M3"), one_model)])
+    header = ["Data", "sMAPE", "MASE", "95% coverage", "MSIS", "80% coverage"]
     print_table("Competitions", header, rows)
+
+
+def sparse_demand():
+    """The last 12 of 51 months of the car parts that have no gaps."""
+    from statsforecast.models import ADIDA, IMAPA
+
+    if not ARENA.is_dir():
+        return
+    sales = pd.read_parquet(ARENA / "data/car_parts.parquet")["y"].to_numpy(float).reshape(-1, 51)
+    past, actual = np.hsplit(sales[~np.isnan(sales).any(axis=1)], [39])
+    with without("car_parts")[0]:
+        forecasts = lw.panel.forecast(past, 12, period=12)
+    means = {"`forecast`": forecasts.mean}
+    means |= {
+        type(m).__name__: [m.forecast(y, 12)["mean"] for y in past] for m in (ADIDA(), IMAPA())
+    }
+    squares = {name: (actual - mean) ** 2 for name, mean in means.items()}
+    rows = [
+        [name, f"{np.sqrt(s.mean()):.3f}", f"{np.sqrt(s.mean(axis=1)).mean():.3f}"]
+        for name, s in squares.items()
+    ]
+    print_table(
+        f"The mean of {len(past):,} car parts", ["Method", "RMSE", "Mean RMSE a series"], rows
+    )
+    print(
+        f"\nThe 99% quantile holds {np.mean(actual <= forecasts.quantile(0.99)):.1%} of the values."
+    )
 
 
 def anomalies(count=2000):
@@ -94,4 +118,5 @@ def anomalies(count=2000):
 
 def main():
     competitions()
+    sparse_demand()
     anomalies()

@@ -12,7 +12,9 @@ from unittest import mock
 
 import numpy as np
 
+import lagwise as lw
 from competitions import SHARED
+from lagwise import _core
 from lagwise._forecast import combination
 from timing import print_table
 
@@ -33,6 +35,35 @@ def source_of(task):
     """None if it is never trained on."""
     family = task["data"].split("_")[0]
     return next((source for name, (source, *_) in FILES.items() if name.startswith(family)), None)
+
+
+def stages(score, tasks):
+    """Each stage's scaled error over the whole forecast's, on a sample of windows."""
+    ratios = []
+    for task in (task for task in tasks if not task["regressors"]):
+        cases = list(score.windows(ARENA / "data", task))
+        errors = np.zeros(3)
+        with without(source_of(task))[0]:
+            for _, past, actual, _ in cases[:: len(cases) // 30 + 1]:
+                model = (forecast := lw.forecast(past, len(actual))).model
+                series, _, told = model._fitted.explain(model._history, np.empty((len(actual), 0)))
+                if told.names and not any(told.used) and (scale := past.diff().abs().mean()) > 0:
+                    weighted = _core.combiner_inputs(series.values, series.periods, series.steps)[
+                        "centre"
+                    ]
+                    points = [np.median(told.forecasts, axis=1), weighted, forecast.point]
+                    errors += np.nansum(np.abs(np.array(points) - actual), axis=1) / scale
+        if errors.all():
+            ratios.append(errors / errors[-1])
+    names = [
+        "The members' median",
+        "Weighted by their errors from past origins",
+        "Combined by the network",
+    ]
+    rows = [
+        [name, f"{x:.2f}"] for name, x in zip(names, np.exp(np.log(ratios).mean(0)), strict=True)
+    ]
+    print_table("What each stage adds", ["Point forecast", "Relative error"], rows)
 
 
 def main():
@@ -63,3 +94,4 @@ def main():
     print_table("Against Chronos-2", header, summary)
     header = ["Task", "Source", *ratios, "Loss against seasonal naive", "80% coverage"]
     print_table("By task", header, rows)
+    stages(score, tasks)

@@ -32,7 +32,7 @@ def arguments() -> argparse.Namespace:
     add("--no-data", dest="data", action="store_const", const=None, help="only M3 and Tourism")
     add("--output", type=Path, default=ROOT / "python/lagwise/_forecast/combiner.npz")
     add("--held-out", type=Path, help="a folder for parameters that have not seen some sources")
-    add("--windows", type=int, default=300_000)
+    add("--windows", type=int, default=240_000)
     add("--passes", type=float, default=8)
     add("--width", type=int, default=160)
     add("--depth", type=int, default=2)
