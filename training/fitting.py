@@ -14,7 +14,7 @@ from windows import Window
 
 _BATCH = 384
 #: The weight of the squared error of the means of counts.
-_MEANS = 0.3
+_MEANS = 0.6
 _RATE, _DECAY, _MOMENTUM = 0.004, 0.06, 0.92
 
 

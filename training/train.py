@@ -21,6 +21,8 @@ from windows import Window, draw_many
 
 ROOT = Path(__file__).resolve().parents[1]
 _CHUNK = 2000
+#: One window in so many is a drill.
+_DRILLS = 6
 
 _collections = cache(collections)
 
@@ -32,7 +34,7 @@ def arguments() -> argparse.Namespace:
     add("--no-data", dest="data", action="store_const", const=None, help="only M3 and Tourism")
     add("--output", type=Path, default=ROOT / "python/lagwise/_forecast/combiner.npz")
     add("--held-out", type=Path, help="a folder for parameters that have not seen some sources")
-    add("--windows", type=int, default=240_000)
+    add("--windows", type=int, default=288_000)
     add("--passes", type=float, default=8)
     add("--width", type=int, default=160)
     add("--depth", type=int, default=2)
@@ -43,7 +45,8 @@ def arguments() -> argparse.Namespace:
 
 def _chunk(options: argparse.Namespace, first: int) -> Window:
     count = min(_CHUNK, options.windows - first)
-    return draw_many([options.seed, first], count, _collections(options.data))
+    drills = first >= options.windows - options.windows // _DRILLS
+    return draw_many([options.seed, first], count, _collections(options.data), drills)
 
 
 def draw_windows(options: argparse.Namespace) -> Window:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 import calendars as c
+from drills import drill
 from lagwise import _core
 from lagwise._types import Floats
 from shocks import SHOCKS, with_gaps
@@ -77,14 +78,15 @@ def real(rng: Random, collection: Collection) -> tuple[Floats, int, c.Calendar]:
     return y, origin - first, collection.calendar
 
 
-def draw(rng: Random, collections: list[Collection]) -> Window | None:
+def draw(rng: Random, collections: list[Collection], drills: bool) -> Window | None:
     """One window; None if the draw has nothing to learn from."""
-    made_up = not collections or rng.random() < _SIMULATED
+    made_up = drills or not collections or rng.random() < _SIMULATED
     kind = -1 if made_up else pick(rng, {i: each.share for i, each in enumerate(collections)})
-    y, origin, calendar = simulated(rng) if made_up else real(rng, collections[kind])
+    simulate = drill if drills else simulated
+    y, origin, calendar = simulate(rng) if made_up else real(rng, collections[kind])
     if np.isfinite(y[:origin]).sum() < 4:
         return None
-    if rng.random() < (_SHOCKED_SIMULATED if made_up else _SHOCKED_REAL):
+    if not drills and rng.random() < (_SHOCKED_SIMULATED if made_up else _SHOCKED_REAL):
         pick(rng, SHOCKS)(rng, y, origin)
     past = with_gaps(rng, y[:origin]) if rng.random() < _GAPPY else y[:origin]
     seen = past[np.isfinite(past)]
@@ -124,12 +126,14 @@ def _steps(rng: Random, horizon: int) -> Any:
     return np.maximum.accumulate(steps - np.arange(STEPS)) + np.arange(STEPS) + 1
 
 
-def draw_many(seed: list[int], count: int, collections: list[Collection]) -> Window:
+def draw_many(
+    seed: list[int], count: int, collections: list[Collection], drills: bool = False
+) -> Window:
     """So many windows, stacked. The large fields take half precision."""
     rng, windows = np.random.default_rng(seed), list[Window]()
     with np.errstate(all="ignore"):
         while len(windows) < count:
-            if window := draw(rng, collections):
+            if window := draw(rng, collections, drills):
                 windows.append(window)
     large = ("inputs", "members", "patterns", "traits")
     return {

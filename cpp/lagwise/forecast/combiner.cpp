@@ -126,6 +126,7 @@ void Combiner::combine(Features& features, Steps steps, const Combination& out) 
   add_residual(layers_[1], series);
   Matrix context = through(layers_[2], series), decay = through(layers_[3], series);
 
+  double lasting = 1;
   std::vector<StepFeatures> block(std::min(steps.size(), kBlock));
   for (size_t start = 0; start < steps.size(); start += kBlock) {
     const size_t count = std::min(steps.size() - start, kBlock);
@@ -144,7 +145,8 @@ void Combiner::combine(Features& features, Steps steps, const Combination& out) 
     Matrix outputs = through(head, state), persistence = through(layers_.back(), state);
     for (size_t i = 0, j = start; i < count; ++i, ++j) {
       const auto h = static_cast<double>(steps[j]);
-      const double lasting = logistic(outputs[i][features.members().members() + kGates + 1]);
+      // A level that has not lasted does not come back.
+      lasting = std::min(lasting, logistic(outputs[i][features.members().members() + kGates + 1]));
       read_head(block[i], outputs[i], out.quantiles[j],
                 out.weights.rows > 0 ? out.weights[j] : Output());
       allow_for_doubts(features.series(), steps[j], lasting, features.steady(), out.quantiles[j]);

@@ -11,7 +11,7 @@ namespace {
 
 // Either reading keeps this chance at the next step, so that the 95% interval holds both.
 constexpr double kLeastChance = 0.15;
-// A single value that is gross, or that ends a steady series, has at most this chance.
+// A single value that is gross, or that ends a steady series, has at most this chance at first.
 constexpr double kLoneChance = 0.25;
 // The chance that a peak which no other cycle contradicts comes again.
 constexpr double kRepeatChance = 0.12;
@@ -55,6 +55,14 @@ void mix(Output quantiles, double distance, double chance) {
   std::ranges::sort(quantiles);
 }
 
+// Stretches the 95% interval, and the tail beyond it, to hold x.
+void reach(Output quantiles, double x) {
+  const double down = std::max(quantiles[1] - x, 0.0),
+               up = std::max(x - quantiles[kLevels.size() - 2], 0.0);
+  for (double& value : quantiles.first(2)) value -= down;
+  for (double& value : quantiles.last(2)) value += up;
+}
+
 // The largest distance that could be real: so many times the level, or far more times the range.
 double plausible(const Series& series, double times) {
   return times * std::max(std::abs(series.centre) / series.unit, 2.0);
@@ -74,15 +82,16 @@ double doubted_jump(const Series& series) {
 
 void allow_for_doubts(const Series& series, Position h, double lasting, bool steady,
                       Output quantiles) {
-  const Position t = series.size - 1 + h;
+  const Position t = series.size - 1 + h, ahead = t + 1 - std::ssize(series.raw);
   if (const double jump = doubted_jump(series); jump != 0) {
-    const double least = t == std::ssize(series.raw) ? kLeastChance : 0,
-                 most = plausible(series, 15);
-    if (std::ssize(series.raw) == series.size + 1 &&
-        (steady || std::abs(jump) > plausible(series, 4))) {
-      lasting = std::min(lasting, kLoneChance);
+    const bool lone = std::ssize(series.raw) == series.size + 1;
+    if (lone && (steady || std::abs(jump) > plausible(series, 4))) {
+      lasting =
+          std::min(lasting, kLoneChance / std::sqrt(std::max(static_cast<double>(ahead), 1.0)));
     }
+    const double least = ahead == 1 ? kLeastChance : 0, most = plausible(series, 15);
     mix(quantiles, std::clamp(jump, -most, most), std::clamp(lasting, least, 1 - least));
+    if (ahead == 1) reach(quantiles, series.plain()[series.size - 1]);
   }
   const Season& season = series.seasons.longest;
   const Position earlier = t - season.lag(season.cycles_back(t, series.size));
