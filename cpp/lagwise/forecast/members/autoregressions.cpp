@@ -29,6 +29,7 @@ std::vector<Position> lags_for(const Seasons& seasons, Position n) {
       longest = reach;
     }
   }
+  std::ranges::sort(lags);  // so that the recursion waits for the latest values last
   return lags;
 }
 
