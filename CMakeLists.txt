@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(lagwise LANGUAGES CXX)
 
 option(LAGWISE_WERROR "Treat compiler warnings as errors" OFF)
+option(LAGWISE_SHARE_HEADERS "Parse common headers once, which clang-tidy cannot follow" ON)
 option(LAGWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(LAGWISE_XSIMD_DIR "" CACHE PATH "Folder that holds xsimd/xsimd.hpp")
 set(LAGWISE_POCKETFFT_HEADER "" CACHE FILEPATH "The header-only pocketfft")
@@ -65,6 +66,19 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 pybind11_add_module(_core ${sources})
 target_link_libraries(_core PRIVATE settings)
+if(LAGWISE_SHARE_HEADERS)
+  # Most of a binding's compile time goes to pybind11, so the bindings are compiled as two files.
+  # The forecaster's stand apart because they use its namespace.
+  file(GLOB bindings cpp/bindings/*.cpp)
+  foreach(binding IN LISTS bindings)
+    file(STRINGS "${binding}" apart REGEX "using namespace forecast")
+    list(LENGTH apart group)
+    set_source_files_properties("${binding}" PROPERTIES UNITY_GROUP "bindings${group}")
+  endforeach()
+  set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_precompile_headers(_core PRIVATE <algorithm> <array> <chrono> <cmath> <complex> <deque>
+                            <functional> <memory> <numeric> <optional> <span> <string> <vector>)
+endif()
 
 # Every *.simd.cpp is compiled once per instruction set. They are linked last and narrowest first,
 # so that of several copies of one inline function the linker keeps the one that runs everywhere.
