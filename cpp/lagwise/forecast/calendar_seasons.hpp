@@ -11,6 +11,9 @@ namespace lagwise::forecast {
 // A row of a series, or a distance between rows. It may lie before the start or after the end.
 using Position = std::ptrdiff_t;
 
+// The number or the next, whichever is odd, as the width of a centred window is.
+constexpr Position odd(Position count) { return count + 1 - (count % 2); }
+
 // A period in steps, which need not be whole: a year is 52.18 weeks. The default is no season.
 struct Season {
   double period = 1;

@@ -13,7 +13,7 @@ Position course_width(const Adjustment& adjustment) {
   const Position cycle = std::max(adjustment.first.length(), adjustment.second.length());
   const Position width = adjustment.longest.length() / 13;
   return cycle > 1 ? std::max<Position>(width / cycle, 1) * cycle
-                   : std::max<Position>(width | 1, 3);
+                   : std::max<Position>(odd(width), 3);
 }
 
 Profile& with_longer_seasons(Profiles& profiles, const Adjustment& a, Profile* sum) {

@@ -24,7 +24,7 @@ std::array<Climatology, kClimatologies> climatologies_of(const Origin& origin) {
   const auto [first, second, longest] = origin.seasons;
   const Position cycle = first.length(), near = std::max<Position>(cycle / 48, 1);
   const Position recent = std::min(origin.length(), std::max<Position>(60, 14 * cycle));
-  const Position spacing = (recent / 120) | 1;
+  const Position spacing = odd(recent / 120);
   const bool nested = second != first;
   return {Climatology(origin, first, cycle < 24 ? 24 : 16, cycle < 24 ? 1 : 3, near),
           Climatology(origin, second, nested ? 8 : 6,

@@ -17,9 +17,9 @@ constexpr Position kLongestTabulated = 400;
 
 Position cycles_for(const Averaging& averaging) {
   if (averaging.median) return kMedianCycles;
-  Position cycles = 0;
-  for (double w = 1; w > kNegligible && cycles < kMostCycles; w *= averaging.memory) ++cycles;
-  return cycles;
+  if (averaging.memory >= 1) return kMostCycles;
+  const double cycles = std::ceil(std::log(kNegligible) / std::log(averaging.memory));
+  return std::min(static_cast<Position>(cycles), kMostCycles);
 }
 
 }  // namespace

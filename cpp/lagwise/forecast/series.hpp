@@ -53,7 +53,7 @@ struct Options {
   std::optional<bool> nonnegative;
   bool outliers = true;
   // Whether the values are small counts, before any effects were taken out; by default, as y says.
-  std::optional<bool> counts{};
+  std::optional<bool> counts = std::nullopt;
 };
 
 bool never_negative(Input y);

@@ -82,7 +82,7 @@ void add_course(const std::vector<double>& x, double noise, Position windows, Tr
   }
   double sum = 0, changes = 0;
   Position seen = 0;
-  for (Position count = 2; count <= Position{1} << windows; count *= 2) {
+  for (Position i = 0, count = 2; i < windows; ++i, count *= 2) {
     for (; seen < std::min(count, n); ++seen) {
       sum += x[n - 1 - seen];
       changes += seen > 0 ? std::abs(x[n - seen] - x[n - 1 - seen]) : 0;

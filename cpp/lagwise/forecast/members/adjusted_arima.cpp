@@ -69,7 +69,7 @@ void adjusted_arima(const Origin& origin, Forecasts& out) {
   const Position cycle = first.exists() ? first.length() : 4;
   const Position part = std::max<Position>(cycle / 8, 2);
   const Averaging slow{.memory = 0.92}, medium{.memory = 0.8}, fast{.memory = 0.55};
-  const Averaging smooth{.memory = 0.92, .width = first.period > 30 ? (cycle / 24) | 3 : 1};
+  const Averaging smooth{.memory = 0.92, .width = first.period > 30 ? (4 * (cycle / 96)) + 3 : 1};
   const Averaging ratio{.memory = 0.8, .proportional = true};
   const Averaging robust{.median = true, .proportional = true};
 
