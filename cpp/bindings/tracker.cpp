@@ -67,7 +67,7 @@ Floats gamma(const Tracker& tracker, size_t lags) {
   });
 }
 
-Floats density(const Tracker& tracker, size_t points) {
+Floats spectrum_of(const Tracker& tracker, size_t points) {
   require(points > 1, "too few frequencies");
   return filled(points, [&](Output out) {
     dispatch([&]<Isa isa> { process_spectrum<isa>(tracker.model, out); });
@@ -87,7 +87,7 @@ void bind_tracker(py::module_& module) {
       .def("respond", &response)
       .def("realise", &realisation)
       .def("autocovariances", &gamma)
-      .def("spectrum", &density);
+      .def("spectrum", &spectrum_of);
 }
 
 }  // namespace lagwise::bindings
