@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from lagwise._types import Ints
-from network import Batch, Combiner, copula_deviance, count_error, doubt_deviance, pinball
+from network import Batch, Combiner, copula_error, count_error, doubt_deviance, pinball
 from windows import Window
 
 _BATCH = 384
@@ -47,7 +47,10 @@ def fit(windows: Window, rows: Ints, passes: float, width: int, depth: int, seed
     )
     count = int(np.ceil(passes * len(rows) / _BATCH))
     _fit_quantiles(model, draw(count), count)
-    _fit_dependence(model, draw(min(count, 400)), min(count, 400))
+    model.half().float()  # as it will be saved
+    torch.manual_seed(seed)
+    model.add_dependence()
+    _fit_dependence(model, draw(min(count, 1500)), min(count, 1500))
     return model
 
 
@@ -82,11 +85,12 @@ def _fit_quantiles(model: Combiner, data: Iterator[Batch], count: int) -> None:
 
 
 def _fit_dependence(model: Combiner, data: Iterator[Batch], count: int) -> None:
-    adam = torch.optim.Adam([*model.persistence.parameters(), *model.decay.parameters()])
+    layers = model.persistence, model.dependence, model.decay
+    adam = torch.optim.Adam([p for layer in layers for p in layer.parameters()])
     for i, batch in enumerate(data):
         with torch.no_grad():
             prediction = model(batch)
-        adam.param_groups[0]["lr"] = 0.02 * (1 - i / count)
+        adam.param_groups[0]["lr"] = 0.005 * (1 - i / count)
         adam.zero_grad()
-        copula_deviance(model, batch, prediction).backward()
+        copula_error(model, batch, prediction).backward()
         adam.step()

@@ -31,9 +31,8 @@ class Prediction(NamedTuple):
     quantiles: Tensor
     #: Windows × steps: the log odds that a doubted last value proves to be a new level.
     lasting: Tensor
-    #: The last hidden layers: one row a step, and one a series.
-    step_state: Tensor
-    series_state: Tensor
+    #: The last hidden layer.
+    state: Tensor
 
 
 class Combiner(nn.Module):
@@ -50,14 +49,15 @@ class Combiner(nn.Module):
         self.step = nn.Linear(example["inputs"].shape[-1], width)
         self.hidden = nn.ModuleList(nn.Linear(width, width) for _ in range(depth))
         self.head = nn.Linear(width, sum(self.sizes))
-        self.persistence = nn.Linear(width, 1)
-        self.decay = nn.Linear(width, 2)
-        with torch.no_grad():
-            for layer in (self.head, self.persistence, self.decay):
-                layer.weight.zero_()
-                layer.bias.zero_()
-            self.head.bias[self.members : self.members + 2] = torch.tensor([-3.0, -0.5])
-            self.decay.bias[:] = torch.tensor([-1.0, -5.0])
+        _start_at(self.head, [0] * self.members + [-3, -0.5])
+
+    def add_dependence(self) -> None:
+        """The layers for the dependence between steps, which are fitted after the others."""
+        width = self.traits.out_features
+        self.dependence = nn.Linear(self.traits.in_features, width)
+        self.decay, self.persistence = nn.Linear(width, 3), nn.Linear(width, 1)
+        _start_at(self.decay, [-1, -5, 0.5])
+        _start_at(self.persistence, [])
 
     def forward(self, batch: Batch) -> Prediction:
         inputs, members = batch["inputs"], batch["members"]
@@ -84,12 +84,20 @@ class Combiner(nn.Module):
             gaps[..., MEDIAN:].cumsum(-1),
         )
         quantiles = torch.cat([median - below, median, median + above], -1)
-        return Prediction(quantiles, lasting[..., 0], state, series)
+        return Prediction(quantiles, lasting[..., 0], state)
 
     def layers(self) -> list[nn.Linear]:
         """In the order in which the core takes them."""
-        first = [self.traits, self.series, self.context, self.decay, self.step]
+        first = [self.traits, self.series, self.context, self.dependence, self.decay, self.step]
         return [*first, *self.hidden, self.head, self.persistence]
+
+
+def _start_at(layer: nn.Linear, first_outputs: list[float]) -> None:
+    """Makes a layer give these outputs, and zeros after them, whatever its input."""
+    with torch.no_grad():
+        layer.weight.zero_()
+        layer.bias.zero_()
+        layer.bias[: len(first_outputs)] = torch.tensor(first_outputs)
 
 
 def pinball(batch: Batch, quantiles: Tensor) -> Tensor:
@@ -125,26 +133,26 @@ def doubt_deviance(batch: Batch, lasting: Tensor) -> Tensor:
     return ((softplus(lasting) - lasting * lasted.nan_to_num()) * ~lasted.isnan()).mean(-1)
 
 
-def copula_deviance(model: Combiner, batch: Batch, prediction: Prediction) -> Tensor:
-    """Minus the log-likelihood of the dependence between steps, given their distributions.
+def copula_error(model: Combiner, batch: Batch, prediction: Prediction) -> Tensor:
+    """The squared error with which the normal score of each step predicts that of each other.
 
-    The normal scores of steps i < j have the correlation aᵢ aⱼ (i / j)ᵇ exp(-c (j - i)).
+    The normal scores of steps i < j have the correlation aᵢ aⱼ (i / j)ᵇ exp(-c (j - i)). A likelihood
+    would mistake intervals that are too wide for a high correlation.
     """
     quantiles, actual, steps = prediction.quantiles, batch["actual"], batch["steps"]
     known = ~actual.isnan() & (actual > batch["floor"] + 1e-4)
     actual = actual.nan_to_num()[..., None]
     inside = ((actual - quantiles[..., :-1]) / (quantiles.diff() + 1e-6)).clamp(0, 1)
     scores = (SCORES[0] + (inside * SCORES.diff()).sum(-1)) * known
-    loading = model.persistence(prediction.step_state).sigmoid()[..., 0] * known * 0.999
-    b, c = softplus(model.decay(prediction.series_state)).split(1, -1)
+    decay = model.decay(relu(model.dependence(batch["traits"])))
+    loading = (model.persistence(prediction.state)[..., 0] + decay[:, 2:]).sigmoid() * known
+    b, c = softplus(decay[:, :2]).split(1, -1)
     time = b * steps.log() + c * steps
     shared = (
         (-(time[:, :, None] - time[:, None]).abs()).exp() * loading[:, :, None] * loading[:, None]
     )
-    factor = torch.linalg.cholesky(shared + torch.diag_embed(1 - loading**2))
-    white = torch.linalg.solve_triangular(factor, scores[..., None], upper=False)[..., 0]
-    deviance: Tensor = (white**2 - scores**2) / 2 + factor.diagonal(dim1=1, dim2=2).log()
-    return deviance.mean()
+    errors = (scores[:, :, None] - shared * scores[:, None]) ** 2
+    return (errors * (1 - torch.eye(steps.shape[1]))).mean()
 
 
 def parameters_of(model: Combiner) -> dict[str, np.ndarray]:

@@ -116,9 +116,12 @@ def test_outliers_can_be_taken_as_they_are():
 
 
 def test_long_series_are_estimated_on_their_recent_past():
-    y = lw.Process([0.8], mean=5).simulate(20_000, seed=0)
-    forecast = lw.forecast(y, 1)
-    assert forecast.point[0] == approx(5 + 0.8 * (y[-1] - 5), abs=0.1)
+    errors = []
+    for seed in range(12):
+        y = lw.Process([0.8], mean=5).simulate(20_000, seed=seed)
+        forecast = lw.forecast(y, 1)
+        errors.append(forecast.point[0] - (5 + 0.8 * (y[-1] - 5)))
+    assert np.mean(np.square(errors)) < 0.03  # of the variance of the best possible forecast
     assert "first 17,600 rows" in forecast.notes[0]
 
 

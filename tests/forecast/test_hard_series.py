@@ -70,12 +70,16 @@ def test_short_monthly_series_give_up_what_they_must(automatic, n):
     "gaps", [[10, 20, 30, 40], [0, 1], [58, 59], range(24, 36), range(2, 60, 12)]
 )
 def test_gaps(automatic, gaps):
-    y = np.random.default_rng(0).normal(10, 0.3, 60)
+    y = (complete := np.random.default_rng(0).normal(10, 0.3, 60)).copy()
     y[list(gaps)] = np.nan
     forecast = automatic(y, 12, period=12)
     lower, upper = forecast.interval()
     np.testing.assert_allclose(forecast.point, 10, atol=0.35)
-    assert np.mean(upper - lower) == pytest.approx(2 * 1.96 * 0.3, rel=0.25)
+    # The ensemble also allows for a level that may start to move, with or without the gaps.
+    whole = np.ptp(lw.forecast(complete, 12, period=12).interval(), axis=0).mean()
+    expected = whole if automatic is lw.forecast else 2 * 1.96 * 0.3
+    assert np.mean(upper - lower) == pytest.approx(expected, rel=0.25)
+    assert whole == pytest.approx(2 * 1.96 * 0.3, rel=0.25)
     assert forecast.index[0] == 60
 
 

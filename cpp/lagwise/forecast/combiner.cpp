@@ -9,6 +9,9 @@
 namespace lagwise::forecast {
 namespace {
 
+// The places of the first layers. Any hidden ones follow, then the head and the persistence.
+enum Place : std::uint8_t { kTraits, kSeries, kContext, kDependence, kDecay, kStep };
+
 // Steps go through the network this many at a time.
 constexpr size_t kBlock = 8 * kRowsTogether;
 // Besides a logit for each member: three gates, the median's shift, the log odds that a doubted
@@ -105,26 +108,30 @@ Layer::Layer(Table<const float> parameters)
 
 Combiner::Combiner(std::vector<Layer> layers) : layers_(std::move(layers)) {
   const size_t count = layers_.size();
-  require(count >= 7 && layers_[3].outputs == 2, "the combiner lacks layers");
-  const size_t width = layers_[0].outputs;
-  for (size_t i = 1; i < count; ++i) {
-    require(i == 4 || layers_[i].inputs == width, "the combiner's layers do not fit");
-    require(i == 3 || i + 2 >= count || layers_[i].outputs == width,
+  require(count >= kStep + 3 && layers_[kDecay].outputs == 3, "the combiner lacks layers");
+  const size_t width = layers_[kTraits].outputs;
+  for (size_t i = kSeries; i < count; ++i) {
+    const size_t inputs = i == kDependence ? layers_[kTraits].inputs : width;
+    const bool last = i == kDecay || i + 2 >= count;
+    require((i == kStep || layers_[i].inputs == inputs) && (last || layers_[i].outputs == width),
             "the combiner's layers do not fit");
   }
 }
 
 void Combiner::combine(Features& features, Steps steps, const Combination& out) const {
-  const Layer &first = layers_[4], &head = layers_[layers_.size() - 2];
+  const Layer &first = layers_[kStep], &head = layers_[layers_.size() - 2];
   const char* const outdated = "the combiner was trained for other members: run training/train.py";
-  require(layers_[0].inputs == features.traits().size(), outdated);
+  require(layers_[kTraits].inputs == features.traits().size(), outdated);
   require(head.outputs == features.members().members() + kOtherOutputs, outdated);
-  Matrix traits(1, layers_[0].inputs);
+  Matrix traits(1, layers_[kTraits].inputs);
   std::ranges::copy(features.traits(), traits.values.begin());
-  Matrix series = through(layers_[0], traits);
+  Matrix series = through(layers_[kTraits], traits);
   rectify(series);
-  add_residual(layers_[1], series);
-  Matrix context = through(layers_[2], series), decay = through(layers_[3], series);
+  add_residual(layers_[kSeries], series);
+  Matrix context = through(layers_[kContext], series),
+         dependence = through(layers_[kDependence], traits);
+  rectify(dependence);
+  Matrix decay = through(layers_[kDecay], dependence);
 
   double lasting = 1;
   std::vector<StepFeatures> block(std::min(steps.size(), kBlock));
@@ -141,7 +148,7 @@ void Combiner::combine(Features& features, Steps steps, const Combination& out) 
       std::ranges::transform(state[i], context[0], state[i].begin(), std::plus());
     }
     rectify(state);
-    for (size_t k = 5; k + 2 < layers_.size(); ++k) add_residual(layers_[k], state);
+    for (size_t k = kStep + 1; k + 2 < layers_.size(); ++k) add_residual(layers_[k], state);
     Matrix outputs = through(head, state), persistence = through(layers_.back(), state);
     for (size_t i = 0, j = start; i < count; ++i, ++j) {
       const auto h = static_cast<double>(steps[j]);
@@ -150,7 +157,7 @@ void Combiner::combine(Features& features, Steps steps, const Combination& out) 
       read_head(block[i], outputs[i], out.quantiles[j],
                 out.weights.rows > 0 ? out.weights[j] : Output());
       allow_for_doubts(features.series(), steps[j], lasting, features.steady(), out.quantiles[j]);
-      out.loading[j] = logistic(persistence[i][0]);
+      out.loading[j] = logistic(persistence[i][0] + decay[0][2]);
       out.time[j] = (softplus(decay[0][0]) * std::log(h)) + (softplus(decay[0][1]) * h);
     }
   }

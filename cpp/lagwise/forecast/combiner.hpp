@@ -21,8 +21,7 @@ struct Combination {
 
 class Combiner {
  public:
-  // Those for the series: traits, series, context and decay. Then those for a step: the first, any
-  // hidden ones, the head and persistence.
+  // In the order of `layers` in training/network.py.
   explicit Combiner(std::vector<Layer> layers);
 
   // Quantiles are on the series' plain scale.

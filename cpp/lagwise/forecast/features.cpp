@@ -51,11 +51,13 @@ Features::Features(const Series& series, Steps steps, bool named)
       errors_(series, members_.members(), floor_),
       spreads_(parts_.models().spreads(steps)),
       climatologies_(climatologies_of(origin_)) {
+  errors_.at(4, record_);
+  const double later_error = record_.error;
   errors_.at(1, record_);
   const std::array<Position, 2> near{1, 6};
   const std::vector<double> spreads = parts_.models().spreads(near);
   noise_ = (record_.error + spreads[0]) / 2;
-  steady_ = spreads[1] <= 1.5 * spreads[0];
+  steady_ = spreads[1] <= 1.5 * spreads[0] || later_error <= 1.3 * record_.error;
   traits_ = traits_of(origin_, parts_, noise_);
   const Position cycle = origin_.seasons.first.length(), places = std::min<Position>(cycle, 24);
   for (Position i = 0; i < places; ++i) {

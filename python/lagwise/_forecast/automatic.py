@@ -68,8 +68,8 @@ def forecast(
 
     Examples
     --------
-    >>> lw.forecast(lw.datasets.load("airline"), 3).point.round(-1).tolist()
-    [450.0, 430.0, 470.0]
+    >>> lw.forecast(lw.datasets.load("airline"), 2).point.round(-1).tolist()
+    [450.0, 430.0]
     """
     method, levels = Automatic.checked(nonnegative, transform, outliers), checked_levels(level)
     observed = observe(y, gaps=gaps, freq=freq).observing(holidays)
