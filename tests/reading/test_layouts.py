@@ -264,6 +264,7 @@ def test_what_is_not_used_is_noted():
 
     assert "Left out 'b'" in notes(TWO, value="a")
     assert "other series" in notes(LONG, series="a")
+    assert "differ only in case" in notes(LONG.replace("b,", "A,"), duplicates="sum")
     assert "Left out 'Total'" in notes("Year,Q1,Q2,Q3,Q4,Total\n2020,1,2,3,4,10")
     assert "table that starts on line 34" in notes(READ["a breakdown below"][0])
     assert "flags of values such as '0 b'" in notes(READ["flags"][0])

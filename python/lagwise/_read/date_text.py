@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from lagwise._calendar.axis import HOUR, MINUTE, NO_TIME, SECOND
@@ -69,10 +70,9 @@ class WrittenDate(NamedTuple):
     readings: tuple[tuple[int, int, int], ...]
 
 
+@lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     """In lower case, without accents."""
-    if text.isascii():
-        return text.lower()
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(c for c in letters if not unicodedata.combining(c))
 
@@ -110,14 +110,12 @@ def split_clock(text: str) -> tuple[str, str]:
     colon = text.find(":")
     if colon < 0 or text[:colon].isdigit() & (colon == 4):
         return text, ""
-    cut = max(colon - 2, 0)
-    return text[:cut], text[cut:]
+    return text[: max(colon - 2, 0)], text[max(colon - 2, 0) :]
 
 
 def clock_of(text: str) -> tuple[int, int] | None:
     """Microseconds since midnight, and the offset from UTC or else `NO_TIME`."""
-    found = _CLOCK.fullmatch(text.strip().lower())
-    if found is None:
+    if (found := _CLOCK.fullmatch(text.strip().lower())) is None:
         return None
     hour, minute, second, fraction, half, utc, hours, minutes = found.groups("")
     hours_in = int(hour) % 12 + 12 * (half == "p") if half else int(hour)
@@ -128,12 +126,11 @@ def clock_of(text: str) -> tuple[int, int] | None:
     return clock + int(f"{fraction:0<6.6}"), offset if utc or hours else NO_TIME
 
 
+@lru_cache(maxsize=4096)
 def date_of(text: str) -> WrittenDate | None:
     """The date that `text` spells. Whether that day exists is not checked."""
-    if len(text) > 60:
-        return None
-    text = re.sub(r"\[.*\]$|\(\w\)$|\*+$", "", text)  # a footnote's mark
-    if re.search(r"^[-+]|[^\w\s.,/:'’-]", text):
+    text = re.sub(r"\[.*\]$|\(\w\)$|\*+$", "", text[:200])  # a footnote's mark
+    if len(text) > 60 or re.search(r"^[-+]|[^\w\s.,/:'’-]", text):
         return None
     tokens = re.findall(r"[0-9]+|[^\W0-9_]+", folded(text))
     tokens = [x for x in tokens if x in _MARKERS or not _FILLERS.fullmatch(x)]
@@ -179,6 +176,5 @@ def _all_numbers(numbers: list[str]) -> WrittenDate | None:
 def is_time(text: str) -> bool:
     """Whether `text` has the form of a date, a time of day, or both."""
     date, clock = split_clock(text)
-    if clock and clock_of(clock) is None:
-        return False
-    return date_of(date) is not None if date else bool(clock)
+    valid = not clock or clock_of(clock) is not None
+    return valid and (date_of(date) is not None if date else bool(clock))

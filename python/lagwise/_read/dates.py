@@ -121,8 +121,7 @@ def _settle_order(
 
 def _half_converted(parts: Ints, days: Ints, unclear: Ints) -> bool:
     """Whether a spreadsheet took each date that it could the wrong way round, and left the rest."""
-    converted = np.delete(parts, unclear, axis=0)
-    moves = np.diff(days[days != NO_TIME])
+    converted, moves = np.delete(parts, unclear, axis=0), np.diff(days[days != NO_TIME])
     split = (parts[unclear, 2] > 12).all() and (converted[:, 2] <= 12).all()
     swapped = (converted[:, 1] != converted[:, 2]).any() and (moves > 0).any() and (moves < 0).any()
     return bool(split and swapped)

@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 import chardet
+import numpy as np
 import pandas as pd
 
 from lagwise._checks import InputError, plural
@@ -17,8 +18,8 @@ from lagwise._read.header import NO_DATA, find_head, tabulate
 from lagwise._read.numerals import text_of
 from lagwise._read.table import NUMBER, SAMPLE, WORDS, Table, kind_of, within
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-#: A control code in a cell says nothing of the encoding, but chardet takes a few for binary data.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+#: In a short text, chardet takes a single control code for binary data.
 _UNCONTROLLED = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
 #: In files of more bytes than this, pandas converts the columns that leave no doubt.
 LARGE = 1_000_000
@@ -26,6 +27,8 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:00)?)?"
 _PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?")
 # 1.234 may be a thousand, and 10.2020 a month.
 _DOUBTFUL = re.compile(r"-?\d{1,3}(\.\d{3})?|\d\d?\.(19|20)\d\d")
+#: It parses dates slowly beside columns of a given type, so they are converted afterwards.
+_PANDAS_2 = pd.__version__.startswith("2.")
 _PLACE = re.compile(r"(line|row) (\d+)")
 _COMMON_MARKS = ["", ".", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"]
 
@@ -44,19 +47,21 @@ def read_text(content: bytes, separator: str | None, encoding: str | None) -> Ta
     if (head := find_head(rows)) is None:
         raise InputError(NO_DATA)
     skip = line_ends[head.start - 1] if head.start else 0
-    body = content[sum(map(len, raw[:skip])) :].rstrip(b"\r\n\x1a")  # DOS ends a file with Ctrl-Z
-    cells = _cells(body, skip, separator, rows[head.start :], max(map(len, rows)), notes)
-    table = tabulate(head, cells.set_axis(cells.index + skip + 1), separator)
+    cells = _cells(content, raw[:skip], separator, rows[head.start :], max(map(len, rows)), notes)
+    cells.index += skip + 1
+    table = tabulate(head, cells, separator)
     table.notes += notes
     return table
 
 
 def _as_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
     """The text in UTF-8, with a line feed ending each line."""
+    whole = len(content) > 10_000 and not content.isascii()  # else the rest says nothing more
+    shown = content if whole else content[:10_000].translate(_UNCONTROLLED)
     options: Any = {"include_encodings": _ENCODINGS, "max_bytes": len(content) + 1}
-    found = encoding or chardet.detect(content.translate(_UNCONTROLLED), **options)["encoding"]
+    found = encoding or chardet.detect(shown, **options)["encoding"]
     try:
-        content = content.decode(str(found)).encode()
+        content = content if found == "ascii" else content.decode(str(found)).encode()
     except (LookupError, ValueError):
         found = None
     if found is None or b"\0" in content:
@@ -68,7 +73,8 @@ def _as_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
         notes.append("Read the text as Windows-1252; give encoding=... if names look wrong.")
     if b"\r" in content and content.count(b"\r") != content.count(b"\r\n"):
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return content
+    ends = (b"\n\n", b"\n\r\n", b"\x1a")  # DOS ends a file with Ctrl-Z
+    return content.rstrip(b"\r\n\x1a") if content.endswith(ends) else content
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
@@ -110,24 +116,30 @@ def _likely_separator(lines: list[str]) -> str:
     return best
 
 
-def _cells(body: bytes, skip: int, separator: str, sample: Any, widest: int, notes: Any) -> Any:
-    """A pandas frame of the rows that follow `skip` lines. `sample` has the first of them."""
-    mark, lines = separator.encode(), body.count(b"\n") + 1
+def _cells(body: bytes, above: Any, separator: str, sample: Any, widest: int, notes: Any) -> Any:
+    """A pandas frame of the rows under the lines `above`. `sample` has the first of them."""
+    mark, start, skip = separator.encode(), sum(map(len, above)), len(above)
+    blocks = np.array_split(np.frombuffer(body, np.uint8)[start:], len(body) // 2**18 + 1)
+    lines, marks = (sum(int(np.count_nonzero(x == c)) for x in blocks) for c in b"\n" + mark)
+    lines += not body.endswith(b"\n")
     width = max(widest, *(line.count(mark) + 1 for line in body[-2000:].split(b"\n")))
     within(width * lines, "cells")
     options: Any = {"keep_default_na": False, "skip_blank_lines": False, "low_memory": False}
     options |= {"sep": r"\s+" if separator == " " else separator, "skipinitialspace": True}
     # The parser of earlier versions is a few bits out, and crashes on 1e9999999999.
     options |= {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
-    attempts = [{"names": range(width), "dtype": object}]
+    attempts: list[Any] = [{"names": range(width), "dtype": object}]
     if len(body) > LARGE:  # an odd cell fails this attempt, and needs the careful one
         # Reading in pieces is faster, but pandas 2 may then overlook a surplus field.
-        even = body.count(mark) == lines * (widest - 1)
+        even = marks == lines * (widest - 1)
         quick = {"low_memory": even, "skipinitialspace": mark + b" " in body[:100_000]}
         attempts.insert(0, _types(sample, widest) | quick)
     for attempt in attempts:
         try:
-            cells = pd.read_csv(io.BytesIO(body), **options | attempt)
+            (file := io.BytesIO(body)).seek(start)
+            cells = pd.read_csv(file, **options | attempt)
+            for j, form in attempt.get("date_format", {}).items() if _PANDAS_2 else ():
+                cells[j] = pd.to_datetime(cells[j], format=form)
         except ValueError as error:
             cause = str(error).rpartition("error: ")[2].strip()
             continue
@@ -157,5 +169,5 @@ def _types(sample: list[list[str]], width: int) -> dict[str, Any]:
         else:
             types[j] = "category" if len(set(cells)) < len(cells) / 2 else "object"
     marks = {j: _COMMON_MARKS for j, kind in types.items() if kind == "float64"}
-    dates = {"parse_dates": list(formats), "date_format": formats}
+    dates = {"parse_dates": not _PANDAS_2 and list(formats), "date_format": formats}
     return {"names": range(width), "dtype": types, "na_values": marks, **dates}

@@ -161,9 +161,8 @@ def _parquet(content: bytes) -> Table:
         raise InputError(f"the Parquet file is damaged ({error!s:.100}): get it again") from None
     if not len(frame):
         raise InputError(NO_DATA)
-    index = frame.index
-    numbered = index.names == [None] and index.dtype.kind == "i"
-    drop = numbered and not are_years(index.min(), index.max())
+    numbered = frame.index.names == [None] and frame.index.dtype.kind == "i"
+    drop = numbered and not are_years(frame.index.min(), frame.index.max())
     frame = frame.reset_index(drop=drop, allow_duplicates=True)
     names = [*map(text_of, frame.columns)]
     body = pd.DataFrame({j: _parquet_column(x) for j, (_, x) in enumerate(frame.items())})

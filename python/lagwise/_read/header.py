@@ -37,8 +37,7 @@ def find_head(rows: list[list[Any]]) -> Head | None:
     width = max(map(len, rows), default=0)
     texts = [[*map(text_of, row), *[""] * (width - len(row))] for row in rows]
     kinds = np.array([[*map(kind_of, row)] for row in texts]).reshape(len(rows), width)
-    counts = (kinds >= NUMBER).sum(axis=0)
-    if not counts.any():
+    if not (counts := (kinds >= NUMBER).sum(axis=0)).any():
         return None
     if (found := _times_across(texts, kinds)) is not None:
         header, across = found
@@ -121,8 +120,7 @@ def _header_row(above: list[list[str]], kinds: Any, columns: Any) -> int | None:
     near = range(max(len(above) - 12, 0), len(above))
     rows = [i for i in near if any(above[i][1:] if len(used) > 1 else above[i])]
     best = max(map(rank, rows), default=None)
-    rows = [i for i in rows if rank(i) == best]
-    if not rows:
+    if not (rows := [i for i in rows if rank(i) == best]):
         return None
     described = (kinds[rows[-1] + 1 : len(above), columns] == TIME).any()
     return rows[0] if described else rows[-1]  # a block of descriptions opens with the title
@@ -135,7 +133,7 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
     names = [*(head.names or _date_parts(body)), *[""] * body.shape[1]][: body.shape[1]]
     void = [j for j, name in enumerate(names) if not (name or any(map(text_of, body[j].unique())))]
     if separator and head.names:
-        names = _lined_up(names, body.drop(columns=void), separator)
+        names = _lined_up(names, body.drop(columns=void) if void else body, separator)
     for j, name in enumerate(names):
         name = name or f"column {j + 1}"
         names[j] = f"{name} (column {j + 1})" if name in names[:j] else name
@@ -148,7 +146,7 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
 def _first_table(body: Any, names: list[str], notes: list[str]) -> Any:
     """The rows down to a header after an empty row. Another table of times is refused."""
     top = [kind_of(text_of(cell)) for cell in body.iloc[0]]
-    empty = np.flatnonzero(blank(body.iloc[:, :2]).all(axis=1))[:1000]
+    empty = np.flatnonzero(blank(body[0]) & blank(body.get(1, body[0])))[:1000]
     for i in sorted({k + j for k in empty for j in (1, 2, 3) if k + j + 2 < len(body)}):
         above, header, *rows = ([*map(text_of, x)] for x in body.iloc[i - 1 : i + 3].to_numpy())
         kinds = np.array([top, *([*map(kind_of, row)] for row in (header, *rows))]).T

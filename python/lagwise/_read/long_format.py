@@ -96,15 +96,14 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
         return []
     # A remark that differs on nearly every row tells rows apart too, but names no series.
     codes = {x: found[0] for x in candidates if len((found := table.texts(x))[1]) <= n / 2}
-    chosen = []
+    chosen: list[str] = []
     while codes and repeats:
         joined = {x: codes[x] * (keys.max() + 1) + keys for x in codes}
-        left = {x: n - 1 - np.count_nonzero(np.diff(np.sort(joined[x]))) for x in codes}
+        left = {x: (np.diff(np.sort(joined[x], kind="stable")) == 0).sum() for x in codes}
         best = min(left, key=left.__getitem__)
         if left[best] > repeats - 0.05 * n:
             break
-        chosen.append(best)
-        repeats = left[best]
+        chosen, repeats = [*chosen, best], left[best]
         keys = pd.factorize(joined[best])[0] if repeats else keys
     return sorted(chosen, key=table.names.index)
 
@@ -124,8 +123,10 @@ def _names(table: Table, columns: list[str]) -> tuple[Ints, Any]:
 def ids_of(table: Table, columns: list[str]) -> tuple[Ints, Any]:
     """A code for each row, and the ids: whole numbers if all are, else text."""
     codes, ids = _names(table, columns)
-    for line in table.cells.index[(ids == "")[codes]]:
+    for line in table.cells.index[(ids == "")[codes]] if "" in ids else ():
         raise InputError(f"line {line} has nothing in {listed(columns)}: fill it, or check id=...")
+    if len({folded(key).rstrip(".") for key in ids}) < len(ids):
+        table.notes.append("Some names differ only in case, accents or a point, and stay apart.")
     whole = all(re.fullmatch(r"0|[1-9][0-9]{0,17}", key) for key in ids)
     return codes, ids.astype(np.int64) if whole else ids
 

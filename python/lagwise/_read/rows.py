@@ -54,7 +54,7 @@ class Rows:
             times = row_times(table, columns)
             return cls(table, columns, times).take(timed_rows(table, columns, times))
         if len(table.names) > 1:  # in a lone column, an empty line is a missing value
-            table.cells = table.cells[~blank(table.cells).all(axis=1)]
+            table.cells = table.cells[~table.cells.apply(blank).all(axis=1)]
         return cls(replace(table), columns, Times(np.arange(len(table.cells)), False))
 
     def take(self, rows: Any) -> Rows:

@@ -126,7 +126,7 @@ def listed(names: Any) -> str:
 
 
 def blank(cells: Any) -> Any:
-    return cells.isna() | (cells == "")
+    return cells.isna() | (cells.dtype.kind == "O" and cells == "")
 
 
 def counts_rows(cells: Any) -> bool:

@@ -105,10 +105,9 @@ def _written(table: Table, column: str, marks: set[str]) -> Floats:
             f"line {table.cells.index[row]}: {texts[codes[row]]!r} in {column!r} is not a number "
             f"with decimal={mark!r}: write all the numbers alike, or give the right decimal=..."
         )
-    if mark == ",":
-        table.notes.append("Read the comma as the decimal mark.")
-    elif any("," in text for text in texts):
-        table.notes.append("Read the comma as the thousands mark.")
+    if mark == "," or any("," in text for text in texts):
+        role = "decimal" if mark == "," else "thousands"
+        table.notes.append(f"Read the comma as the {role} mark.")
     return np.asarray(np.where(unread, np.inf, values)[codes])
 
 
