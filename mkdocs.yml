@@ -56,6 +56,7 @@ nav:
       - explore.md
       - dates.md
       - panels.md
+      - planning.md
       - files.md
       - command-line.md
   - Reference:

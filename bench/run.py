@@ -13,6 +13,7 @@ PARTS = [
     "ways_in",
     "automatic",
     "panels",
+    "plans",
     "reading",
     "commands",
     "forecasting",

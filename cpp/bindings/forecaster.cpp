@@ -23,12 +23,13 @@ py::dict described(const Explanation& e, size_t steps) {
   const std::array<double, 3> carried{e.seasons.first.period, e.seasons.second.period,
                                       e.seasons.longest.period};
   using namespace py::literals;
-  return py::dict(
-      "few_values"_a = e.basis == Basis::few_values, "exact"_a = e.basis == Basis::exact_pattern,
-      "periods"_a = e.periods, "seasons"_a = carried, "first"_a = e.first,
-      "doubted_from"_a = e.doubted_from, "outliers"_a = e.outliers, "names"_a = e.names,
-      "forecasts"_a = by_step(e.forecasts), "weights"_a = by_step(e.weights), "used"_a = e.used,
-      "contributions"_a = by_step(e.contributions), "patterns"_a = e.patterns);
+  return py::dict("few_values"_a = e.basis == Basis::few_values,
+                  "exact"_a = e.basis == Basis::exact_pattern, "periods"_a = e.periods,
+                  "seasons"_a = carried, "first"_a = e.first, "doubted_from"_a = e.doubted_from,
+                  "outliers"_a = e.outliers, "names"_a = e.names,
+                  "forecasts"_a = by_step(e.forecasts), "weights"_a = by_step(e.weights),
+                  "used"_a = e.used, "contributions"_a = by_step(e.contributions),
+                  "patterns"_a = e.patterns, "profiles"_a = by_step(e.profiles));
 }
 
 Drivers drivers_of(const Floats& regressors, const Integers& days, const Integers& holidays) {

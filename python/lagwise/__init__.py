@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from lagwise._forecast.ensemble import Ensemble as Ensemble
     from lagwise._loading import load as load
     from lagwise._models.forecast import Forecast as Forecast
+    from lagwise._models.forecast import Total as Total
     from lagwise._models.terms.events import pulse as pulse
     from lagwise._models.terms.events import ramp as ramp
     from lagwise._models.terms.events import step as step
@@ -85,7 +86,7 @@ _NAMES = {
     "_models.terms.transfer": ("Transfer",),
     "_models.terms.events": ("step", "pulse", "ramp"),
     "_arima.model": ("Model",),
-    "_models.forecast": ("Forecast",),
+    "_models.forecast": ("Forecast", "Total"),
     "_arima.summary": ("Summary",),
     "_arima.diagnostics": ("Diagnosis",),
     "_arima.interpolation": ("Interpolation",),

@@ -8,6 +8,9 @@ data
 id, time, value : str
     The table's columns; by default ``"unique_id"``, ``"ds"`` and ``"y"``. `id` may be a list of
     several, and a series' id is then a tuple.
+hierarchy : list of lists of str, optional
+    Adds the grand total, and the sums for each of these sets of id columns. An id is None, and a
+    table null, where a column is summed over. The means of forecasts then add up.
 gaps : {"missing", "zero", "skip"}, optional
     What an absent row is.
 freq : str, optional
@@ -27,6 +30,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 from lagwise._anomalies.detection import checked_threshold
@@ -35,21 +39,26 @@ from lagwise._arima.selection import DEFAULT, Search
 from lagwise._arima.specification import Specification, Transform
 from lagwise._arima.structure import Estimator
 from lagwise._batch.running import Runner
+from lagwise._checks import InputError
 from lagwise._evaluate.folds import Folds, holidays_for, method_of, takes_missing
 from lagwise._explore import batched, correlation
 from lagwise._explore.periods import Period
 from lagwise._forecast.method import Automatic
 from lagwise._input.levels import Levels
+from lagwise._input.long import is_table
 from lagwise._input.panel import Panel, observe_panel
+from lagwise._input.values import collected
 from lagwise._models.terms.events import Event
 from lagwise._models.terms.fourier import fourier_terms
 from lagwise._models.terms.transfer import Transfer
 from lagwise._panel.anomalies import PanelAnomalies
 from lagwise._panel.backtest import PanelBacktest
 from lagwise._panel.correlation import PanelCorrelogram
-from lagwise._panel.forecast import PanelForecast, Request
+from lagwise._panel.forecast import PanelForecast, PanelTotal
+from lagwise._panel.hierarchy import checked_hierarchy, with_aggregates
 from lagwise._panel.lazy import LazyPanel, layout_of, over_partitions
 from lagwise._panel.model import PanelModel
+from lagwise._panel.request import Request
 from lagwise._types import Freq, Gaps
 
 __all__ = [
@@ -59,6 +68,7 @@ __all__ = [
     "PanelCorrelogram",
     "PanelForecast",
     "PanelModel",
+    "PanelTotal",
     "acf",
     "auto_arima",
     "backtest",
@@ -73,6 +83,7 @@ _Columns: TypeAlias = str | Sequence[str] | None
 
 class _Options(TypedDict, total=False):
     id: str | Sequence[str]
+    hierarchy: Sequence[Sequence[str]] | None
     time: str
     value: str
     gaps: Gaps
@@ -261,6 +272,9 @@ def _read(
     runner = Runner.checked(options.get("threads"), options.get("executor"))
     layout = layout_of(options)
     dates: Any = {name: options.get(name) for name in ("gaps", "freq", "holidays")}
+    levels = checked_hierarchy(options.get("hierarchy"), layout.ids)
+    if levels is not None and not is_table(data := collected(data)):
+        raise InputError(f"hierarchy needs a long table with id columns, not {type(data).__name__}")
     panel = observe_panel(
         data,
         id=layout.id,
@@ -270,4 +284,4 @@ def _read(
         optional=optional,
         **dates,
     )
-    return panel, runner
+    return with_aggregates(replace(panel, layout=panel.layout._replace(hierarchy=levels))), runner

@@ -40,6 +40,7 @@ def same(forecasts, key, single):
         forecasts.to_frame().query("unique_id == @key").set_index("ds").drop(columns="unique_id")
     )
     assert table.index.tolist() == single.index.tolist()
+    np.testing.assert_array_equal(table.pop("mean"), single.mean)
     np.testing.assert_array_equal(table, single.to_frame())
     np.testing.assert_array_equal(forecasts[key].to_frame(), table)
     row = forecasts.ids.tolist().index(key)

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "lagwise/explore/periods.hpp"
+#include "lagwise/forecast/seasonal_profiles.hpp"
 
 namespace lagwise::forecast {
 namespace {
@@ -87,8 +88,9 @@ void continue_walk(const Series& series, const SeasonalWalk& walk, Steps steps,
   }
 }
 
-void explain(const Series& series, Basis basis, Explanation& out) {
+void explain(const Series& series, Basis basis, Steps steps, Explanation& out) {
   out.basis = basis;
+  out.profiles = seasonal_profiles(series, steps);
   out.seasons = series.seasons;
   out.first = series.skipped;
   out.doubted_from = series.skipped + series.size;
@@ -119,7 +121,7 @@ void forecast_adjusted(const Combiner& combiner, const Series& series, Steps ste
   const bool few = std::ranges::count(series.observed, 1) < kFewestValues;
   const std::optional<SeasonalWalk> walk = few ? vague_walk(series) : exact_pattern(series);
   const Basis basis = few ? Basis::few_values : walk ? Basis::exact_pattern : Basis::ensemble;
-  if (explanation != nullptr) explain(series, basis, *explanation);
+  if (explanation != nullptr) explain(series, basis, ahead, *explanation);
   if (walk) {
     continue_walk(series, *walk, ahead, out);
   } else {

@@ -34,6 +34,8 @@ struct Explanation {
   std::vector<bool> used;
   std::vector<double> contributions;
   std::vector<std::string> patterns;
+  // For each step, what each of the seasons adds.
+  std::vector<double> profiles;
 };
 
 // `steps` count from the last row of y, and `drivers` reach as far. Periods that begin with NaN are

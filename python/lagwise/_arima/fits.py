@@ -127,6 +127,13 @@ class Fits(NamedTuple):
         own = data.take(self.series[[row]])
         return self.tracker(row).advance(own.values, own.regressors, False)[0]
 
+    def one_step(self, data: Batch, row: int) -> Floats:
+        """One model's median for each row of its series, and each error in standard deviations."""
+        values, _, columns = data.take(self.series[[row]])
+        centre, spread, error = self.tracker(row).advance(values, columns, True)[1]
+        known = np.where(np.isinf(spread), np.nan, centre)
+        return np.vstack([_core.untransform(known[None], self.lambdas[[row]]), error / spread])
+
     def forecast(self, data: Batch, future: Floats) -> ArimaForecast:
         """Each row's forecast from the end of its series. `future` is series × steps × columns."""
         count, steps, columns = future.shape

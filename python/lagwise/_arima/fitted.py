@@ -56,6 +56,10 @@ class ArimaModels:
         errors = partial(_errors, equation, rows)
         return EstimatedForecast(known, fits.sigma, errors)
 
+    def one_step(self, history: History, firsts: Ints) -> Floats:
+        design = self._equation(history).design(history.data, history.calendars, self.fits)
+        return np.hstack([self.fits.one_step(design, i)[:, x:] for i, x in enumerate(firsts)])
+
     def needs_refit(self, history: History) -> Bools:
         """After a new value, if the fit was provisional or its transform cannot take the value."""
         grown = history.data.observed_from_end(1) >= self.fits.length

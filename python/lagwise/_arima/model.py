@@ -14,6 +14,7 @@ import numpy as np
 
 from lagwise import _core
 from lagwise._arima.checks import check_domain, too_costly
+from lagwise._arima.components import model_components
 from lagwise._arima.equation import Equation
 from lagwise._arima.fits import Fits, corrected_aic
 from lagwise._arima.notes import model_notes
@@ -296,7 +297,7 @@ class Model:
         if checked_parameters(parameters) == "estimated":
             distribution = EstimatedForecast(known, fit.sigma, partial(self._errors, regressors))
         notes = future_notes(sample, regressors[0], future_exog)
-        return Forecast(self, steps, levels, distribution, sample, notes)
+        return Forecast(self, steps, levels, distribution, sample, regressors[0], notes)
 
     def simulate(
         self,
@@ -460,6 +461,9 @@ class Model:
         )
         vars(self)["_sources"] = found[0]
         return found[1:]
+
+    def _components(self, future: Floats) -> dict[str, Floats]:
+        return model_components(self, future)
 
     def _kept(self) -> Uncertainty:
         return Uncertainty(self._covariance, self._sources)

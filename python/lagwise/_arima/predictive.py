@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from lagwise import _core
+from lagwise._arima.sums import arima_sums, innovation_effects
 from lagwise._checks import choice
-from lagwise._models.distribution import Seed, generator
+from lagwise._models.distribution import Distribution, Seed, generator
+from lagwise._models.sums import Windows
 from lagwise._types import Bools, Floats, Ints
 
 #: A negative power sends the far upper tail to infinity, so its mean ignores what lies beyond this
@@ -79,6 +82,12 @@ class ArimaForecast(NamedTuple):
     def sample(self, n: int, seed: Seed) -> Floats:
         return _untransformed(self.paths, self.marginals.lambdas, n, seed)
 
+    def sums(self, windows: Windows) -> Distribution:
+        return arima_sums(self, windows, self.marginals.lambdas, self.paths, self.effects)
+
+    def effects(self, row: int) -> Iterator[Floats]:
+        return innovation_effects(self.filtered(row), self.future[self.series[row]])
+
     def paths(self, row: int, n: int, random: np.random.Generator) -> Floats:
         """n × steps: futures of one row, on its model's scale."""
         future = self.future[self.series[row]]
@@ -109,21 +118,32 @@ class EstimatedForecast:
         return self.known.mean()
 
     def sample(self, n: int, seed: Seed) -> Floats:
-        effects, (scale, freedom) = self.errors(True)[1], self._student
-        centre, spread, lambdas = self.known.marginals
+        paths = partial(self._paths, self.errors(True)[1])
+        return _untransformed(paths, self.known.marginals.lambdas, n, seed)
 
-        def paths(row: int, n: int, random: np.random.Generator) -> Floats:
-            """Each has errors of its own in the parameters and in the variance."""
-            own, sigma = effects[row], self.sigma[row]
-            errors = self.known.paths(row, n, random) - centre[row]
-            errors += sigma * (random.standard_normal((n, len(own))) @ own)
-            errors /= np.hypot(spread[row], sigma * np.hypot.reduce(own, axis=0))
-            students: Floats = errors * np.sqrt(
-                freedom[row] / _chi_squared(freedom[row], n, random)
-            )
-            return students * scale[row] + centre[row]  # type: ignore[no-any-return]
+    def sums(self, windows: Windows) -> Distribution:
+        estimates, (scale, freedom) = self.errors(True)[1], self._student
 
-        return _untransformed(paths, lambdas, n, seed)
+        def effects(row: int) -> Iterator[Floats]:
+            widening = scale[row] / self._spread(estimates, row)
+            for block in chain(self.known.effects(row), [self.sigma[row] * estimates[row]]):
+                yield block * widening
+
+        paths, lambdas = partial(self._paths, estimates), self.known.marginals.lambdas
+        return arima_sums(self, windows, lambdas, paths, effects, freedom)
+
+    def _paths(self, effects: Floats, row: int, n: int, random: np.random.Generator) -> Floats:
+        """Each has errors of its own in the parameters and in the variance."""
+        centre, (scale, freedom) = self.known.marginals.centre[row], self._student
+        errors = self.known.paths(row, n, random) - centre
+        errors += self.sigma[row] * (random.standard_normal((n, len(effects[row]))) @ effects[row])
+        errors *= np.sqrt(freedom[row] / _chi_squared(freedom[row], n, random))
+        return errors / self._spread(effects, row) * scale[row] + centre  # type: ignore[no-any-return]
+
+    def _spread(self, effects: Floats, row: int) -> Floats:
+        """That of the innovations and the estimates together."""
+        own = self.sigma[row] * np.hypot.reduce(effects[row], axis=0)
+        return np.hypot(self.known.marginals.spread[row], own)  # type: ignore[no-any-return]
 
     @cached_property
     def _student(self) -> tuple[Floats, Floats]:

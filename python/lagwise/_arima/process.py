@@ -130,7 +130,7 @@ class Process:
         marginals = Marginals(ahead[:1], ahead[1:2], np.array([np.nan]))
         filtered = partial(self._filtered, sample)
         distribution = ArimaForecast(marginals, filtered, future[None], np.zeros(1, np.int64))
-        return Forecast(self, steps, levels, distribution, sample)
+        return Forecast(self, steps, levels, distribution, sample, np.empty((steps, 0)))
 
     def simulate(self, n: int, *, seed: Seed = None, shocks: SeriesLike = None) -> Floats:
         """`n` values, summed from zero if there are differences.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lagwise._arima.fits import Fits
 from lagwise._arima.notes import estimate_notes
@@ -15,7 +15,6 @@ from lagwise._checks import plural
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lagwise._arima.model import Model
 
 _COLUMNS = ("estimate", "stderr", "z", "pvalue")
 
@@ -24,7 +23,7 @@ _COLUMNS = ("estimate", "stderr", "z", "pvalue")
 class Summary:
     """A model's estimates and criteria. It prints as text, and shows as a table in a notebook."""
 
-    _model: Model
+    _model: Any
 
     def to_frame(self) -> pd.DataFrame:
         """One row a parameter: ``estimate``, ``stderr``, ``z`` and ``pvalue``."""

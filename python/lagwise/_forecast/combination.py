@@ -35,6 +35,8 @@ class Explanation(NamedTuple):
     #: For each regressor and then the calendar: whether it has an effect; and steps × that effect.
     used: list[bool]
     contributions: Floats
+    #: Steps × what each of `seasons` adds, by its own past.
+    profiles: Floats
     #: What recurs on the calendar, in words.
     patterns: list[str]
 

@@ -7,8 +7,12 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+import numpy as np
+
+from lagwise._arima.summary import Summary
 from lagwise._checks import InputError, integer
 from lagwise._explore.periods import Period
+from lagwise._forecast.summary import EnsembleSummary
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
 from lagwise._input.regressors import future_notes
@@ -19,7 +23,7 @@ from lagwise._models.periods import period_to_json
 from lagwise._models.protocols import Fitted, Method
 from lagwise._models.sample import MOST_STEPS, future_rows, new_rows
 from lagwise._storage.series import observed_to_json
-from lagwise._types import Floats, SeriesLike
+from lagwise._types import Floats, Labelled, SeriesLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,6 +50,11 @@ class EnsembleFit(Fitted, Protocol):
 
     def remarks(self, sample: Observed, history: History, /) -> Iterable[str]:
         """Its part of the ensemble's notes."""
+
+    def components(
+        self, sample: Observed, history: History, future: Floats, /
+    ) -> dict[str, Floats]:
+        """Those of its forecast but the baseline. `future` is steps × regressors."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,6 +99,20 @@ class Ensemble:
         """What was assumed or given up."""
         return (*self._notes, *self._fitted.remarks(self._sample, self._history))
 
+    @property
+    def fitted(self) -> Labelled:
+        """One-step forecasts, each made from the rows before it alone; NaN for the first."""
+        return self._sample.wrap(self._one_step.copy())
+
+    @property
+    def residuals(self) -> Labelled:
+        """The values less `fitted`, in the data's units."""
+        return self._sample.wrap(self._sample.values - self._one_step)
+
+    def summary(self) -> Summary:
+        """The members and the one-step errors as a table, for `print` or a notebook."""
+        return EnsembleSummary(self)
+
     def forecast(
         self, steps: int, *, level: Levels = (80, 95), future_exog: Any = None
     ) -> Forecast[Ensemble]:
@@ -97,7 +120,7 @@ class Ensemble:
         future, levels = future_rows(self._sample, steps, future_exog), checked_levels(level)
         distribution = self._fitted.forecast(self._history, future[None])
         notes = future_notes(self._sample, future, future_exog)
-        return Forecast(self, len(future), levels, distribution, self._sample, notes)
+        return Forecast(self, len(future), levels, distribution, self._sample, future, notes)
 
     def simulate(
         self, steps: int, *, paths: int = 1, seed: Seed = None, future_exog: Any = None
@@ -105,6 +128,15 @@ class Ensemble:
         """Futures with the distribution of `forecast`: `paths` rows and `steps` columns."""
         checked_paths(paths, integer("steps", steps, 1, MOST_STEPS))  # before the work
         return self.forecast(steps, future_exog=future_exog).simulate(paths, seed=seed)
+
+    def score(self, y_new: SeriesLike, *, exog: Any = None) -> Labelled:
+        """How surprising each new value is: its one-step error, in standard deviations.
+
+        That is the normal score of its place in the distribution that was forecast for it.
+        """
+        past, new = new_rows(self._sample, y_new, exog)
+        history = History.of_sample(past.followed_by(new), self._period)
+        return new.wrap(self._fitted.one_step(history, np.array([past.length]))[1])
 
     def append(self, y_new: SeriesLike, *, exog: Any = None) -> Ensemble:
         """With further rows. The members and their weights follow them, as after `refit`."""
@@ -148,6 +180,13 @@ class Ensemble:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ensemble, tuple(getattr(self, field.name) for field in fields(self))
+
+    def _components(self, future: Floats) -> dict[str, Floats]:
+        return self._fitted.components(self._sample, self._history, future)
+
+    @cached_property
+    def _one_step(self) -> Floats:
+        return self._fitted.one_step(self._history, np.zeros(1, np.int64))[0]  # type: ignore[no-any-return]
 
     @cached_property
     def _history(self) -> History:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,9 +14,11 @@ from lagwise._arima.specification import Transform, checked_transform, powers
 from lagwise._checks import InputError, plural, shown
 from lagwise._explore.periods import Period
 from lagwise._forecast.combination import Explanation, combine
+from lagwise._forecast.components import ensemble_components
 from lagwise._forecast.ensemble import Ensemble, Member
 from lagwise._forecast.local_time import LocalSeries
 from lagwise._forecast.notes import notes_on
+from lagwise._forecast.one_step import one_step
 from lagwise._forecast.quantiles import Quantiles
 from lagwise._input.levels import Levels, checked_levels
 from lagwise._input.observed import Observed
@@ -98,6 +101,14 @@ class Automatic:
         series, power = LocalSeries.of(history, 0, future), float(self._powers(history)[0])
         return series, *combine(series, power, self.nonnegative, self.outliers, True)
 
+    def one_step(self, history: History, firsts: Ints) -> Floats:
+        each = (history.take(np.array([i])) for i in range(history.size))
+        return np.hstack([*map(partial(one_step, self.forecast), each, firsts.tolist())])
+
+    def components(self, sample: Observed, history: History, future: Floats) -> dict[str, Floats]:
+        names = history.regressor_names
+        return ensemble_components(lambda x: self.explain(history, x)[1:], future, names)
+
     def needs_refit(self, history: History) -> Bools:
         """Only the series that the transform can no longer take, which will then be refused."""
         return np.isin(np.arange(history.size), list(domain_failures(history.data, self.transform)))
@@ -170,7 +181,9 @@ class MemberModel:
         _, distribution, told = self._method.explain(self._history, future)
         if self.name in told.names:
             distribution = distribution.moved_to(told.forecasts[:, told.names.index(self.name)])
-        return Forecast(self, len(future), checked_levels(level), distribution, self._sample)
+        return Forecast(
+            self, len(future), checked_levels(level), distribution, self._sample, future
+        )
 
     def __str__(self) -> str:
         return self.name

@@ -11,7 +11,8 @@ from lagwise._arima.optimiser import leaders
 from lagwise._arima.predictive import ArimaForecast, Marginals
 from lagwise._batch.batch import Batch
 from lagwise._batch.traits import least, most
-from lagwise._models.distribution import Seed, generator
+from lagwise._models.distribution import Distribution, Seed, generator
+from lagwise._models.sums import Simulated, Sums, Windows
 from lagwise._types import Bools, Floats, Ints
 
 #: The members' disagreement counts this many times in the variance. They have all seen the same
@@ -85,6 +86,21 @@ class Mixture(NamedTuple):
         paths = np.stack([self.source.paths(row, n, random) for row in self.heaviest.tolist()], 1)
         scores = (paths - centre[self.heaviest]) / spread[self.heaviest]
         return np.array([self._at(z) for z in scores])
+
+    def sums(self, windows: Windows) -> Distribution:
+        knots = np.stack([self.quantile(p) for p in _core.QUANTILE_LEVELS], axis=-1)
+        centre, spread, _ = self.source.marginals
+
+        def draw(i: int, n: int) -> Floats:
+            row, support = (
+                self.heaviest[i],
+                (self.floored[[i]], np.zeros(1, bool), np.full(1, np.nan)),
+            )
+            paths = self.source.paths(row, n, np.random.default_rng(0))
+            scores = (paths - centre[row]) / spread[row]
+            return _core.knot_values(knots[[i]], *support, scores).reshape(paths.shape)
+
+        return Sums(self, windows, Simulated.of(self, windows, draw))
 
     def _at(self, z: Floats) -> Floats:
         """The quantiles with these standard normal scores, which are series × steps."""

@@ -15,7 +15,7 @@ from lagwise._arima.fitted import model_columns
 from lagwise._arima.model import Model
 from lagwise._arima.notes import EXACT, missing_values
 from lagwise._arima.specification import Specification
-from lagwise._batch.batch import Batch
+from lagwise._batch.batch import Batch, ranges
 from lagwise._batch.traits import least
 from lagwise._calendar.stored import require
 from lagwise._checks import plural
@@ -79,6 +79,25 @@ class WeightedEnsemble:
         members = self.fits.forecast(recent.design(self.terms), ahead)
         weights = self._usable_weights(data)
         return Mixture.of(members, weights, self.inflation, self.nonnegative, data)
+
+    def one_step(self, history: History, firsts: Ints) -> Floats:
+        """The weighted means of the members' own."""
+        data = self.outliers.replaced(history.data)
+        design = history._replace(data=data).since(self.starts).design(self.terms)
+        found, weights = np.zeros((2, len(data.values))), self._usable_weights(data)
+        found[:, ranges(data.offsets[:-1], self.starts)] = np.nan
+        for row in np.flatnonzero(weights).tolist():
+            i = self.fits.series[row]
+            own = self.fits.one_step(design, row) / [[1], [self.inflation[i]]]
+            found[:, data.offsets[i] + self.starts[i] : data.offsets[i + 1]] += weights[row] * own
+        return found[:, ranges(data.offsets[:-1] + firsts, data.lengths - firsts)]
+
+    def components(self, sample: Observed, history: History, future: Floats) -> dict[str, Floats]:
+        parts: dict[str, Floats] = {}
+        for model, weight in self.members(sample, history):
+            for name, part in model._components(future).items():
+                parts[name] = parts.get(name, 0) + weight * part
+        return parts
 
     def needs_refit(self, history: History) -> Bools:
         """After a new value, if the members were provisional or came from very few values, or if

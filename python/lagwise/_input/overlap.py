@@ -35,7 +35,7 @@ def restated(observed: Observed, series: Ints, rows: Timeline) -> tuple[Observed
     old = old[order]
     given = np.column_stack([column[old] for column in rows.columns])
     where, times = series[owner[old]], rows.times[old]
-    positions = _positions(calendar, where, times)
+    positions = positions_at(calendar, where, times)
     found, grid = calendar.times(positions, where) == times, calendar.grid.take(where)
     on_grid = grid.times(rows.axis, grid.steps(rows.axis, times)) == times
     skipped = ~found & on_grid & (positions > 0) & (grid.fit == SKIPPING)
@@ -44,14 +44,14 @@ def restated(observed: Observed, series: Ints, rows: Timeline) -> tuple[Observed
     used = placed & ~repeated & (found | ~np.isnan(given[:, 0]))
     if (late := used & skipped).any():
         observed = _opened(observed, where[late], positions[late], times[late])
-        positions = _positions(observed.calendar, where, times)
+        positions = positions_at(observed.calendar, where, times)
     observed = _overwritten(observed, where[used], positions[used], given[used])
     rest = np.delete(np.arange(len(owner)), old[placed])
     offsets = offsets_of(np.bincount(owner[rest], minlength=rows.size))
     return observed, Timeline(rows.axis, rows.times[rest], offsets, [x[rest] for x in rows.columns])
 
 
-def _positions(calendar: Calendar, series: Ints, times: Ints) -> Ints:
+def positions_at(calendar: Calendar, series: Ints, times: Ints) -> Ints:
     """The first position of its series that is not before each time, by bisection."""
     low, high = np.zeros_like(series), calendar.lengths[series] - 1
     while (low < high).any():

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 
 from lagwise._checks import InputError, integer, percentage
 from lagwise._input.levels import bound_names
 from lagwise._types import Floats
+
+if TYPE_CHECKING:
+    from lagwise._models.sums import Windows
 
 Seed: TypeAlias = "int | np.random.Generator | None"
 
@@ -28,6 +31,9 @@ class Distribution(Protocol):
 
     def sample(self, n: int, seed: Seed, /) -> Floats:
         """n × series × steps: possible futures, with these quantiles at each step."""
+
+    def sums(self, windows: Windows, /) -> Distribution:
+        """That of sums of steps, with one column a window. It uses no seed."""
 
 
 def tails(level: float) -> tuple[float, float]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -13,12 +14,17 @@ from lagwise._batch.running import Runner
 from lagwise._models.distribution import Distribution, Seed, generator
 from lagwise._models.history import History
 from lagwise._models.protocols import Fitted, Group
+from lagwise._models.sums import Windows
 from lagwise._types import Floats, Ints
 
 T = TypeVar("T")
+#: From the series of a part of a batch to a picklable function of their distribution.
+Summaries: TypeAlias = Callable[[Ints], Callable[[Distribution], T]]
 
 #: Whole distributions are kept for so many forecasts, which take up to about 500 MB.
 _MOST_KEPT = 4_000_000
+#: Rough seconds to simulate one step of one series.
+_SUM_COST = 5e-5
 
 
 class Horizon(NamedTuple):
@@ -30,12 +36,61 @@ class Horizon(NamedTuple):
     lead: Ints
 
 
-class BatchForecast:
-    """The `Distribution` of all series of a batch; NaN for those that are in no group.
+class _InParts(ABC):
+    """A `Distribution` of all series of a batch, in parts; NaN for those that are in none.
 
-    The groups' own distributions are kept while they are small. Beyond that only the quantiles at
+    The parts are kept while they are small. Beyond that only the mean and the quantiles at
     `probabilities` are, and anything else is computed again.
     """
+
+    def __init__(
+        self, shape: tuple[int, ...], probabilities: Sequence[float], runner: Runner
+    ) -> None:
+        self._shape, self._probabilities, self._runner = shape, probabilities, runner
+        self._parts: list[tuple[Ints, Distribution]] | None = None
+        wanted: list[float | None] = [*probabilities, None]
+        if self._is_small():
+            self._parts, wanted = list(self._computed(lambda _: _whole)), wanted[:-1]
+        self._known = dict(zip(wanted, self._evaluated(wanted), strict=True))
+        # An executor may be closed by the time that more is asked for.
+        self._runner = runner if runner.executor is None else Runner(1)
+
+    def quantile(self, p: float) -> Floats:
+        return self._known[p].copy() if p in self._known else self._evaluated([p])[0]
+
+    def mean(self) -> Floats:
+        return self._known[None].copy() if None in self._known else self._evaluated([None])[0]
+
+    def sample(self, n: int, seed: Seed) -> Floats:
+        paths, random = np.full((n, *self._shape), np.nan), generator(seed)
+        for series, part in self.summarise(lambda _: _whole):
+            paths[:, series] = part.sample(n, random)
+        return paths
+
+    def sums(self, windows: Windows) -> Distribution:
+        return BatchSums(self, windows)
+
+    def summarise(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
+        """The series of each part of the batch, and a summary of their distribution."""
+        if self._parts is None:
+            return self._computed(summary_for)
+        return ((series, summary_for(series)(part)) for series, part in self._parts)
+
+    def _is_small(self) -> bool:
+        return self._shape[0] * self._shape[1] <= _MOST_KEPT
+
+    @abstractmethod
+    def _computed(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]: ...
+
+    def _evaluated(self, wanted: Sequence[float | None]) -> list[Floats]:
+        values = np.full((len(wanted), *self._shape), np.nan)
+        for series, rows in self.summarise(lambda _: partial(_evaluate, wanted)):
+            values[:, series] = rows
+        return list(values)
+
+
+class BatchForecast(_InParts):
+    """The forecasts of the groups of a batch."""
 
     def __init__(
         self,
@@ -46,45 +101,46 @@ class BatchForecast:
         runner: Runner,
     ) -> None:
         self._groups, self._history, self._horizon = groups, history, horizon
-        self._shape, self._runner = horizon.future.shape[:2], runner
-        self._parts: list[tuple[Ints, Distribution]] | None = None
-        if self._shape[0] * self._shape[1] <= _MOST_KEPT:
-            self._parts = list(self._forecast(_whole))
-        self._known = dict(zip(probabilities, self._compute(probabilities), strict=True))
-        # An executor may be closed by the time that more is asked for.
-        self._runner = runner if runner.executor is None else Runner(1)
+        super().__init__(horizon.future.shape[:2], probabilities, runner)
 
-    def quantile(self, p: float) -> Floats:
-        return self._known[p].copy() if p in self._known else self._compute([p])[0]
-
-    def mean(self) -> Floats:
-        return self._compute([None])[0]
-
-    def sample(self, n: int, seed: Seed) -> Floats:
-        paths, random = np.full((n, *self._shape), np.nan), generator(seed)
-        for series, part in self.summarise(_whole):
-            paths[:, series] = part.sample(n, random)
-        return paths
-
-    def summarise(self, summary: Callable[[Distribution], T]) -> Iterator[tuple[Ints, T]]:
-        """The series of each part of the batch, and a picklable `summary` of their distribution."""
-        if self._parts is None:
-            return self._forecast(summary)
-        return ((series, summary(part)) for series, part in self._parts)
-
-    def _forecast(self, summary: Callable[[Distribution], T]) -> Iterator[tuple[Ints, T]]:
+    def _computed(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
         def job(group: Group) -> Callable[[], T]:
             history, (future, lead) = self._history.take(group.series), self._horizon
             padded = history._replace(data=history.data.padded(lead[group.series]))
+            summary = summary_for(group.series)
             return partial(_summarised, group.fitted, padded, future[group.series], summary)
 
-        return _in_chunks(self._runner, self._groups, self._history, self._shape[1], job)
+        return in_chunks(self._runner, self._groups, self._history, self._shape[1], job)
 
-    def _compute(self, wanted: Sequence[float | None]) -> list[Floats]:
-        values = np.full((len(wanted), *self._shape), np.nan)
-        for series, rows in self.summarise(partial(_evaluate, wanted)):
-            values[:, series] = rows
-        return list(values)
+
+class BatchSums(_InParts):
+    """Sums of the steps of a batch. Only one series' paths are held at a time by each thread."""
+
+    def __init__(self, source: _InParts, windows: Windows) -> None:
+        self._source, self._windows = source, windows
+        super().__init__(windows.known.shape, source._probabilities, source._runner)
+
+    def _is_small(self) -> bool:
+        return self._source._parts is not None and 2 * self._windows.known.size <= _MOST_KEPT
+
+    def _computed(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
+        def summed(series: Ints) -> Callable[[Distribution], T]:
+            return partial(_of_sums, self._windows.take(series), summary_for(series))
+
+        if (parts := self._source._parts) is None:
+            yield from self._source.summarise(summed)
+            return
+
+        def task(chunk: slice) -> Callable[[], list[tuple[Ints, T]]]:
+            return partial(_call_all, [(x, partial(summed(x), part)) for x, part in parts[chunk]])
+
+        costs = np.array([len(series) for series, _ in parts]) * self._source._shape[1] * _SUM_COST
+        for _, results in self._runner.map(task, costs, "Adding up"):
+            yield from results
+
+
+def _of_sums(windows: Windows, summary: Callable[[Distribution], T], forecast: Distribution) -> T:
+    return summary(forecast.sums(windows))
 
 
 def _summarised(
@@ -102,7 +158,7 @@ def _evaluate(wanted: Sequence[float | None], forecast: Distribution) -> Floats:
     return np.array([forecast.mean() if p is None else forecast.quantile(p) for p in wanted])
 
 
-def _in_chunks(
+def in_chunks(
     runner: Runner,
     groups: Sequence[Group],
     history: History,

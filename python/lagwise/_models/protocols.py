@@ -37,6 +37,12 @@ class Fitted(Protocol):
     def forecast(self, history: History, future: Floats, /) -> Distribution:
         """From each series' end. `future` is series × steps × the history's regressors."""
 
+    def one_step(self, history: History, firsts: Ints, /) -> Floats:
+        """For each series' rows from its first on, joined: their medians, then their scores.
+
+        A row is forecast from those before it, and its score is its error in standard deviations.
+        """
+
     def needs_refit(self, history: History, /) -> Bools:
         """The series whose rows since the fit make it not worth keeping."""
 

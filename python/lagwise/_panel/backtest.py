@@ -20,6 +20,9 @@ from lagwise._input.observed import Observed
 from lagwise._input.panel import Panel
 from lagwise._models.fitting import fitting_costs
 from lagwise._models.history import History
+from lagwise._panel.aggregation import ended
+from lagwise._panel.coherence import coherent
+from lagwise._panel.hierarchy import Hierarchy, with_common_end
 from lagwise._panel.result import (
     PanelResult,
     named_failures,
@@ -43,6 +46,8 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
     def _run(
         cls, panel: Panel, folds: Folds, model: Any, period: Period, runner: Runner
     ) -> PanelBacktest:
+        if panel.layout.hierarchy is not None:
+            panel = with_common_end(panel)
         data, method, history = panel.batch, method_of(model), History.of_panel(panel, period)
         failures = named_failures(panel, folds.faults(data)) | unreadable(panel)
         series = np.flatnonzero(without(data.size, failures))
@@ -65,6 +70,8 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
             failures |= named_failures(
                 panel, {int(series[chunk][i]): why for i, why in reasons.items()}
             )
+        if panel.layout.hierarchy is not None:
+            _reconcile_folds(panel, folds, outcome, getattr(method, "nonnegative", None))
         good = without(data.size, failures)
         return cls(panel, failures, folds, {name: values[good] for name, values in outcome.items()})
 
@@ -87,6 +94,20 @@ class PanelBacktest(Scored, PanelResult[Backtest]):
         row = np.searchsorted(self._solved, [position])
         outcome = {name: values[row] for name, values in self._outcome.items()}
         return Backtest(self._folds, outcome, self._panel.series(position))
+
+
+def _reconcile_folds(panel: Panel, folds: Folds, outcome: Outcome, floored: bool | None) -> None:
+    """Move each fold's forecasts so that their means add up."""
+    sums, data = Hierarchy.of(panel).sums, panel.batch
+    names = ["point", *(name for level in folds.levels for name in bound_names(level))]
+    for fold, origins in enumerate(folds.origins(data.lengths).T):
+        past = data.take(np.arange(data.size), 0, np.maximum(origins, 0))
+        past = past.take(np.arange(data.size), 0, past.lengths * (past.seen > 0))
+        gone = ended(panel.observed._replace(pieces=(past,)), 0 * origins)
+        move = coherent(sums, past, outcome["mean"][:, fold], gone, floored)
+        outcome["mean"][:, fold] = move.means
+        for name in names:
+            outcome[name][:, fold] = move(outcome[name][:, fold])
 
 
 def _one_by_one(

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import chain
+from operator import methodcaller
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lagwise._arima.fitted import ArimaModels
 from lagwise._arima.predictive import Parameters, checked_parameters
-from lagwise._arima.regression import Transfers
 from lagwise._batch.batch import ranges
 from lagwise._batch.running import Runner
-from lagwise._checks import InputError, integer, plural, real
+from lagwise._checks import InputError, real
 from lagwise._input.categories import decoded
-from lagwise._input.levels import Levels, checked_levels
-from lagwise._input.panel import Panel
+from lagwise._models.components import BASELINE
 from lagwise._models.distribution import (
     Distribution,
     Seed,
@@ -26,57 +27,19 @@ from lagwise._models.distribution import (
     probabilities,
 )
 from lagwise._models.forecast import Forecast
-from lagwise._models.forecasting import BatchForecast, Horizon
+from lagwise._models.forecasting import BatchForecast
+from lagwise._models.moved import Move, Moved
 from lagwise._models.protocols import Fitted, Group
-from lagwise._models.sample import MOST_STEPS
+from lagwise._models.totals import Periods, is_count
+from lagwise._panel.coherence import coherent
+from lagwise._panel.request import Request
 from lagwise._panel.result import PanelResult, read_only, without
-from lagwise._types import Floats
+from lagwise._types import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from lagwise._panel.model import PanelModel
 
-_MOST_FORECASTS = 500_000_000
-_ENDS_EARLY = (
-    "ends before origin, and a transfer function needs its input in between: add rows that have "
-    "the regressors but no value"
-)
-
-
-class Request(NamedTuple):
-    """What to forecast, checked before any fitting."""
-
-    #: The series, with the absent rows up to the shared origin unless those are missing values.
-    panel: Panel
-    steps: int
-    levels: tuple[float, ...]
-    horizon: Horizon
-    failures: dict[int, str]
-
-    @classmethod
-    def checked(
-        cls,
-        panel: Panel,
-        steps: int,
-        level: Levels,
-        future_exog: Any,
-        origin: Any,
-        transfers: Transfers = (),
-    ) -> Request:
-        size, steps = len(panel.keys), integer("steps", steps, 1, MOST_STEPS)
-        if size * steps > _MOST_FORECASTS:
-            raise InputError(
-                f"{plural(steps, 'step')} of {size:,} series would be over {_MOST_FORECASTS:,} "
-                "forecasts: ask for fewer, or pass a Dask DataFrame"
-            )
-        lead = np.zeros(size, dtype=np.int64) if origin is None else panel.steps_until(origin)
-        integer("the steps from a series' end to origin", lead.max(initial=0), 0, MOST_STEPS)
-        integer("the steps from all series' ends to origin", lead.sum(), 0, _MOST_FORECASTS)
-        delays = {name: x.delay for name, x in transfers if name in panel.observed.regressor_names}
-        early = dict.fromkeys(np.flatnonzero(lead).tolist(), _ENDS_EARLY) if delays else {}
-        panel, lead, stuck = panel.knowing(future_exog, "future_exog").up_to_origin(lead)
-        future, failures = panel.future_regressors(future_exog, steps, lead, delays)
-        failures |= early
-        return cls(panel, steps, checked_levels(level), Horizon(future, lead), failures | stuck)
+_ENDED = "The series stopped long before the others, so it counts as closed, with a forecast of 0."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,7 +77,13 @@ class PanelForecast(PanelResult[Forecast[Any]]):
         if checked_parameters(parameters) == "known":
             groups = [Group(series, _with_known_parameters(fitted)) for series, fitted in groups]
         wanted = probabilities(request.levels)
-        forecasts = BatchForecast(groups, model._history, request.horizon, wanted, runner)
+        forecasts: Distribution = BatchForecast(
+            groups, model._history, request.horizon, wanted, runner
+        )
+        if request.sums is not None:
+            data, floored = model._panel.batch, getattr(model._method, "nonnegative", None)
+            move = coherent(request.sums, data, forecasts.mean(), request.ended, floored)
+            forecasts = Moved(forecasts, move)
         return cls(model._panel, failures, model, request, forecasts, parameters)
 
     @cached_property
@@ -140,24 +109,123 @@ class PanelForecast(PanelResult[Forecast[Any]]):
         cells = len(self._panel.keys) * self._request.steps
         return self._distribution.sample(checked_paths(paths, cells), seed)
 
+    def total(self, by: Any = None) -> PanelTotal:
+        """`Forecast.total` for each series."""
+        if is_count(by):
+            return self._summed(self._periods().in_blocks(by), methodcaller("total", by), by)
+        lead, steps = self._request.horizon.lead, self._request.steps
+        periods = Periods.of_calendar(self._panel.observed, lead, steps, by)
+        return self._summed(periods, methodcaller("total", by), by)
+
+    def cumulative(self) -> PanelTotal:
+        """`Forecast.cumulative` for each series."""
+        return self._summed(self._periods().cumulative(), methodcaller("cumulative"), None)
+
+    def components(self) -> Any:
+        """`Forecast.components` as a long table. A season that a series lacks is 0."""
+        series, times, _ = self._rows()
+        each = [self._single(position)._components for position in self._solved.tolist()]
+        blanks = [np.zeros(len(parts[BASELINE])) for parts in each]
+        table = {
+            name: np.concatenate(
+                [x.get(name, blank) for x, blank in zip(each, blanks, strict=True)]
+            )
+            for name in dict.fromkeys(chain(*sorted(each, key=len, reverse=True)))
+        }
+        return self._panel.table_at(series, times, table)
+
     def to_frame(self) -> Any:
-        """One row a series and step: id, time, ``point``, then the bounds."""
-        _, steps, levels, (_, lead), _ = self._request
-        series, table = self._solved, columns(self._distribution, levels)
-        if self._failures:
-            table = {name: a.reshape(-1, steps)[series].ravel() for name, a in table.items()}
-        positions = ranges((self._panel.batch.lengths + lead)[series], np.full(len(series), steps))
-        return self._panel.table(series.repeat(steps), positions, table)
+        """One row a series and step: id, time, ``point``, the bounds, then ``mean``."""
+        series, times, shown = self._rows()
+        table = {name: column[shown] for name, column in self._columns().items()}
+        return self._panel.table_at(series, times, table)
+
+    def _columns(self) -> dict[str, Any]:
+        return columns(self._distribution, self._request.levels) | {"mean": self.mean.flatten()}
+
+    def _rows(self) -> tuple[Ints, Ints, Any]:
+        """The series and time of each row of a table, and which cells of an array those are."""
+        series, steps = self._solved.repeat(self._request.steps), self._request.steps
+        firsts = (self._panel.batch.lengths + self._request.horizon.lead)[self._solved]
+        times = self._panel.calendar.times(ranges(firsts, np.full(len(firsts), steps)), series)
+        solved = without(len(self._panel.keys), self._failures)
+        return series, times, solved.repeat(steps) if self._failures else slice(None)
+
+    def _periods(self) -> Periods:
+        return Periods.of_steps(
+            self._panel.observed, self._request.horizon.lead, self._request.steps
+        )
+
+    def _summed(self, periods: Periods, call: Callable[[Any], Any], by: Any) -> PanelTotal:
+        shared = self._panel, self._failures, self.model, self._request
+        sums = self._distribution.sums(periods.windows)
+        return PanelTotal(*shared, sums, _source=self, _own=periods, _call=call, _by=by)
 
     def _single(self, position: int) -> Forecast[Any]:
-        _, steps, levels, (future, lead), _ = self._request
+        _, steps, levels, (future, lead), *_ = self._request
         model, names = self.model._single(position), self._panel.observed.regressor_names
         if gap := int(lead[position]):
             unseen = decoded(names, np.full((gap, len(names)), np.nan)) if names else None
             model = model.append(np.full(gap, np.nan), exog=unseen)
         options: Any = {"parameters": "known"} if self._parameters == "known" else {}
         regressors = decoded(names, future[position]) if names else None
-        return model.forecast(steps, level=levels, future_exog=regressors, **options)
+        forecast = model.forecast(steps, level=levels, future_exog=regressors, **options)
+        if not isinstance(self._distribution, Moved):
+            return forecast
+        move = Move(*(field[[position]] for field in self._distribution.move))
+        moved = Moved(forecast._distribution, move)
+        closed = (_ENDED,) * bool(self._request.ended[position])
+        return replace(forecast, _distribution=moved, _notes=forecast._notes + closed)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PanelTotal(PanelForecast):
+    """Sums of the forecasts of many series. Arrays are series × sums, padded with NaN.
+
+    Examples
+    --------
+    >>> walks = lw.panel.fit({"a": [1, 3, 2, 4], "b": [9, 7, 8, 6]}, (0, 1, 0))
+    >>> walks.forecast(2).cumulative().point.tolist()
+    [[4.0, 8.0], [6.0, 12.0]]
+    """
+
+    #: What is added up; into what; and the call that does so for one series.
+    _source: PanelForecast
+    _own: Periods
+    _call: Callable[[Any], Any]
+    _by: Any
+
+    @property
+    def complete(self) -> Bools:
+        """As `Total.complete`."""
+        return self._own.complete.copy()
+
+    @property
+    def observed(self) -> Floats:
+        """As `Total.observed`."""
+        return self._own.observed.copy()
+
+    def total(self, by: Any = None) -> PanelTotal:
+        """As `Total.total`."""
+        return super().total(by) if is_count(by) else self._source.total(by)
+
+    def _columns(self) -> dict[str, Any]:
+        return super()._columns() | self._own.columns(marked=self._by is not None)
+
+    def _rows(self) -> tuple[Ints, Ints, Any]:
+        solved = without(len(self._panel.keys), self._failures)
+        shown = solved[:, None] & ~np.isnan(self._own.observed)
+        return np.nonzero(shown)[0], self._own.times[shown], shown.ravel()
+
+    def _periods(self) -> Periods:
+        return self._own
+
+    def _notes(self, position: int) -> tuple[str, ...]:
+        axis = self._panel.calendar.axes[self._panel.calendar.axis_of[position]]
+        return (*self._source._notes(position), *self._own.notes(axis, position))
+
+    def _single(self, position: int) -> Forecast[Any]:
+        return self._call(self._source._single(position))  # type: ignore[no-any-return]
 
 
 def _with_known_parameters(fitted: Fitted) -> Fitted:

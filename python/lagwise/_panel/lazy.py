@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial, wraps
+from operator import attrgetter, methodcaller
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
@@ -18,8 +19,10 @@ from lagwise._input.values import collected, is_a
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result", covariant=True)
-#: From a pandas table and its future regressors to a `PanelResult`.
-Analysis = Callable[[Any, Any], Any]
+#: From a pandas table and its future regressors to a table of results and the status.
+Analysis = Callable[[Any, Any], tuple[Any, Any]]
+#: From a `PanelResult` to one of its tables.
+View = Callable[[Any], Any]
 
 _FUTURE = "__future__"
 
@@ -37,6 +40,21 @@ class LazyPanel:
 
     _table: Any
     status: Any
+    #: The same work, with another table taken from each partition's result.
+    _viewed: Callable[[View], LazyPanel]
+
+    @property
+    def notes(self) -> Any:
+        """The table of notes, as a lazy Dask DataFrame."""
+        return self._viewed(attrgetter("notes")).to_frame()
+
+    def total(self, by: Any = None) -> LazyPanel:
+        """`PanelForecast.total`, for forecasts."""
+        return self._viewed(partial(_sums, methodcaller("total", by)))
+
+    def cumulative(self) -> LazyPanel:
+        """`PanelForecast.cumulative`, for forecasts."""
+        return self._viewed(partial(_sums, methodcaller("cumulative")))
 
     def to_frame(self) -> Any:
         """The table of results, as a lazy Dask DataFrame."""
@@ -77,7 +95,7 @@ def over_partitions(
         named = dict(bound.arguments)
         named |= named.pop("options")
         del named["data"]
-        return _lazily(call, data, named)
+        return _lazily(call, data, named, methodcaller("to_frame"))
 
     return call
 
@@ -93,18 +111,21 @@ def is_lazy(data: Any) -> bool:
     return is_a(data, "dask.dataframe", "DataFrame")
 
 
-def _lazily(function: Callable[..., Any], data: Any, options: dict[str, Any]) -> LazyPanel:
+def _lazily(
+    function: Callable[..., Any], data: Any, given: dict[str, Any], view: View
+) -> LazyPanel:
     """Bring each series' rows into one partition, and call the function on every partition."""
     import dask
     import dask.dataframe as dd
 
+    options, whole = dict(given), given.get("hierarchy") is not None
     if options.get("executor") is not None:
         raise InputError(
             "executor cannot be given with a Dask DataFrame: its own scheduler runs it"
         )
     if options.get("lags", 0) is None:
         raise InputError("lags is needed for a Dask DataFrame, whose lengths are not known yet")
-    if options.get("threads") is None:
+    if options.get("threads") is None and not whole:
         options["threads"] = 1
     layout, future = layout_of(options), options.pop("future_exog", None)
     if "holidays" in options:
@@ -117,7 +138,7 @@ def _lazily(function: Callable[..., Any], data: Any, options: dict[str, Any]) ->
         rows = rows.astype({layout.time: "int64"})
     coded = [name for name in exog if rows[name].dtype == "category"]  # these travel as text too
     rows = rows.astype(dict.fromkeys(coded, "string")) if coded else rows
-    analysis = partial(_analyse, function, options, coded)
+    analysis = partial(_analyse, function, options, view, coded)
     empty = _empty_tables(rows, layout, exog, future is not None, analysis)
     if future is not None:
         ahead = _columns(_as_lazy(future), [*labels, *exog], "future_exog")
@@ -125,10 +146,28 @@ def _lazily(function: Callable[..., Any], data: Any, options: dict[str, Any]) ->
         meta = ahead.dtypes.to_dict() | rows.dtypes[labels].to_dict()
         ahead = ahead.map_partitions(_in_types, layout, meta, meta=meta)
         rows = dd.concat([rows.assign(**{_FUTURE: False}), ahead.assign(**{_FUTURE: True})])
-    partitions = rows.shuffle(list(layout.ids), ignore_index=True).to_delayed()
+    if whole:  # sums need all series, so one task has them, on all its worker's threads
+        partitions = rows.repartition(npartitions=1).to_delayed()
+        ids = {name: _nullable(rows[name].dtype) for name in layout.ids}
+        empty = [table.astype(ids) for table in empty]
+    else:
+        partitions = rows.shuffle(list(layout.ids), ignore_index=True).to_delayed()
     work = dask.delayed(partial(_tables, analysis, layout, empty), nout=2, pure=False)
     pairs = [work(partition) for partition in partitions]
-    return LazyPanel(*(dd.from_delayed([pair[i] for pair in pairs], empty[i]) for i in (0, 1)))
+    table, status = (dd.from_delayed([pair[i] for pair in pairs], empty[i]) for i in (0, 1))
+    return LazyPanel(table, status, partial(_lazily, function, data, given))
+
+
+def _sums(call: Callable[[Any], Any], result: Any) -> Any:
+    if not hasattr(result, "total"):
+        raise InputError("totals are of forecasts: call lagwise.panel.forecast")
+    return call(result).to_frame()
+
+
+def _nullable(dtype: Any) -> Any:
+    import pandas as pd
+
+    return pd.Series([], dtype=dtype).convert_dtypes().dtype if dtype.kind in "iub" else dtype
 
 
 def _id_type(ids: Any) -> Any:
@@ -140,10 +179,16 @@ def _id_type(ids: Any) -> Any:
 
 
 def _analyse(
-    function: Callable[..., Any], options: dict[str, Any], coded: list[str], rows: Any, future: Any
-) -> Any:
+    function: Callable[..., Any],
+    options: dict[str, Any],
+    view: View,
+    coded: list[str],
+    rows: Any,
+    future: Any,
+) -> tuple[Any, Any]:
     rows = rows.astype(dict.fromkeys(coded, "category"))
-    return function(rows, **options, **({} if future is None else {"future_exog": future}))
+    result = function(rows, **options, **({} if future is None else {"future_exog": future}))
+    return view(result), result.status
 
 
 def _in_types(future: Any, layout: Layout, types: dict[Any, Any]) -> Any:
@@ -197,8 +242,9 @@ def _empty_tables(
     times = _two_times(types[layout.time], layout.time)
     columns = dict.fromkeys(layout.ids, 0) | {layout.time: times, layout.value: float("nan")}
     blank = pd.DataFrame(columns | dict.fromkeys(exog, 0.0))
-    result = analysis(blank, blank if ahead else None)
-    tables = [_with_text(table.iloc[:0], layout) for table in (result.to_frame(), result.status)]
+    tables = [
+        _with_text(table.iloc[:0], layout) for table in analysis(blank, blank if ahead else None)
+    ]
     return [
         table.astype({name: kind for name, kind in types.items() if name in table})
         for table in tables
@@ -238,6 +284,5 @@ def _tables(analysis: Analysis, layout: Layout, empty: list[Any], rows: Any) -> 
         return empty
     if future is not None and future.empty:  # every series here then fails for want of a future
         future = rows.iloc[:1]
-    result = analysis(rows, future)
-    pairs = zip((result.to_frame(), result.status), empty, strict=True)
+    pairs = zip(analysis(rows, future), empty, strict=True)
     return [_with_text(table.reindex(columns=like.columns), layout) for table, like in pairs]

@@ -19,13 +19,17 @@ from lagwise._explore.periods import Period
 from lagwise._forecast.ensemble import Ensemble
 from lagwise._input.files import PathLike
 from lagwise._input.levels import Levels
+from lagwise._input.overlap import positions_at
 from lagwise._input.panel import Panel
 from lagwise._models.fitting import fit_series
 from lagwise._models.history import History
 from lagwise._models.periods import period_to_json
 from lagwise._models.protocols import Group, Method
-from lagwise._panel.forecast import PanelForecast, Request
+from lagwise._panel.forecast import PanelForecast
+from lagwise._panel.hierarchy import with_aggregates, without_aggregates
+from lagwise._panel.request import Request
 from lagwise._panel.result import PanelResult, named_failures, read_only, unreadable
+from lagwise._panel.surprises import surprises
 from lagwise._storage.arrays import array_to_json
 from lagwise._storage.document import save_document
 from lagwise._storage.series import panel_to_json
@@ -101,10 +105,29 @@ class PanelModel(PanelResult["Model | Ensemble"]):
     ) -> PanelModel:
         """The same parameters, with further rows. Absent series are kept, and new ones fitted.
 
-        So is one that had failed, one whose transform cannot take its new values, one whose
-        new rows change its calendar, and one that its own `append` would estimate again.
+        Rows that a series has already are ignored if they are equal, and else restate it.
+        A series is fitted again if it had failed, if its transform cannot take its new values, if
+        those change its calendar, or if its own `append` would estimate it again.
         """
-        return self._updated(self._panel.extended(data), Runner.checked(threads, executor))
+        return self._updated(self._extended(data), Runner.checked(threads, executor))
+
+    def score(
+        self, data: Any = None, *, threads: int | None = None, executor: Executor | None = None
+    ) -> Any:
+        """The new rows of known series, most surprising first; without `data`, their last rows.
+
+        The table has id, time, ``actual``, the ``point`` that was forecast for it, and ``score``:
+        the one-step error in standard deviations.
+        """
+        runner, panel, groups = Runner.checked(threads, executor), self._panel, self._groups
+        if data is None:
+            return surprises(panel, self._history, groups, panel.batch.lengths - 1, runner)
+        longer = self._extended(data)
+        known = np.flatnonzero(panel.batch.lengths)
+        series, firsts = self._places_in(longer)[known], longer.batch.lengths
+        firsts[series] = positions_at(longer.calendar, series, panel.calendar.ends[known]) + 1
+        history = History.of_panel(longer, self._period)
+        return surprises(longer, history, self._groups_in(longer), firsts, runner)
 
     def refit(self, *, threads: int | None = None, executor: Executor | None = None) -> PanelModel:
         """Model every series afresh, on all the rows that it now has."""
@@ -158,9 +181,22 @@ class PanelModel(PanelResult["Model | Ensemble"]):
 
     def _updated(self, longer: Panel, runner: Runner) -> PanelModel:
         """The models of a panel that continues this one."""
-        same = self._panel.calendar.same_steps(longer.calendar)
-        earlier = [group.take(np.flatnonzero(same[group.series])) for group in self._groups]
-        return self._fit(longer, self._method, self._period, runner, earlier)
+        return self._fit(longer, self._method, self._period, runner, self._groups_in(longer))
+
+    def _extended(self, data: Any) -> Panel:
+        return with_aggregates(without_aggregates(self._panel).extended(data))
+
+    def _places_in(self, longer: Panel) -> Ints:
+        """New series follow the old ones, but the new aggregates of a hierarchy do not."""
+        keys = self._panel.keys
+        return np.arange(len(keys)) if longer.layout.hierarchy is None else longer.find(keys)
+
+    def _groups_in(self, longer: Panel) -> list[Group]:
+        """The fits of the series that keep their calendars."""
+        places = self._places_in(longer)
+        same = self._panel.calendar.same_steps(longer.calendar.take(places))
+        kept = (group.take(np.flatnonzero(same[group.series])) for group in self._groups)
+        return [Group(places[series], fitted) for series, fitted in kept]
 
     def _single(self, position: int) -> Model | Ensemble:
         k, place = self._places[position].tolist()

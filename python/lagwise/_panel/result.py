@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -38,6 +39,13 @@ class PanelResult(ABC, Generic[Single]):
         reasons[list(problems)] = list(problems.values())
         table = {"ok": reasons == "", "reason": reasons}
         return self._panel.table(np.arange(len(reasons)), None, table)
+
+    @property
+    def notes(self) -> Any:
+        """What was assumed or given up: one row for each series and ``note``."""
+        each = [self._notes(position) for position in self._solved.tolist()]
+        series = self._solved.repeat([len(notes) for notes in each])
+        return self._panel.table(series, None, {"note": np.array([*chain(*each)], object)})
 
     @abstractmethod
     def to_frame(self) -> Any:
@@ -79,6 +87,9 @@ class PanelResult(ABC, Generic[Single]):
     @cached_property
     def _solved(self) -> Ints:
         return np.flatnonzero(without(len(self._panel.keys), self._failures))
+
+    def _notes(self, position: int) -> tuple[str, ...]:
+        return getattr(self._single(position), "notes", ())
 
     @abstractmethod
     def _single(self, position: int) -> Single: ...

@@ -1,0 +1,50 @@
+"""An automatic forecast as the sum of its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lagwise._forecast.combination import Explanation
+from lagwise._forecast.quantiles import Quantiles
+from lagwise._models.components import (
+    CALENDAR,
+    effect_name,
+    in_units,
+    season_name,
+    seasonal_swing,
+    steps_needed,
+)
+from lagwise._types import Floats
+
+#: A season up to this long is read off the forecast itself, two cycles further on.
+_LONGEST_SWING = 2016
+
+
+def ensemble_components(
+    explain: Callable[[Floats], tuple[Quantiles, Explanation]],
+    future: Floats,
+    names: tuple[str, ...],
+) -> dict[str, Floats]:
+    """All but the baseline. `future` is steps × the regressors, which have these `names`.
+
+    The effects are those that the forecaster put in. The seasons start as the series' profiles,
+    and gain whatever swings are left in the forecast, so that the baseline is smooth.
+    """
+    steps, (forecast, told) = len(future), explain(future)
+    periods = [period for period in dict.fromkeys(told.seasons) if period > 1]
+    short = periods[:1] + [p for p in periods[1:] if p.is_integer() and p <= _LONGEST_SWING]
+    if short:
+        beyond = ((0, steps_needed(steps, short) - steps), (0, 0))
+        forecast, told = explain(np.pad(future, beyond, constant_values=np.nan))
+    centre = forecast.knots[0, :, forecast.knots.shape[2] // 2]
+    seasons = {period: told.profiles[:, told.seasons.index(period)] for period in periods}
+    rest = centre - told.contributions.sum(axis=1) - sum(seasons.values())
+    for period in short:
+        swing = seasonal_swing(rest, period)
+        seasons[period], rest = seasons[period][: len(swing)] + swing, rest[: len(swing)] - swing
+    *regressors, calendar = told.contributions.T
+    parts = [(season_name(period), part) for period, part in seasons.items()]
+    parts += [(CALENDAR, calendar), *zip(map(effect_name, names), regressors, strict=True)]
+    return in_units(centre[:steps], parts, float(forecast.powers[0]))
