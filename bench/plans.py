@@ -179,7 +179,7 @@ def commands(table, folder):
 
     return {
         "forecast": command("forecast"),
-        "total": command("forecast", "--total-by", "MS"),
+        "total": command("forecast", "--total", "MS"),
         "cumulative": command("forecast", "--cumulative"),
         "components": command("forecast", "--components"),
         "forecast, hierarchy": command("forecast", *levels),

@@ -13,6 +13,7 @@ from lagwise._report.pages import cells
 from lagwise._report.report import report
 
 TITLES = [
+    "What drives it",
     "Backtest",
     "What was read and assumed",
     "Decomposition",
@@ -30,9 +31,12 @@ def test_the_airline_report_opens_with_the_answer_and_needs_nothing_else(run):
     assert run("report air.csv").out == "air-report-2.html\n"
     assert Path("air-report.html").read_text() == "mine"
     page = Path("air-report-2.html").read_text("utf-8")
-    first = lw.forecast(lw.datasets.load("airline"), 1).point.iloc[0]
-    assert f"{first:.1f} for 1961-01 " in page.partition("<h2>")[0]
-    assert "beats every baseline" in page.partition("<h2>")[0]
+    total, opening = lw.forecast(lw.datasets.load("airline"), 12).total(), page.partition("<h2>")[0]
+    assert f"1961-01 to 1961-12 is forecast at {total.point.item():,.0f}" in opening
+    assert "between {:,.0f} and {:,.0f}".format(*np.ravel(total.interval(80))) in opening
+    assert "more than the 5,714 of the same period a year before" in opening
+    assert "the yearly season adds up to" in opening
+    assert "beats every baseline" in opening
     assert re.findall("<h2>(.*)</h2>", page) == TITLES
     assert "ARIMA(0,1,1)(0,1,1)[12] on the log scale" in page
     links = re.findall('(?:src|srcset|href)="([^#].*?)"', page)
@@ -67,8 +71,27 @@ def test_a_name_stays_text_and_a_report_replaces_only_its_like(run):
 
 def test_many_series_get_an_overview(run):
     result = run("report shops.csv --id shop -o -")
-    assert re.findall("<h2>Forecast of (.*)</h2>", result.out) == ["north", "south"]
+    assert sorted(re.findall("<h2>Forecast of (.*)</h2>", result.out)) == ["north", "south"]
     assert "series 'shut'" in result.err
+
+
+def test_an_overview_ranks_the_series_that_need_a_look(run):
+    months = pd.date_range("2020", periods=48, freq="MS", name="month")
+    shops = pd.DataFrame(np.random.default_rng(0).normal(100, 3, (48, 6)), months, list("abcdef"))
+    shops.loc[months[-1], ["e", "b"]] = 10, 120
+    shops.to_csv("y.csv")
+    ranking = run("report y.csv --panel -o -").out.split("<h2>")[1]
+    assert re.findall("<tr><td>(.)</td>", ranking)[:2] == ["e", "b"]
+    assert "Its last value is 10.0" in ranking
+    assert ranking.count("<tr><td>") <= 3
+
+
+def test_a_long_horizon_is_compared_by_its_first_year():
+    y = pd.Series(np.arange(40.0), pd.period_range("2010", periods=40, freq="Q"))
+    page = report(y, "r.html").read_text("utf-8")
+    assert (
+        "At 166.0, the total for the first 4 steps is 11% more than the 150.0 of the same" in page
+    )
 
 
 def test_the_names_of_many_series_stay_text(run):

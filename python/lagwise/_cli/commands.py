@@ -91,7 +91,7 @@ def report(steps: int | None, level: Any, output: str | None, **options: Any) ->
     steps = job.steps(steps)
     page = make_page(job, steps, job.period, level, job.ahead(steps))
     streams.write(page.html(), output)
-    streams.tell([*page.problems, *page.answer])
+    streams.tell([*page.problems, *page.answer, *page.remarks.values()])
     if output != "-":
         click.echo(printable(output))
 
@@ -100,7 +100,7 @@ def report(steps: int | None, level: Any, output: str | None, **options: Any) ->
 @flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.SAVE)
 @flags.together(flags.MODEL, flags.INPUT)
 @click.option("--keep-outliers", is_flag=True, help="Let the ensemble take the data as they are.")
-@flags.PARAMETERS
+@flags.together(flags.PARAMETERS, flags.VIEWS, flags.HIERARCHY)
 def forecast(
     steps: int | None,
     level: Any,
@@ -108,6 +108,9 @@ def forecast(
     save: str | None,
     keep_outliers: bool,
     parameters: str | None,
+    total: str | None,
+    cumulative: bool,
+    components: bool,
     **options: Any,
 ) -> None:
     """Forecast, as CSV: time, point, then the bounds.
@@ -130,10 +133,13 @@ def forecast(
     else:
         model, parameters = job.fit(), parameters or "estimated"
         result = model.forecast(steps, level=level, future_exog=future, parameters=parameters)
+    if total is not None:
+        result = result.total(int(total) if total.isdecimal() else total or None)
+    result = result.cumulative() if cumulative else result
     job.announce(result, *[f"Forecast from {result.model}."] * (job.id is None))
     if save is not None:
         result.model.save(save)
-    streams.write_table(job.table(result), output)
+    streams.write_table(job.table(result, result.components() if components else None), output)
 
 
 @commands.command()
@@ -166,7 +172,7 @@ def fit(output: str | None, save: str | None, **options: Any) -> None:
 @flags.count("--window", "Train on this many last rows, instead of on all.")
 @click.option("--refit/--no-refit", default=True, help="Estimate on every fold, or on the first.")
 @click.option("--forecasts", is_flag=True, help="Write every forecast instead of the scores.")
-@flags.together(flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.MODEL, flags.INPUT)
+@flags.together(flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.MODEL, flags.HIERARCHY, flags.INPUT)
 def backtest(
     steps: int | None, folds: int | None, forecasts: bool, output: str | None, **options: Any
 ) -> None:

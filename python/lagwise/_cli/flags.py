@@ -125,6 +125,23 @@ EXOG = together(
         help="A code such as US or ES-MD, dates such as 2024-12-24, or a file of dates.",
     ),
 )
+HIERARCHY = click.option(
+    "--hierarchy",
+    metavar="COLUMNS",
+    multiple=True,
+    help='Also the grand total, and the sums by these --id columns, as in state,item; "" for none.',
+)
+VIEWS = together(
+    click.option(
+        "--total",
+        metavar="[BY]",
+        is_flag=False,
+        flag_value="",
+        help="The sum over the horizon; or over each period, such as MS, or number of steps.",
+    ),
+    click.option("--cumulative", is_flag=True, help="Running sums."),
+    click.option("--components", is_flag=True, help="The parts that add up to the point."),
+)
 PERIOD = click.option(
     "--period",
     type=Numbers("auto"),

@@ -80,13 +80,16 @@ class Job(Dataset):
             remarks = [*_common_notes(result), *self.problems(result)]
         tell([*self.data.attrs.get("notes", ()), *remarks, *closing])
 
-    def table(self, result: Any) -> Any:
-        """A result's table, with the times in a column that is named alike for all."""
-        table = result.to_frame()
-        if self.id is not None:
-            name = "id" if self.id in [*table.columns[1:], "time"] else self.id
-            return table.rename(columns={"unique_id": name, "ds": "time"})
-        return table if "time" in table else table.rename_axis("time").reset_index()
+    def table(self, result: Any, table: Any = None) -> Any:
+        """A table of a result, with the times in a column that is named alike for all."""
+        table = result.to_frame() if table is None else table
+        if self.id is None:
+            return table if "time" in table else table.rename_axis("time").reset_index()
+        if self.hierarchy is None and self.parts.shape[1] > 1:
+            apart = {name: f"{name} (id)" for name in [*table, "id", "time"]}
+            table = table.join(self.parts.rename(columns=apart), on="unique_id")
+        name = "id" if self.id in [*table.columns[1:], "time"] else self.id
+        return table.rename(columns={"unique_id": name, "ds": "time"})
 
 
 def _common_notes(result: Any) -> list[str]:
@@ -108,7 +111,10 @@ def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: A
         if own["order"] is None and own[name] is not None:
             flag = name.replace("_", "-")
             raise click.UsageError(f"--{flag} needs --order, such as --order 0,1,1")
+    levels = given.pop("hierarchy", ())
     options = _reader_options(given)
+    if levels and ("id" not in options or "series" in options):
+        raise click.UsageError("--hierarchy needs the --id columns, and no --series")
     job: Callable[..., Job] = partial(Job, dates={"gaps": gaps, "freq": freq}, **own)
     if file is None:
         if options:
@@ -120,7 +126,9 @@ def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: A
     if options.pop("panel", False) or ("id" in options and "series" not in options):
         if "series" in options:
             raise click.UsageError("--series takes one series and --panel all: give one of them")
-        return _panel_job(job, Options(path=path, freq=freq, skip_bad_series=True, **options))
+        return _panel_job(
+            job, Options(path=path, freq=freq, skip_bad_series=True, **options), levels
+        )
     if isinstance(options.get("value"), tuple):
         raise click.UsageError("several --value columns are several series: add --panel")
     y, exog = one_series(Options(path=path, freq=freq, **options))
@@ -128,8 +136,8 @@ def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: A
     return job(y) if exog.empty else job(y[~ahead], exog=exog[~ahead], future=exog[ahead])
 
 
-def _panel_job(job: Callable[..., Job], options: Options) -> Job:
-    table, unread = many_series(options)
+def _panel_job(job: Callable[..., Job], options: Options, levels: tuple[str, ...]) -> Job:
+    table, unread, parts = many_series(options)
     if table["ds"].dtype.kind == "f":  # no calendar has fractions
         table["ds"] = table.groupby("unique_id").cumcount()
         table.attrs["notes"] += ("The times have fractions, so the rows are counted from 0.",)
@@ -139,7 +147,19 @@ def _panel_job(job: Callable[..., Job], options: Options) -> Job:
         ahead = values.bfill().isna() & values.ffill().notna()
         table, future = table[~ahead], table[ahead]
     id = options.id if isinstance(options.id, str) else "id"
-    return job(table, exog=exog, future=future, id=id, unread=list(unread.items()))
+    job = partial(job, table, exog=exog, future=future, id=id, unread=list(unread.items()))
+    if not levels:
+        return job(parts=parts)
+    if unread:
+        raise lw.InputError(
+            "series {!r} is part of the sums, but {}".format(*next(iter(unread.items())))
+        )
+    own = {x.casefold(): f"{x} (id)" if x in [*table, "time"] else x for x in parts}
+    split = [
+        [x] if x.casefold() in own else filter(None, map(str.strip, x.split(","))) for x in levels
+    ]
+    hierarchy = [[own.get(name.casefold(), name) for name in level] for level in split]
+    return job(parts=parts.set_axis(list(own.values()), axis=1), hierarchy=hierarchy)
 
 
 def _reader_options(given: dict[str, Any]) -> dict[str, Any]:

@@ -131,6 +131,14 @@ def ids_of(table: Table, columns: list[str]) -> tuple[Ints, Any]:
     return codes, ids.astype(np.int64) if whole else ids
 
 
+def id_parts(table: Table, columns: list[str], codes: Ints, ids: Any) -> pd.DataFrame:
+    """One row for each of `ids`, with its text in each of the columns."""
+    rows = np.empty(len(ids), np.int64)
+    rows[codes] = np.arange(len(codes))
+    coded = {column: table.texts(column) for column in columns}
+    return pd.DataFrame({name: texts[own[rows]] for name, (own, texts) in coded.items()}, ids)
+
+
 def rows_of_series(table: Table, ids: list[str], labels: list[str], name: Any, option: str) -> Any:
     """Which rows have this name in the `ids` columns, or in any one of `labels`."""
     groups = [_names(table, group) for group in (ids, *([x] for x in labels)) if group]

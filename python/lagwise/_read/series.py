@@ -201,8 +201,8 @@ def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
     return rows.take(~totals[codes])
 
 
-def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
-    """The long table and, with `skip_bad_series`, the series that it lacks and why."""
+def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError], pd.DataFrame]:
+    """The long table; with `skip_bad_series`, what it lacks and why; and the ids' parts."""
     rows = Rows.of(options)
     table, regressors = rows.table, rows.table.named("exog", options.exog)
     taken = [*rows.time_columns, *regressors, *table.named("value", options.value)]
@@ -220,4 +220,5 @@ def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError]]:
     frame = pd.DataFrame(long, copy=False)
     frame = frame[~np.isin(series, list(rows.failures))] if rows.failures else frame
     frame.attrs = rows.attributes(f"{len(keys):,} series", found, taken + ids + columns)
-    return frame, dict(zip(keys[list(rows.failures)].tolist(), rows.failures.values(), strict=True))
+    unread = dict(zip(keys[list(rows.failures)].tolist(), rows.failures.values(), strict=True))
+    return frame, unread, long_format.id_parts(table, ids, codes, keys)

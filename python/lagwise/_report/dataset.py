@@ -35,6 +35,9 @@ class Dataset:
     #: The series that could not be read, and why.
     unread: Sequence[tuple[Any, Any]] = ()
     holidays: Any = None
+    #: The id columns that each ``unique_id`` was joined from, and the levels of their sums.
+    parts: Any = None
+    hierarchy: list[list[str]] | None = None
 
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
         """The library's function of this name, in its form for one series or for many."""
@@ -45,7 +48,12 @@ class Dataset:
         if self.id is not None:
             options["threads"] = self.threads
         call = getattr(lw if self.id is None else lw.panel, name)
-        return call(self.data, *arguments, **self.dates, **options)
+        if self.hierarchy is not None:
+            options |= {"id": list(self.parts), "hierarchy": self.hierarchy}
+        return call(self._with_parts(self.data), *arguments, **self.dates, **options)
+
+    def _with_parts(self, table: Any) -> Any:
+        return table if self.hierarchy is None else table.join(self.parts, on="unique_id")
 
     def typical(self) -> Observed:
         """The series; of many, one of middling length."""
@@ -79,11 +87,16 @@ class Dataset:
 
     def ahead(self, steps: int) -> Any:
         """The `future_exog` for so many steps."""
-        return self.future if self.future is None or self.id else self.future.iloc[:steps]
+        if self.future is None:
+            return None
+        return self._with_parts(self.future) if self.id else self.future.iloc[:steps]
 
     def problems(self, result: Any) -> list[str]:
         """A line for each series that has a problem. It is an error if none has a result."""
-        failed = result.status[~result.status["ok"]].iloc[:, [0, -1]].to_numpy()
+        status = result.status
+        failed = zip(
+            result.ids[~status["ok"]].tolist(), status["reason"][~status["ok"]], strict=True
+        )
         lines = [f"series {key!r}: {with_flags(str(why))}" for key, why in [*failed, *self.unread]]
         if not len(result):
             raise lw.InputError(f"no series gave a result; {lines[0]}")

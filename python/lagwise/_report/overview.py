@@ -1,7 +1,8 @@
-"""The report on many series: how well they can be forecast, and the largest in view."""
+"""The report on many series: which of them need a look, and how well they can be forecast."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,55 +11,59 @@ import pandas as pd
 
 from lagwise._checks import plural
 from lagwise._report.dataset import Dataset, backtest_plan
-from lagwise._report.pages import MOST_ROWS, Page, Section, Table
+from lagwise._report.decision import Earlier, change
+from lagwise._report.pages import MOST_ROWS, Page, Section, Table, cells
 from lagwise._report.report import forecast_chart, outlook
 from lagwise._report.sections import backtest_section
 
-_MOST_CHARTS = 8
+_MOST_SERIES, _MOST_CHARTS = 2000, 8
+#: A series needs a look if its last value is so many standard deviations from its forecast; if its
+#: total is so many times, or that part of, the earlier one; or if its error is so many times a
+#: baseline's.
+_SURPRISE, _CHANGE, _WORSE = 3.0, 1.5, 1.5
 
 
 def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future: Any) -> Page:
     """A study of the largest series, by the sum of their absolute values."""
     table, ids = dataset.data, dataset.data["unique_id"]
     sizes = table["y"].abs().groupby(ids, sort=False).sum()
-    largest = sizes.nlargest(MOST_ROWS).index
+    largest = sizes.nlargest(_MOST_SERIES).index
     dataset = replace(dataset, data=table[ids.isin(largest)])
     forecasts = dataset.call("forecast", steps, period=period, level=level, future_exog=future)
     failed = dataset.problems(forecasts)
     horizon, folds = backtest_plan(len(dataset.typical().values), steps)
     tested = dataset.call("backtest", horizon, folds=folds, period=period, level=level)
-    keys = [key for key in largest if key in forecasts]
-    summary = _summary(keys, forecasts, tested, dataset.call("find_anomalies", period=period))
-    wins = int((summary["MAE"] < summary["Baseline MAE"]).sum())
+    facts = _facts(forecasts, tested).reindex([key for key in largest if key in forecasts])
+    doubts = _ranked(facts)
     scope = f"the {len(largest):,} largest" if len(largest) < len(sizes) else "all"
+    wins = int((facts["error"] < facts["baseline"]).sum())
+    look = f"{len(doubts):,} of them need{'s' * (len(doubts) == 1)} a look"
+    look += f", above all {doubts.index[0]}." if len(doubts) else "."
     sections = {
+        "Series that need a look": _doubts_section(doubts, failed),
+        "Every series": _series_section(dataset, facts, period),
         "Backtest": backtest_section(tested, folds, horizon, []),
         "What was read and assumed": Section(
             f"The file holds {len(sizes):,} series, and this report covers {scope} of them. For "
             "the whole study of one, choose it with --series.",
-            notes=[*table.attrs["notes"], *failed],
-        ),
-        "Every series": Section(
-            f"For {wins:,} of the {len(tested):,} series tested, the model beat even the baseline "
-            "that turned out best for that series.",
-            tables=[Table.of(summary, alike=False)],
+            notes=table.attrs["notes"],
         ),
     }
-    for key in keys[:_MOST_CHARTS]:
-        forecast = forecasts[key]
+    for key in list(dict.fromkeys([*doubts.index, *facts.index]))[:_MOST_CHARTS]:
+        forecast, why = forecasts[key], doubts.get(key, "")
         chart = forecast_chart(f"{key} and its forecast", forecast)
-        sections[f"Forecast of {key}"] = Section(outlook(forecast), [chart])
+        sections[f"Forecast of {key}"] = Section(f"{outlook(forecast)} {why}".strip(), [chart])
     return Page(
         title=dataset.source,
         subtitle=f"{len(sizes):,} series, {plural(len(table), 'row')}",
         answer=[
-            f"{len(keys):,} series are forecast {plural(steps, 'step')} ahead.",
+            f"{len(facts):,} series are forecast {plural(steps, 'step')} ahead. {look}",
             tested.verdict,
         ],
         figures=[
-            ("Series forecast", f"{len(keys):,}", f"{len(failed):,} with problems"),
-            ("Beat all three baselines", f"{wins:,}", f"of {len(tested):,} tested"),
-            ("Anomalies", f"{summary['Anomalies'].sum():,}", "in these series together"),
+            ("Series forecast", f"{len(facts):,}", f"{len(failed):,} with problems"),
+            ("Need a look", f"{len(doubts):,}", "Ranked below"),
+            ("Beat every baseline", f"{wins:,}", f"of {len(tested):,} tested"),
         ],
         chart=None,
         sections=sections,
@@ -66,13 +71,84 @@ def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future:
     )
 
 
-def _summary(keys: list[Any], forecasts: Any, tested: Any, anomalies: Any) -> Any:
-    """One row a series."""
-    points = dict(zip(forecasts.ids, forecasts.point, strict=True))
-    rows = []
-    for key in keys:
-        errors = tested[key].scores["mae"] if key in tested else pd.Series([np.nan] * 2)
-        found = len(anomalies[key])
-        rows.append((str(key), *points[key][[0, -1]], errors.iloc[0], errors.iloc[1:].min(), found))
-    columns = ["Series", "First forecast", "Last forecast", "MAE", "Baseline MAE", "Anomalies"]
-    return pd.DataFrame(rows, columns=columns)
+def _facts(forecasts: Any, tested: Any) -> Any:
+    """One row a series that has a forecast."""
+    totals, last, rows = forecasts.total(), forecasts.model.score().set_index("unique_id"), {}
+    sums = np.hstack([totals.point, *totals.interval(80)])
+    for i in forecasts._solved.tolist():
+        key, row = (
+            forecasts._panel.keys[i],
+            dict(zip(("total", "low", "high"), sums[i], strict=True)),
+        )
+        if earlier := Earlier.of(forecasts._panel.series(i), forecasts.mean.shape[1]):
+            ahead = forecasts.mean[i, : earlier.steps].sum()
+            row |= {"ahead": ahead, "before": earlier.total, "when": earlier.name}
+        if key in tested:
+            own = tested[key]
+            errors = own.scores[own.measure]
+            row |= {"error": errors.iloc[0], "baseline": errors.iloc[1:].min()}
+        rows[key] = row
+    columns = ["total", "low", "high", "ahead", "before", "when", "error", "baseline"]
+    facts = pd.DataFrame(list(rows.values()), list(rows), columns).join(last.drop(columns="ds"))
+    ends = pd.Series(forecasts._panel.calendar.ends, forecasts.ids)[facts.index]
+    return facts.assign(early=ends < ends.quantile(0.75, "higher"))
+
+
+def _doubts(row: Any) -> Iterator[tuple[float, str]]:
+    """Each reason to look at a series, with how many times its limit it comes to."""
+    if abs(row.score) >= _SURPRISE:
+        actual, point = cells([row.actual, row.point])
+        yield abs(row.score) / _SURPRISE, f"Its last value is {actual}, where {point} was expected."
+    # A small count can double by chance, so the change must also exceed the forecast's range.
+    if row.before > 0 and abs(row.ahead - row.before) > row.high - row.low:
+        ratio = max(row.ahead / row.before, row.before / max(row.ahead, 0.1 * row.before))
+        if ratio >= _CHANGE:
+            yield ratio / _CHANGE, f"Its forecast is {change(row.ahead, row.before)} {row.when}."
+    if row.error >= _WORSE * row.baseline > 0:
+        ratio = row.error / row.baseline
+        yield ratio / _WORSE, f"Its errors in the backtest were {ratio:,.1f} times a baseline's."
+    if row.early:
+        yield 1.0, "Its rows end before the others'."
+
+
+def _ranked(facts: Any) -> Any:
+    """The reasons of the series that have any, the gravest first. Of equals, the larger is."""
+    found = {row.Index: sorted(_doubts(row), reverse=True) for row in facts.itertuples()}
+    keys = sorted(filter(found.get, found), key=lambda key: -found[key][0][0])
+    return pd.Series([" ".join(why for _, why in found[key]) for key in keys], keys, object)
+
+
+def _doubts_section(doubts: Any, failed: list[str]) -> Section:
+    if not len(doubts):
+        return Section("Among the series that were forecast, nothing stands out.", notes=failed)
+    table = pd.DataFrame({"Series": doubts.index.map(str), "Why": doubts.to_numpy()})
+    finding = "The first is the furthest beyond what is usual."
+    return Section(finding, tables=[Table.of(table)], notes=failed)
+
+
+def _series_section(dataset: Dataset, facts: Any, period: Any) -> Section:
+    shown = facts.index[:MOST_ROWS]
+    some = replace(dataset, data=dataset.data[dataset.data["unique_id"].isin(shown)])
+    found = some.call("find_anomalies", period=period).to_frame()["unique_id"].value_counts()
+    table = {
+        "Series": facts.index.map(str),
+        "Total": facts["total"],
+        "Low": facts["low"],
+        "High": facts["high"],
+        "Change": (facts["ahead"] / facts["before"].where(facts["before"] > 0) - 1).map(_percent),
+        "Error": (facts["error"] / facts["baseline"].where(facts["baseline"] > 0) - 1).map(
+            _percent
+        ),
+        "Anomalies": found.reindex(facts.index, fill_value=0),
+    }
+    rows = Table.of(pd.DataFrame(table), alike=False)
+    return Section(
+        "The total over the horizon, with its 80% range. The change is from the same period a year "
+        "before, or else from the period just ended. The error in the backtest is compared with "
+        "that of the baseline that turned out best for the series.",
+        tables=[rows._replace(numeric=[False] + [True] * (len(table) - 1))],
+    )
+
+
+def _percent(share: float) -> str:
+    return "–" if np.isnan(share) else f"{share:+z,.0%}"

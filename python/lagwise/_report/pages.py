@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any, NamedTuple
 
@@ -17,6 +17,9 @@ import pandas as pd
 import lagwise as lw
 from lagwise._input.observed import Observed
 from lagwise._report.wording import printable
+
+#: A label, a value and a remark.
+Figure = tuple[str, str, str]
 
 MOST_ROWS = 200
 _PERIODS = {"year": "Y", "quarter": "Q", "month": "M"}
@@ -76,11 +79,12 @@ class Page:
     title: str
     subtitle: str
     answer: list[str]
-    #: A label, a value and a remark each.
-    figures: list[tuple[str, str, str]]
+    figures: list[Figure]
     chart: Chart | None
     sections: dict[str, Section]
     problems: Sequence[str] = ()
+    #: Paragraphs under the figures, by their headings.
+    remarks: Mapping[str, str] = field(default_factory=dict)
 
     def html(self) -> str:
         template = (resources.files("lagwise._report") / "report.html").read_text("utf-8")

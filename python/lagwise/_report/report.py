@@ -15,7 +15,8 @@ from lagwise._input.levels import Levels
 from lagwise._read.table import listed
 from lagwise._report import sections
 from lagwise._report.dataset import Dataset, backtest_plan
-from lagwise._report.pages import Chart, Page, Section, cells, time_cells
+from lagwise._report.decision import horizon, the_reasons, the_total, the_trust
+from lagwise._report.pages import Chart, Figure, Page, Section, cells, time_cells
 from lagwise._types import Freq, Gaps, SeriesLike
 
 
@@ -35,8 +36,9 @@ def report(
 ) -> Path:
     """Write the whole study of a series as one self-contained HTML file.
 
-    It opens with the forecast and its backtest, and goes on to what was assumed, decomposition,
-    stationarity, correlations, spectrum, the best single model, anomalies and the forecast table.
+    It opens with the total over the horizon, the same period a year before, what drives it and how
+    far to trust it. Then come the backtest, what was assumed, decomposition, stationarity,
+    correlations, spectrum, the best single model, anomalies and the forecast table.
     One finite value is enough: a section that the series cannot carry says why.
 
     Parameters
@@ -85,7 +87,8 @@ def series_page(
     length, about = len(observed.values), getattr(dataset.data, "attrs", {})
     forecast = dataset.call("forecast", steps, period=period, level=level, future_exog=future)
     study = sections.Study.of(observed, dataset.exog, period, dataset.dates)
-    verdict, skill, backtest = _backtest(study, forecast)
+    (trust, skill), backtest = _backtest(study, forecast)
+    (answer, figures), (reasons, drivers) = the_total(forecast), the_reasons(forecast)
     notes = [*about.get("notes", ()), *forecast.notes]
     notes += [f"Source: {about['credit']}."] if "credit" in about else []
     if study.exog:
@@ -94,8 +97,8 @@ def series_page(
             f"{listed(study.exog)}. The other sections study the series alone."
         )
     table = Section(
-        f"The median forecast for {plural(len(forecast), 'step')}, from {forecast.model}, and the "
-        "bounds that each value should stay within.",
+        f"{outlook(forecast)} These are the medians for {plural(len(forecast), 'step')}, from "
+        f"{forecast.model}, and the bounds that each value should stay within.",
         tables=[sections.time_table(forecast.to_frame(), observed)],
     )
     first, last = time_cells(observed.labels(0, length)[[0, -1]], observed)
@@ -104,15 +107,17 @@ def series_page(
     return Page(
         title=str(name if title is None else title),
         subtitle=" · ".join(map(str, filter(None, facts))),
-        answer=[outlook(forecast), verdict],
-        figures=[*_figures(forecast), *skill],
+        answer=answer or [outlook(forecast)],
+        figures=[*figures, *skill],
         chart=forecast_chart("The series and its forecast", forecast),
         sections={
+            "What drives it": drivers,
             "Backtest": backtest,
             "What was read and assumed": sections.data_section(observed, notes),
             **study.sections(),
             "Forecast table": table,
         },
+        remarks={"What drives it": reasons, "How far to trust it": " ".join(trust)},
     )
 
 
@@ -131,33 +136,15 @@ def forecast_chart(description: str, forecast: lw.Forecast[Any]) -> Chart:
 
 def outlook(forecast: lw.Forecast[Any]) -> str:
     """Where the forecast starts and ends, in words."""
-    values, times = cells(np.asarray(forecast.point)[[0, -1]]), _ends(forecast)
+    values, times = cells(np.asarray(forecast.point)[[0, -1]]), horizon(forecast)
     ends = dict.fromkeys(f"{value} for {time}" for value, time in zip(values, times, strict=True))
     return f"The forecast is {' and '.join(ends)}."
 
 
-def _ends(forecast: lw.Forecast[Any]) -> list[str]:
-    """The first and the last time ahead."""
-    observed = forecast._sample
-    if observed.periods is None and forecast.index[0] == len(observed.values):  # only positions
-        return [f"step {step:,}" for step in (1, len(forecast))]
-    return time_cells(forecast.index[[0, -1]], observed)
-
-
-def _figures(forecast: lw.Forecast[Any]) -> list[tuple[str, str, str]]:
-    """The first and the last step, each with its widest interval."""
-    level, times = max(forecast.levels, default=95), _ends(forecast)
-    rows = np.column_stack([forecast.point, *forecast.interval(level)])[[0, -1]]
-    return [
-        (f"Forecast for {time}", point, f"{level:g}% interval: {lower} to {upper}")
-        for time, (point, lower, upper) in dict(zip(times, map(cells, rows), strict=True)).items()
-    ]
-
-
 def _backtest(
     study: sections.Study, forecast: lw.Forecast[Any]
-) -> tuple[str, list[tuple[str, str, str]], Section]:
-    """The verdict, its key figure and its section."""
+) -> tuple[tuple[list[str], list[Figure]], Section]:
+    """How far to trust the forecast, in sentences and a key figure; and its section."""
     steps, folds = backtest_plan(len(study.y), len(forecast))
     # Estimates hardly move while a series grows by a few percent.
     plan: Any = {"folds": folds, "refit": steps * folds > 0.05 * len(study.y)}
@@ -165,9 +152,6 @@ def _backtest(
         result = lw.backtest(study.y, steps, level=forecast.levels, **plan, **study.options)
     except lw.InputError:
         verdict = "There are too few values to test it against naive baselines."
-        return verdict, [], Section(verdict.replace(" it ", " the forecast "))
-    errors = result.scores["mae"]
-    ours, theirs = cells([errors["model"], errors.iloc[1:].min()])
-    skill = "Mean absolute error in the backtest", ours, f"Best naive baseline: {theirs}"
+        return ([verdict], []), Section(verdict.replace(" it ", " the forecast "))
     chart = Chart.of("Past forecasts over the series, and their errors", result.plot)
-    return result.verdict, [skill], sections.backtest_section(result, folds, steps, [chart])
+    return the_trust(result), sections.backtest_section(result, folds, steps, [chart])

@@ -22,7 +22,7 @@ from lagwise._report.pages import Chart, Section, Table, cells, sentence, time_c
 #: The study looks at this many last values.
 MOST_STUDIED = 20_000
 _TEST_COLUMNS = ["Test of the residuals", "Statistic", "p-value"]
-_MEASURES = {"mae": "MAE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
+_MEASURES = {"mae": "MAE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE", "bias": "Bias"}
 
 
 @dataclass(frozen=True)
@@ -211,7 +211,8 @@ def data_section(observed: Observed, notes: list[str]) -> Section:
 def backtest_section(result: Any, folds: int, steps: int, charts: list[Chart]) -> Section:
     """The scores of a backtest of one series or many."""
     scores = result.scores
-    table = scores[list(_MEASURES)].rename(columns=_MEASURES).rename_axis("Method").reset_index()
+    names = _MEASURES | {result.measure: result.measure.upper()}
+    table = scores[list(names)].rename(columns=names).rename_axis("Method").reset_index()
     notes = [
         f"The {name.removeprefix('coverage_')}% intervals held {share:.0%} of the actual values."
         for name, share in scores.loc["model"].dropna().items()

@@ -12,7 +12,7 @@ _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@])')
 _FLAGS = (
     "value|time|id|series|sheet|step|duplicates|tz|decimal|missing|separator|encoding|exog|gaps|"
     "steps|period|order|seasonal_order|transform|level|folds|stride|window|threshold|threads|"
-    "date_format|freq|fixed|method"
+    "date_format|freq|fixed|method|hierarchy"
 )
 _OPTION = re.compile(
     r"(?<!\w)'[^']*'"  # quoted text is the user's, and stays as it is
@@ -20,6 +20,8 @@ _OPTION = re.compile(
     rf'|\b(?P<name>{_FLAGS})=(?:(?P<open>\.\.\.)|"(?P<word>[a-z]+)")?'
 )
 _PHRASES = {
+    "by must be": "--total must be",
+    "by=": "--total ",
     "dayfirst=...": "--dayfirst",
     "dayfirst=True": "--dayfirst",
     "dayfirst=False": "--monthfirst",
