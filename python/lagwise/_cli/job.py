@@ -154,7 +154,7 @@ def _panel_job(job: Callable[..., Job], options: Options, levels: tuple[str, ...
         raise lw.InputError(
             "series {!r} is part of the sums, but {}".format(*next(iter(unread.items())))
         )
-    own = {x.casefold(): f"{x} (id)" if x in [*table, "time"] else x for x in parts}
+    own = {x.casefold(): f"{x} (id)" if x in [*table, "time"] else x for x in map(str, parts)}
     split = [
         [x] if x.casefold() in own else filter(None, map(str.strip, x.split(","))) for x in levels
     ]

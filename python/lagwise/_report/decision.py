@@ -119,7 +119,7 @@ def the_trust(result: lw.Backtest) -> tuple[list[str], list[Figure]]:
     off = f"{miss / size:.1%}" if size and (rows["actual"] >= 0).all() else cells([miss])[0]
     tests = f"{plural(len(totals), 'past test')} of {plural(int(rows['step'].max()), 'step')}"
     held = [
-        f"{name.removeprefix('coverage_')}% intervals held {share:.0%} of the values"
+        f"{str(name).removeprefix('coverage_')}% intervals held {share:.0%} of the values"
         for name, share in result.scores.loc["model"].dropna().items()
         if str(name).startswith("coverage_")
     ]
