@@ -59,6 +59,7 @@ nav:
       - planning.md
       - files.md
       - command-line.md
+      - frameworks.md
   - Reference:
       - Overview: reference.md
       - API: api.md

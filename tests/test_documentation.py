@@ -18,6 +18,13 @@ MODULES = [
     for module in pkgutil.walk_packages(lw.__path__, "lagwise.")
     if not module.name.endswith(("__main__", "_core"))
 ]
+#: The modules and pages that need a framework which the `test` extra leaves out.
+NEEDS = {"lagwise.sktime": ["sktime"], "frameworks.md": ["sktime", "statsforecast"]}
+
+
+def skip_without_frameworks(name):
+    for framework in NEEDS.get(name, []):
+        pytest.importorskip(framework)
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +34,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", MODULES)
 def test_docstrings(name):
+    skip_without_frameworks(name)
     options = {"extraglobs": {"lw": lw, "np": np}, "optionflags": doctest.NORMALIZE_WHITESPACE}
     assert doctest.testmod(importlib.import_module(name), **options).failed == 0
 
@@ -34,6 +42,7 @@ def test_docstrings(name):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manual(page, capsys):
     """A text block that follows a Python block directly is its output."""
+    skip_without_frameworks(page.name)
     text, names = page.read_text(encoding="utf-8"), {"lw": lw, "np": np}
     for code, output in re.findall(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", text, re.S):
         exec(code, names)

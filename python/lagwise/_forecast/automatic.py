@@ -71,9 +71,25 @@ def forecast(
     >>> lw.forecast(lw.datasets.load("airline"), 2).point.round(-1).tolist()
     [450.0, 430.0]
     """
-    method, levels = Automatic.checked(nonnegative, transform, outliers), checked_levels(level)
+    levels = checked_levels(level)
+    ensemble = fit_ensemble(y, period, exog, holidays, nonnegative, transform, outliers, gaps, freq)
+    return ensemble.forecast(steps, level=levels, future_exog=future_exog)
+
+
+def fit_ensemble(
+    y: SeriesLike,
+    period: Period = "auto",
+    exog: Any = None,
+    holidays: Any = None,
+    nonnegative: bool | None = None,
+    transform: Transform = None,
+    outliers: bool = True,
+    gaps: Gaps = None,
+    freq: Freq = None,
+) -> Ensemble:
+    """The model of `forecast`, for frameworks that fit before they know the horizon."""
+    method = Automatic.checked(nonnegative, transform, outliers)
     observed = observe(y, gaps=gaps, freq=freq).observing(holidays)
     sample = sample_of(observed, exog, optional=True)
     check_columns(sample.regressor_names)
-    ensemble = Ensemble._estimated(sample, observed.notes, method, period)
-    return ensemble.forecast(steps, level=levels, future_exog=future_exog)
+    return Ensemble._estimated(sample, observed.notes, method, period)
