@@ -48,6 +48,8 @@ nav:
       - guides/identification.md
       - guides/daily-sales.md
       - guides/load.md
+      - guides/stock.md
+      - guides/hierarchy.md
       - guides/transfer-function.md
   - Topics:
       - forecasting.md
