@@ -19,6 +19,7 @@ FAILURE = 3
 
 
 class Source(NamedTuple):
+    freq: str
     period: int
     steps: int
     ids: tuple[str, ...] = ()
@@ -26,15 +27,15 @@ class Source(NamedTuple):
 
 
 SOURCES = {
-    "bicimad": Source(7, 28),
-    "page_views": Source(7, 28),
-    "pedestrians": Source(7, 28),
-    "petrol": Source(12, 12),
-    "prescriptions": Source(12, 12, ("unique_id",)),
-    "rossmann": Source(7, 28, ("unique_id",)),
-    "tourism_regions": Source(4, 8, ("Region", "Purpose")),
-    "victoria_load": Source(168, 48, value="Demand"),
-    "walmart_stores": Source(52, 13, ("unique_id",)),
+    "bicimad": Source("D", 7, 28),
+    "page_views": Source("D", 7, 28),
+    "pedestrians": Source("D", 7, 28),
+    "petrol": Source("MS", 12, 12),
+    "prescriptions": Source("MS", 12, 12, ("unique_id",)),
+    "rossmann": Source("D", 7, 28, ("unique_id",)),
+    "tourism_regions": Source("QS", 4, 8, ("Region", "Purpose")),
+    "victoria_load": Source("h", 168, 48, value="Demand"),
+    "walmart_stores": Source("W-FRI", 52, 13, ("unique_id",)),
 }
 
 # A shock takes each row's position from the origin (the last known row is -1) and a generator.
@@ -118,8 +119,7 @@ def series_of(name, source):
     """Each on its full grid, so that a season is a fixed number of rows."""
     table = pd.read_parquet(SHARED / "field" / f"{name}.parquet").set_index("ds")
     parts = [rows for _, rows in table.groupby(list(source.ids))] if source.ids else [table]
-    step = pd.infer_freq(parts[0].index[:10])
-    return [rows[source.value].astype(float).asfreq(step) for rows in parts]
+    return [rows[source.value].astype(float).asfreq(source.freq) for rows in parts]
 
 
 def seasonal_naive(past, source):
