@@ -2,6 +2,7 @@
 // day.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -117,6 +118,7 @@ Selection select(const Problem& problem, const Candidates& from) {
       y.size() > 1 ? dot(Input(y).subspan(1), Input(y).first(y.size() - 1)) / total : 0;
   const double persistence = std::max(correlation, 0.0) / 2;
   Selection found;
+  std::map<size_t, double> doubts;
   found.independent = std::min(kIndependentLanes / static_cast<double>(lanes.size()), 1.0) *
                       (1 - persistence) / (1 + persistence);
   while (found.columns.size() < kMostColumns && freedom > 2 && left > 1e-20 * rows) {
@@ -132,10 +134,11 @@ Selection select(const Problem& problem, const Candidates& from) {
       best = j;
     }
     if (best == count) break;
-    // A source's first coefficient is multiplied by 1 - (threshold / evidence)², as in a garrote.
+    // As in a garrote, the coefficient is multiplied by 1 - (threshold / evidence)², by the best
+    // evidence so far that its source matters.
     const Column& column = candidates[best];
-    const bool first = std::ranges::count(found.columns, column.source, &Column::source) == 0;
-    const double doubt = first ? std::pow(column.threshold / (margin + column.threshold), 2) : 0;
+    double& doubt = doubts.try_emplace(column.source, 1).first->second;
+    doubt = std::min(doubt, std::pow(column.threshold / (margin + column.threshold), 2));
     found.ridges.push_back(squares[best] / full[best] * doubt / (1.001 - doubt));
     const double pivot = std::sqrt(squares[best]), projection = products[best] / pivot;
     Values row(count);
