@@ -118,16 +118,14 @@ def hierarchy(share):
         base = best_time(lambda: lw.panel.forecast(values, 28, period=7).mean, 0)
         ended = np.zeros(len(values), dtype=bool)
 
-        def reconcile():
-            return coherent(Hierarchy.of(panel).sums, panel.batch, base.answer, ended, None).means
-
         sums = Hierarchy.of(panel).sums
         matrix = sparse.csr_matrix(sparse.vstack([sums, sparse.eye(sums.shape[1])]))
         peer = partial(MinTraceSparse("wls_struct", nonnegative=True).fit_predict, matrix)
         signed = partial(MinTraceSparse("wls_struct").fit_predict, matrix)
         calls = {
             "Adding up the history": lambda: with_aggregates(bottom),
-            "Reconciling": reconcile,
+            "Building the matrix of sums": lambda: Hierarchy.of(panel),
+            "Reconciling": lambda: coherent(sums, panel.batch, base.answer, ended, None),
             "hierarchicalforecast, MinTraceSparse": lambda: peer(base.answer),
             "The same, with negative means allowed": lambda: signed(base.answer),
         }

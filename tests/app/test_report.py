@@ -35,7 +35,7 @@ def test_the_airline_report_opens_with_the_answer_and_needs_nothing_else(run):
     assert f"1961-01 to 1961-12 is forecast at {total.point.item():,.0f}" in opening
     assert "between {:,.0f} and {:,.0f}".format(*np.ravel(total.interval(80))) in opening
     assert "more than the 5,714 of the same period a year before" in opening
-    assert "the yearly season adds up to" in opening
+    assert "the yearly season adds at most" in opening
     assert "beats every baseline" in opening
     assert re.findall("<h2>(.*)</h2>", page) == TITLES
     assert "ARIMA(0,1,1)(0,1,1)[12] on the log scale" in page

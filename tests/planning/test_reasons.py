@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
+from scipy import signal
 
 import lagwise as lw
 
@@ -121,6 +122,9 @@ def test_residuals_are_near_the_true_innovations():
     shocks = RANDOM.normal(size=700)
     walk = lw.forecast(shocks.cumsum(), 1).model
     assert 0.98 < size(walk.residuals[350:]) / size(shocks[350:]) < 1.25
+    shocks = np.random.default_rng(1).normal(size=3000)
+    reverting = lw.forecast(signal.lfilter([1], [1, -0.9], shocks), 1).model
+    assert 0.98 < size(reverting.residuals[1500:]) / size(shocks[1500:]) < 1.15
     shop = lw.forecast(steps=1, future_exog=X, **PAST).model
     assert 3 < size(shop.residuals[-365:]) < 4.5
     assert "One-step errors of the last 730 values" in shop.summary()._repr_html_()

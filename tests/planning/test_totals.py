@@ -68,6 +68,14 @@ def test_totals_agree_with_paths(make):
     assert pickle.loads(pickle.dumps(running)).to_frame().equals(make().cumulative().to_frame())
 
 
+@pytest.mark.parametrize("transform", [None, "log"])
+def test_a_month_that_was_never_seen_leaves_the_total_unbounded(transform):
+    y = AIRLINE.where(AIRLINE.index.month != 2)
+    running = lw.fit(y, (0, 1, 1), (0, 1, 1, 12), transform=transform).forecast(3).cumulative()
+    assert np.isposinf(running.interval()[1]).tolist() == [False, True, True]
+    assert not running.to_frame().isna().any(axis=None)
+
+
 def test_totals_of_counts_are_counts():
     bounds = [lw.forecast(COUNTS, 6).total().quantile(q)[0] for q in (1e-4, 0.33, 0.93)]
     assert bounds == np.round(bounds).tolist()

@@ -130,7 +130,8 @@ class EstimatedForecast:
                 yield block * widening
 
         paths, lambdas = partial(self._paths, estimates), self.known.marginals.lambdas
-        return arima_sums(self, windows, lambdas, paths, effects, freedom)
+        with np.errstate(invalid="ignore"):  # an infinite spread gives an infinite one
+            return arima_sums(self, windows, lambdas, paths, effects, freedom)
 
     def _paths(self, effects: Floats, row: int, n: int, random: np.random.Generator) -> Floats:
         """Each has errors of its own in the parameters and in the variance."""

@@ -1,7 +1,8 @@
 """One-step forecasts of rows that an ensemble has, each from the rows before it alone.
 
 A forecast from every row would cost the square of the length. So origins grow apart, and between
-them each forecast is updated by the values since its origin, through its own copula.
+them each forecast is updated by the values since its origin: through its own copula, and by how
+that copula has erred so far.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ from lagwise._types import Floats
 _SPACING = 32
 #: A value further out than this many standard deviations moves the next forecast no further.
 _MOST_TRUSTED = 3.0
+#: The copula counts as much as so many rows.
+_PRIOR_ROWS = 20.0
 _SCORES = np.array([_core.normal_quantile(p) for p in _core.QUANTILE_LEVELS])
 
 
@@ -31,13 +34,39 @@ def one_step(
     values, _, regressors = history.data
     found = np.full((2, len(values)), np.nan)
     earliest = max(first, int(np.argmax(values == values)) + 1)
+    correction = _Correction()
     for origin, stop in pairwise(_origins(earliest, len(values))):
         past = history.take(np.array([0]), 0, np.array([origin]))
         ahead = forecast(past, regressors[None, origin:stop])
         scores = normal_scores(ahead, values[origin:stop])
-        mean, spread = _filtered(scores, ahead.loading[0], ahead.time[0])
+        trusted = scores.clip(-_MOST_TRUSTED, _MOST_TRUSTED)
+        mean, spread = _filtered(trusted, ahead.loading[0], ahead.time[0])
+        lags = (np.append(np.zeros(k), trusted)[: len(trusted)] for k in (1, 2))
+        mean, spread = correction(np.column_stack([mean, *lags]), trusted, spread)
         found[:, origin:stop] = ahead.at(mean), (scores - mean) / spread
     return found[:, first:]
+
+
+class _Correction:
+    """A regression of each score on the copula's mean and the two scores before it.
+
+    It has seen only earlier origins, and starts from the copula's mean alone.
+    """
+
+    def __init__(self) -> None:
+        self.gram, self.moments = _PRIOR_ROWS * np.eye(3), _PRIOR_ROWS * np.eye(3)[0]
+        self.squares = self.count = _PRIOR_ROWS
+
+    def __call__(self, columns: Floats, scores: Floats, spread: Floats) -> tuple[Floats, Floats]:
+        """The means and deviations of one origin's scores. Its first row needs no update."""
+        columns = np.nan_to_num(columns)
+        mean, factor = columns @ np.linalg.solve(self.gram, self.moments), self.squares / self.count
+        used = np.flatnonzero(scores[1:] == scores[1:]) + 1
+        self.gram = self.gram + columns[used].T @ columns[used]
+        self.moments = self.moments + columns[used].T @ scores[used]
+        self.squares += float(np.sum(((scores - mean) / spread)[used] ** 2))
+        self.count += len(used)
+        return mean, np.append(spread[0], spread[1:] * np.sqrt(factor))
 
 
 def _origins(first: int, stop: int) -> Iterator[int]:
@@ -79,9 +108,8 @@ def _inverse(forecast: Quantiles, values: Floats) -> Floats:
 def _filtered(scores: Floats, loading: Floats, time: Floats) -> tuple[Floats, Floats]:
     """The Kalman filter of the copula: each score's mean and deviation, given those before it."""
     kept = np.exp(-np.abs(np.diff(time, prepend=-np.inf)))
-    trusted = scores.clip(-_MOST_TRUSTED, _MOST_TRUSTED)
     shared, variance, rows = 0.0, 1.0, []
-    for score, a, phi in zip(trusted.tolist(), loading.tolist(), kept.tolist(), strict=True):
+    for score, a, phi in zip(scores.tolist(), loading.tolist(), kept.tolist(), strict=True):
         shared, variance = phi * shared, 1 - phi * phi * (1 - variance)
         total = max(1 - a * a * (1 - variance), 1e-12)
         rows.append((a * shared, total))

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import sys
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
@@ -56,7 +57,7 @@ class Layout(NamedTuple):
         """The ids of series as an array for each of `ids`."""
         if len(self.ids) == 1:
             return [keys]
-        return [np.fromiter((key[j] for key in keys), object) for j in range(len(self.ids))]
+        return list(np.fromiter(chain.from_iterable(keys), object).reshape(-1, len(self.ids)).T)
 
     def numeric_ids(self, keys: Any) -> list[bool]:
         parts = self.key_columns(keys[:1])

@@ -121,8 +121,9 @@ class Simulated(NamedTuple):
             sums.sort()
             knots[row], nonnegative[row] = sums[:, ranks], sums[:, 0].min() >= 0
             whole[row] = (knots[row] == knots[row].round()).all()
-        # A sum of one step needs no simulation.
-        if (alone := windows.add(np.ones((count, steps))) == 1).any():
+        # The quantiles add up if there is one step, or one of which the data say nothing.
+        alone = (windows.add(np.ones((count, steps))) == 1) | np.isnan(knots[..., -1])
+        if alone.any():
             bare = windows._replace(known=np.zeros_like(windows.known))
             for level, p in enumerate(_LEVELS.tolist()):
                 knots[alone, level] = bare.total(source.quantile(p))[alone]

@@ -8,14 +8,13 @@ import numpy as np
 
 from lagwise._batch.batch import Batch
 from lagwise._batch.traits import least
-from lagwise._evaluate.baselines import step_sizes
 from lagwise._models.moved import Move
 from lagwise._panel.aggregation import typical
 from lagwise._panel.reconciliation import reconcile
-from lagwise._types import Bools, Floats
+from lagwise._types import Bools, Floats, Ints
 
 #: A series' usual change is taken from so many last rows.
-_RECENT = 120
+_RECENT = 60
 #: A series without a forecast takes up what its aggregates leave: it has this much more weight.
 _UNKNOWN = 100.0
 
@@ -41,8 +40,7 @@ def coherent(sums: Any, data: Batch, means: Floats, ended: Bools, floored: bool 
     known, nonnegative = np.isfinite(means.sum(axis=1)), np.full(data.size, bool(floored))
     before, weights = np.where(known[:, None], means, 0), np.zeros(data.size)
     if len(used):
-        recent = data.take(used, np.maximum(data.lengths[used] - _RECENT, 0))
-        weights[used] = np.nan_to_num(step_sizes(recent))
+        weights[used] = _usual_changes(data, used)
         if floored is None:
             nonnegative[used] = ~(least(data._replace(offsets=data.offsets[[*used, -1]])) < 0)
     nonnegative[:count] &= sums @ (~nonnegative[count:] & (data.lengths[count:] > 0)) == 0
@@ -58,3 +56,14 @@ def coherent(sums: Any, data: Batch, means: Floats, ended: Bools, floored: bool 
     gone = np.append(sums @ ~ended[count:] == 0, ended[count:])
     move.factor[gone], move.shift[gone], move.means[~known] = 0, 0, np.nan
     return move
+
+
+def _usual_changes(data: Batch, series: Ints) -> Floats:
+    """The mean absolute change of each series' recent values; 0 if there is none."""
+    firsts, stops = data.offsets[series], data.offsets[series + 1]
+    window = np.maximum(stops[:, None] + np.arange(-_RECENT - 1, 0), firsts[:, None])
+    changes = np.abs(np.diff(data.values[window]))
+    gaps = np.isnan(changes)
+    changes[gaps] = 0
+    counts = np.minimum(stops - firsts - 1, _RECENT) - np.count_nonzero(gaps, axis=1)
+    return changes.sum(axis=1) / np.maximum(counts, 1)  # type: ignore[no-any-return]

@@ -74,7 +74,8 @@ class Hierarchy(NamedTuple):
 def count_aggregates(panel: Panel) -> int:
     if panel.layout.hierarchy is None:
         return 0
-    return int(np.any([pd.isna(x) for x in panel.layout.key_columns(panel.keys)], axis=0).sum())
+    several = len(panel.layout.ids) > 1
+    return sum(None in key if several else key is None for key in panel.keys)
 
 
 def with_aggregates(bottom: Panel) -> Panel:

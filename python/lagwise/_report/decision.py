@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from lagwise._report.pages import Chart, Figure, Section, Table, cells, time_cel
 #: A component is named among the reasons if it moves some step by this share of the forecast.
 _NOTABLE = 0.005
 _MOST_REASONS = 3
+_DRAWABLE = re.compile("[ -~\xa1-\u017f“”]{1,60}")
 _SEASONS = {"hourly": DAY / 24, "daily": DAY, "weekly": 7 * DAY, "yearly": 365.25 * DAY}
 
 
@@ -71,7 +73,7 @@ def the_total(forecast: lw.Forecast[Any]) -> tuple[list[str], list[Figure]]:
     level, running = min(forecast.levels, default=80), forecast.cumulative()
     sums = np.column_stack([running.point, *running.interval(level)])
     (point, lower, upper), (average,) = cells(sums[-1]), cells([sums[-1, 0] / steps])
-    each = f", or {average} a step" * (steps > 1)
+    each = f", or {average} per {forecast._sample.calendar.step}" * (steps > 1)
     answer = [f"The total for {span} is forecast at {point}{each}."]
     answer.append(f"With {level:g}% probability it lies between {lower} and {upper}.")
     figures = [(f"Total for {span}", point, f"{level:g}% range: {lower} to {upper}")]
@@ -97,13 +99,15 @@ def the_reasons(forecast: lw.Forecast[Any]) -> tuple[str, Section]:
     course = f"stays at {first}" if first == last else f"goes from {first} to {last}"
     reach = table.drop(columns=BASELINE).abs().max().sort_values(ascending=False)
     notable = reach[reach > _NOTABLE * np.abs(np.asarray(forecast.point)).mean()][:_MOST_REASONS]
-    moves = [f"{names[name]} {_effect(table[name])}" for name in notable.index]
+    moves = [f"{names[name]} {_effect(table[name], reach.max())}" for name in notable.index]
     finding = f"The underlying level {course}"
     finding += f"; {'; '.join(moves)}." if moves else ", and nothing else moves the forecast much."
     rows = pd.DataFrame({"Component": [x[:1].upper() + x[1:] for x in names.values()]})
     for heading, column in {"Sum": table.sum(), "Least": table.min(), "Most": table.max()}.items():
         rows[heading] = column.to_numpy()
-    parts = {names[name]: column.to_numpy() for name, column in table.items()}
+    # The plots' font has few scripts, so a name in another gives way to its row in the table.
+    titles = [x if _DRAWABLE.fullmatch(x) else f"row {i}" for i, x in enumerate(names.values(), 1)]
+    parts = dict(zip(titles, table.to_numpy().T, strict=True))
     chart = Chart.of("The forecast's components", lambda: draw_components(forecast.index, parts))
     note = "They add up to the median of each step, and show association, not cause."
     return finding, Section(finding, [chart], [Table.of(rows)], [note])
@@ -142,8 +146,8 @@ def _in_words(name: Any, observed: Observed) -> str:
     return f"the season of {period:g} steps"
 
 
-def _effect(part: Any) -> str:
-    most, least = cells([max(part.max(), 0), max(-part.min(), 0)])
-    ways = [f"adds up to {most}"] * bool(part.max() > 0)
-    ways += [f"takes off up to {least}"] * bool(part.min() < 0)
+def _effect(part: Any, largest: float) -> str:
+    most, least, *_ = cells([max(part.max(), 0), max(-part.min(), 0), largest, largest, largest])
+    ways = [f"adds at most {most}"] * bool(part.max() > 0)
+    ways += [f"takes off at most {least}"] * bool(part.min() < 0)
     return " and ".join(ways)

@@ -38,7 +38,9 @@ def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future:
     scope = f"the {len(largest):,} largest" if len(largest) < len(sizes) else "all"
     wins = int((facts["error"] < facts["baseline"]).sum())
     look = f"{len(doubts):,} of them need{'s' * (len(doubts) == 1)} a look"
-    look += f", above all {doubts.index[0]}." if len(doubts) else "."
+    look += (
+        f"{', above all' if len(doubts) > 1 else ':'} {doubts.index[0]}." if len(doubts) else "."
+    )
     sections = {
         "Series that need a look": _doubts_section(doubts, failed),
         "Every series": _series_section(dataset, facts, period),
@@ -100,7 +102,7 @@ def _doubts(row: Any) -> Iterator[tuple[float, str]]:
         actual, point = cells([row.actual, row.point])
         yield abs(row.score) / _SURPRISE, f"Its last value is {actual}, where {point} was expected."
     # A small count can double by chance, so the change must also exceed the forecast's range.
-    if row.before > 0 and abs(row.ahead - row.before) > row.high - row.low:
+    if row.before > 0 and abs(row.ahead - row.before) > (row.high - row.low) / 2:
         ratio = max(row.ahead / row.before, row.before / max(row.ahead, 0.1 * row.before))
         if ratio >= _CHANGE:
             yield ratio / _CHANGE, f"Its forecast is {change(row.ahead, row.before)} {row.when}."
@@ -133,9 +135,9 @@ def _series_section(dataset: Dataset, facts: Any, period: Any) -> Section:
     table = {
         "Series": facts.index.map(str),
         "Total": facts["total"],
+        "Change": (facts["ahead"] / facts["before"].where(facts["before"] > 0) - 1).map(_percent),
         "Low": facts["low"],
         "High": facts["high"],
-        "Change": (facts["ahead"] / facts["before"].where(facts["before"] > 0) - 1).map(_percent),
         "Error": (facts["error"] / facts["baseline"].where(facts["baseline"] > 0) - 1).map(
             _percent
         ),
