@@ -136,8 +136,8 @@ def doubt_deviance(batch: Batch, lasting: Tensor) -> Tensor:
 def copula_error(model: Combiner, batch: Batch, prediction: Prediction) -> Tensor:
     """The squared error with which the normal score of each step predicts that of each other.
 
-    The normal scores of steps i < j have the correlation aᵢ aⱼ (i / j)ᵇ exp(-c (j - i)). A likelihood
-    would mistake intervals that are too wide for a high correlation.
+    The normal scores of steps i < j have the correlation aᵢ aⱼ (i / j)ᵇ exp(-c (j - i)).
+    A likelihood would mistake intervals that are too wide for a high correlation.
     """
     quantiles, actual, steps = prediction.quantiles, batch["actual"], batch["steps"]
     known = ~actual.isnan() & (actual > batch["floor"] + 1e-4)
