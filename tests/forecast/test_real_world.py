@@ -183,3 +183,14 @@ def test_five_minute_data_have_a_week():
     signal = load(2016 * 3 + 1600, 288)[1300:]
     y = dated(signal[:-288] + 2 * noise(len(signal) - 288), "5min")
     assert lw.metrics.rmse(signal[-288:], lw.forecast(y, 288)) < 3
+
+
+def test_a_regressor_that_moved_only_at_two_odd_moments_is_not_extrapolated():
+    errors = []
+    for seed in range(8):
+        y = 100 + 3 * noise(140, seed)
+        y[[40, 41, 92]] += [14, 16, 15]
+        rate = np.cumsum(np.isin(np.arange(140), [40, 92]) * 0.1 + (np.arange(140) >= 104) * 0.1)
+        forecast = lw.forecast(y[:104], 36, period=1, exog=rate[:104], future_exog=rate[104:])
+        errors.append(np.abs(forecast.point - 100).max())
+    assert max(errors) < 10

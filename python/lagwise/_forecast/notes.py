@@ -14,6 +14,7 @@ from lagwise._input.observed import Observed
 from lagwise._types import Ints
 
 _MOST_LISTED = 12
+_LONG = 2400
 
 
 def notes_on(sample: Observed, series: LocalSeries, told: Explanation) -> Iterator[str]:
@@ -38,7 +39,9 @@ def notes_on(sample: Observed, series: LocalSeries, told: Explanation) -> Iterat
             f"The series ends far from its course, from {first} on. That may be an outlier or a "
             "new level, and the intervals allow for both."
         )
-    if (old := int(series.rows([told.first])[0])) and not np.isnan(values[:old]).all():
+    old = int(series.rows([told.first])[0])
+    # The first rows of a short series go unused only if they are missing, or are events.
+    if len(values) > _LONG and not np.isnan(values[:old]).all():
         yield f"The models leave out the first {old:,} rows, as too old to matter."
     if patterns := list(dict.fromkeys(told.patterns)):
         more = f", and {len(patterns) - _MOST_LISTED} more" * (len(patterns) > _MOST_LISTED)

@@ -15,7 +15,7 @@ struct DailyDeviations {
 
   // Perhaps negative, or beyond the last unit.
   Position unit_of(Day day) const {
-    return (day - first + (span << 20)) / span - (Position{1} << 20);
+    return (day < first ? day - first - span + 1 : day - first) / span;
   }
 
   Day span, first;

@@ -43,7 +43,7 @@ inline Day easter(int year) {
   const int sunday = (32 + (2 * (century % 4)) + (2 * (within / 4)) - moon - (within % 4)) % 7;
   const int late = (golden + (11 * moon) + (22 * sunday)) / 451;
   const chrono::sys_days earliest = chrono::year(year) / chrono::March / 22;
-  return earliest.time_since_epoch().count() + moon + sunday - (7 * late);
+  return earliest.time_since_epoch().count() + moon + sunday - (Day{7} * late);
 }
 
 }  // namespace lagwise::forecast

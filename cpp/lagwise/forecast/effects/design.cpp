@@ -125,7 +125,7 @@ void Design::add_curve(size_t source, const Values* x, std::initializer_list<dou
                        double threshold) {
   columns_.push_back({source, x, threshold});
   Values sample;
-  for (Position t = 0; t < known_; t += (known_ / 400) | 1) sample.push_back((*x)[t]);
+  for (Position t = 0; t < known_; t += odd(known_ / 400)) sample.push_back((*x)[t]);
   std::ranges::sort(sample);
   for (const double share : knots) {
     // A bend needs enough values beyond it.
@@ -139,6 +139,7 @@ void Design::add_regressor(Table<const double> regressors, size_t j) {
   Standardised regressor(regressors, j, known_);
   if (!regressor.varies) return;
   const Values* x = keep(std::move(regressor.x));
+  const size_t first = columns_.size();
   const auto day = static_cast<double>(lanes_.count);
   if (regressor.flag) {
     columns_.push_back({j, x, kPlain});
@@ -153,11 +154,12 @@ void Design::add_regressor(Table<const double> regressors, size_t j) {
   if (lanes_.season > 3 && lanes_.season <= 7)
     columns_.push_back({j, x, kVariant, lanes_.season * lanes_.count});
   for (const Values* cycle : cycles_) columns_.push_back({j, x, kVariant, 0, 0, 0, cycle});
+  for (Column& column : std::span(columns_).subspan(first)) column.measured = !regressor.flag;
 }
 
 void Design::add_days_of_month(const Drivers& drivers, Input residuals) {
   Values sizes;
-  for (Position t = 0; t < known_; t += (known_ / 300) | 1) {
+  for (Position t = 0; t < known_; t += odd(known_ / 300)) {
     if (!std::isnan(residuals[t])) sizes.push_back(std::abs(residuals[t]));
   }
   if (sizes.size() < 10) return;
@@ -165,7 +167,7 @@ void Design::add_days_of_month(const Drivers& drivers, Input residuals) {
   // A quick score test on clipped residuals spares the regression nearly all of these columns.
   std::array<double, MonthPattern::kCount> products{}, squares{};
   double variance = 0, count = 0;
-  const Position stride = lanes_.count > 1 ? (lanes_.count / 4) | 1 : 1;
+  const Position stride = lanes_.count > 1 ? odd(lanes_.count / 4) : 1;
   for_month_patterns(drivers, known_, stride, [&](Position t, size_t pattern, double value) {
     if (std::isnan(residuals[t])) return;
     const double residual = std::clamp(residuals[t], -limit, limit);

@@ -29,7 +29,9 @@ struct Column {
   double knot = 0, hinge = 0;
   // Repeating factors, which let the effect differ by weekday.
   const std::vector<double>* cycle = nullptr;
-  std::string name{};
+  std::string name{};  // NOLINT(readability-redundant-member-init): so that it may be left out
+  // Whether it comes from a regressor that is more than a flag.
+  bool measured = false;
 };
 
 // Data within the day are regressed as a daily series for each time of day: a lane. Others have

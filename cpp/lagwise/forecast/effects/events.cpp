@@ -204,7 +204,8 @@ class Search {
       if (own.evidence < kNeighbourPenalty + (offset == 0 ? 0 : 2)) {
         own = estimate(units, common.towards_quietest);
         const double trust = own.precision * between / (1 + (own.precision * between));
-        if (mean == 0 || (own.size = std::lerp(mean, own.size, trust)) == 0) continue;
+        own.size = std::lerp(mean, own.size, trust);
+        if (mean == 0 || own.size == 0) continue;
         own.spread = std::sqrt((between * (1 - trust)) + (1 / common.precision));
       }
       accept(rule, own, own.evidence > 0, true);

@@ -25,6 +25,8 @@ constexpr double kIndependentLanes = 2.5;
 // towards the common ones as if by so many days.
 constexpr Position kParts = 24;
 constexpr double kPriorDays = 12;
+// The score statistic that a regressor needs, unless it is a flag or explains this share alone.
+constexpr double kBroad = 7, kPlainToSee = 0.75;
 // A row's weight halves at this age in its lane.
 constexpr double kHalfLife = 300;
 
@@ -69,6 +71,7 @@ struct Problem {
   std::vector<Position> sampled() const {
     const Position count = std::min(lanes.count, kSampledLanes);
     std::vector<Position> chosen;
+    chosen.reserve(count);
     for (Position i = 0; i < count; ++i) chosen.push_back(i * lanes.count / count);
     return chosen;
   }
@@ -98,13 +101,25 @@ struct Candidates {
   std::vector<Values> x;
 };
 
+// Whether a column's fit to the residuals rests on more than a few rows: White's score test, which
+// unequal variances do not mislead.
+bool broadly_supported(const Values& x, const Values& residuals) {
+  double score = 0, variance = 0;
+  for (size_t i = 0; i < x.size(); ++i) {
+    score += x[i] * residuals[i];
+    variance += std::pow(x[i] * residuals[i], 2);
+  }
+  return score * score > variance * std::min(kBroad, static_cast<double>(x.size()) / 10);
+}
+
 // Forward selection by a pivoted Cholesky factorisation.
 Selection select(const Problem& problem, const Candidates& from) {
   const auto& [candidates, x] = from;
   const std::vector<Position> lanes = problem.sampled();
   const Values weights = problem.weights(lanes), y = problem.response(lanes, weights);
   const size_t count = candidates.size();
-  std::vector<Values> factor;
+  std::vector<Values> factor, basis;
+  Values residuals = y;
   Values products(count), squares(count), full(count);
   for (size_t j = 0; j < count; ++j) {
     products[j] = dot(x[j], y);
@@ -130,6 +145,8 @@ Selection select(const Problem& problem, const Candidates& from) {
       const double evidence =
           -found.independent * (freedom - 2) * std::log(std::max(1 - (gain / left), 1e-12));
       if (evidence - candidates[j].threshold <= margin) continue;
+      const bool entering = candidates[j].measured && !doubts.contains(candidates[j].source);
+      if (entering && gain < kPlainToSee * left && !broadly_supported(x[j], residuals)) continue;
       margin = evidence - candidates[j].threshold;
       best = j;
     }
@@ -149,11 +166,18 @@ Selection select(const Problem& problem, const Candidates& from) {
       products[j] -= row[j] * projection;
       squares[j] -= row[j] * row[j];
     }
+    Values direction = x[best];
+    for (size_t k = 0; k < basis.size(); ++k) {
+      for (size_t i = 0; i < y.size(); ++i) direction[i] -= factor[k][best] * basis[k][i];
+    }
+    for (size_t i = 0; i < y.size(); ++i) residuals[i] -= projection * (direction[i] /= pivot);
+    basis.push_back(std::move(direction));
     factor.push_back(std::move(row));
     left -= projection * projection;
     freedom -= 1;
     found.columns.push_back(column);
   }
+  if (left < 1e-12 * total) std::ranges::fill(found.ridges, 0);  // an exact fit leaves no doubt
   found.variance = std::max(left, 1e-24 * rows) / (dot(weights, weights) + 1e-300);
   return found;
 }
