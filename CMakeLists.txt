@@ -59,13 +59,12 @@ if(NOT MSVC)
   file(GLOB filters cpp/lagwise/arima/*.simd.cpp)
   set_source_files_properties(${filters} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # GCC 12 sees overlapping memory wherever a literal is put before a std::string.
-  file(GLOB_RECURSE named cpp/lagwise/forecast/effects/*.cpp)
-  set_source_files_properties(${named} PROPERTIES COMPILE_OPTIONS -Wno-restrict)
-endif()
 pybind11_add_module(_core ${sources})
 target_link_libraries(_core PRIVATE settings)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees an impossible copy wherever a literal is put before a std::string.
+  target_compile_options(_core PRIVATE -Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
+endif()
 if(LAGWISE_SHARE_HEADERS)
   # Most of a binding's compile time goes to pybind11, so the bindings are compiled as two files.
   # The forecaster's stand apart because they use its namespace.

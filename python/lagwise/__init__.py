@@ -65,7 +65,7 @@ if TYPE_CHECKING:
     from lagwise._read.series import read_panel as read_panel
     from lagwise._report.report import report as report
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _SUBMODULES = ("datasets", "metrics", "panel", "plot")
 _NAMES = {

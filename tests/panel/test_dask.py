@@ -141,4 +141,4 @@ def test_the_executor_finishes_when_a_worker_is_stopped(client):
     restart.join()
     assert victim not in client.nthreads()
     check(remote.to_frame(), lw.panel.forecast(DATA, 3).to_frame())
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
