@@ -63,7 +63,8 @@ pybind11_add_module(_core ${sources})
 target_link_libraries(_core PRIVATE settings)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees an impossible copy wherever a literal is put before a std::string.
-  target_compile_options(_core PRIVATE -Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)
+  target_compile_options(_core PRIVATE -Wno-restrict -Wno-array-bounds -Wno-stringop-overflow
+                                       -Wno-stringop-overread)
 endif()
 if(LAGWISE_SHARE_HEADERS)
   # Most of a binding's compile time goes to pybind11, so the bindings are compiled as two files.
