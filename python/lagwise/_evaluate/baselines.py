@@ -14,7 +14,8 @@ def baselines(train: Batch, seasons: Ints, steps: int) -> dict[str, Floats]:
     first, last = (train.observed_from_end(back)[:, None] for back in (train.seen, 1))
     naive = train.values[starts + last].repeat(steps, axis=1)
     slope = (naive - train.values[starts + first]) / np.maximum(last - first, 1)
-    average = np.add.reduceat(np.nan_to_num(train.values), train.offsets[:-1]) / train.seen
+    shares = np.nan_to_num(train.values) / train.seen.repeat(train.lengths)  # a sum could overflow
+    average = np.add.reduceat(shares, train.offsets[:-1])
     return {
         "naive": naive,
         "seasonal naive": _last_season(train, ahead, last, seasons[:, None], naive),

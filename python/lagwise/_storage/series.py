@@ -76,5 +76,11 @@ def panel_from_json(saved: Any) -> Panel:
     keys, freq = key_array(map(plain, saved["keys"])), saved["freq"]
     layout = Layout(**{name: plain(field) for name, field in saved["layout"].items()})
     require(len(set(keys)) == len(keys) and layout.library in LIBRARIES, "ids or library")
+    ids, levels = layout.ids, layout.hierarchy
+    require(Layout.of(*layout[:3]).id == layout.id, "id columns")
+    require(len(ids) == 1 or all(len(key) == len(ids) for key in keys), "ids")
+    require(len(ids) == 1 or layout.id_type is None or len(layout.id_type) == len(ids), "id types")
+    require(levels is None or all(set(level) <= set(ids) for level in levels), "hierarchy")
+    require(levels is None or isinstance(levels, tuple), "hierarchy")
     freq = freq and Frequency(**freq | {"grid": Grid(**freq["grid"])})
     return Panel(observed_from_json(saved["sample"], len(keys)), keys, layout, freq)
