@@ -26,6 +26,8 @@ CALENDARS = {
     "5 minutes": ("5min", "5T", (288, 2016), 4500, 105_000, 288),
     "10 seconds": ("10s", "10S", (360, 8640), 4000, 60_000, 360),
 }
+#: Chronos takes many seconds on fine calendars, so it is timed on these histories only.
+PRETRAINED = {("Months", 72), ("Days", 3650), ("Hours", 17_520)}
 CHRONOS = {"Chronos-Bolt-small": "amazon/chronos-bolt-small", "Chronos-2": "amazon/chronos-2"}
 
 
@@ -72,6 +74,7 @@ def one_series():
             pretrained = [
                 chronos(model, [y.to_numpy()] * count, steps)
                 for model, count in zip(CHRONOS, (8, 2), strict=True)
+                if (name, n) in PRETRAINED
             ]
             errors = [
                 lw.metrics.mae(actual, np.asarray(t.answer)) for t in mine + peer + pretrained
@@ -80,7 +83,7 @@ def one_series():
                 [
                     f"{name}, {n:,} + {steps}",
                     *(f"{a}, {b}" for a, b in (mine, peer)),
-                    *map(str, pretrained),
+                    *(map(str, pretrained) if pretrained else ["", ""]),
                     f"{min(b.seconds / a.seconds for a, b in zip(mine, peer, strict=True)):.1f}",
                     f"{max(errors[:2]) / min(errors[2:]):.2f}",
                 ]
