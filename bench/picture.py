@@ -52,7 +52,7 @@ if __name__ == "__main__":
     figure, axes = plt.subplots(1, 2, figsize=(9, 2.6), layout="constrained")
     panels = {
         "Quantile loss on 39 tasks, over Chronos-2's": (losses(), "%.2f"),
-        "Milliseconds for two years of hours, one core": (milliseconds(), "%.0f"),
+        "Milliseconds, two years of hours": (milliseconds(), "%.0f"),
     }
     for ax, (title, (values, style)) in zip(axes, panels.items(), strict=True):
         print(title, values)
