@@ -132,7 +132,7 @@ def _off_grid(line: Timeline, grid: Grid, moves: Ints) -> Iterator[tuple[int, st
 
 def _contradictions(line: Timeline, grid: Grid, moves: Ints, freq: str) -> Iterator[Reason]:
     for i, time, _ in _off_grid(line, grid, moves):
-        remedy = 'mend that row, or change or drop freq=... ("W", "M", "Q" and "Y" take any day)'
+        remedy = "mend that row, or change freq=..., or drop it if the times are uneven"
         yield i, f'has a row at {time}, which contradicts freq="{freq}": {remedy}'
 
 
