@@ -122,7 +122,7 @@ def coverage():
     for name, process in processes.items():
         series = np.array([process.simulate(112, seed=seed) for seed in range(4000)])
         order = len(process.ar), process.d, len(process.ma)
-        seasonal, cells = (0, process.D, len(process.seasonal_ma), process.period), []
+        seasonal, cells, searched = (0, process.D, len(process.seasonal_ma), process.period), [], []
         for n in lengths:
             models, actual = lw.panel.fit(series[:, :n], order, seasonal), series[:, n : n + 12]
             bounds = [
@@ -130,8 +130,14 @@ def coverage():
             ]
             shares = [100 * np.mean((lower < actual) & (actual < upper)) for lower, upper in bounds]
             cells.append("{:.1f} ({:.1f})".format(*shares))
-        rows.append([name, *cells])
-    print_table("Coverage", ["True order (target 93 to 97)", *(f"n = {n}" for n in lengths)], rows)
+            chosen = lw.panel.auto_arima(series[:1000, :n], period=process.period).forecast(12)
+            lower, upper = chosen.interval(95)
+            searched.append(
+                f"{100 * np.mean((lower < actual[:1000]) & (actual[:1000] < upper)):.1f}"
+            )
+        rows.append([name, *cells, *searched])
+    header = [f"{kind}, n = {n}" for kind in ("True order", "`auto_arima`") for n in lengths]
+    print_table("Coverage (targets 93 to 97, and at least 90)", ["Process", *header], rows)
 
 
 def main():

@@ -9,6 +9,7 @@ import numpy as np
 from lagwise._arima.fits import Fits
 from lagwise._arima.fitted import ArimaModels
 from lagwise._arima.fixed import Fixed
+from lagwise._arima.misfit import Misfit
 from lagwise._arima.model import Model
 from lagwise._arima.selection import Search
 from lagwise._arima.specification import Specification
@@ -59,7 +60,8 @@ def _model(saved: Any) -> Model:
         errors.check_shapes(equation.size + fit.beta.shape[1], equation.count_sources(fit))
         require(order.lost < sample.length, "length")
     tried = None if saved["candidates"] is None else Fits.from_json(saved["candidates"], 1, None)
-    return Model(specification, fit, sample, tuple(map(str, saved["notes"])), errors, tried)
+    notes, misfit = tuple(map(str, saved["notes"])), Misfit.from_json(saved.get("misfit"), 1)
+    return Model(specification, fit, sample, notes, misfit, errors, tried)
 
 
 def _ensemble(saved: Any) -> Any:

@@ -62,7 +62,7 @@ def test_the_interval_follows_its_formula(isa, d):
     _, log_f, centre, log_v = parts(at)
     V = np.linalg.inv(dv / np.exp(log_f) @ dv.T + df @ df.T / 2 + np.diag([1, 1, 0, 0, 0, 0]))
     b, left = np.diag(s.T @ V @ s) - 2 / (n - d), n - d - 5
-    scale = np.sqrt((np.exp(log_v) + np.diag(g.T @ V @ g)) * (n - d) / left * np.exp(b))
+    scale = np.sqrt((np.exp(log_v) + np.diag(g.T @ V @ g)) * (n - d) / left * np.exp(3 * b))
     forecast = model.forecast(steps)
     assert forecast.point == approx(centre)
     assert forecast.quantile(0.975) - centre == approx(
@@ -75,6 +75,7 @@ def test_the_interval_follows_its_formula(isa, d):
     "process",
     [
         lw.Process([0.7], mean=5),
+        lw.Process([0.9]),
         lw.Process([1.2, -0.5]),
         lw.Process([0.6], [0.3]),
         lw.Process(ma=[-0.5], d=1),
@@ -94,6 +95,49 @@ def test_intervals_of_the_true_order_hold_in_short_series(process, n):
     )
     assert 0.93 <= estimated <= 0.97
     assert known < estimated
+
+
+@pytest.mark.parametrize(
+    "process", [lw.Process(d=1), lw.Process(ma=[-0.5], d=1), lw.Process([0.6], [0.3], d=1)]
+)
+def test_intervals_of_a_chosen_order_hold_in_short_series(process):
+    series = np.array([process.simulate(42, seed=seed) for seed in range(600)])
+    lower, upper = lw.panel.auto_arima(series[:, :30], period=1).forecast(12).interval(95)
+    assert 0.92 <= np.mean((lower < series[:, 30:]) & (series[:, 30:] < upper)) <= 0.97
+
+
+def test_a_chosen_model_allows_for_its_last_errors_by_the_formula():
+    y = np.cumsum(np.random.default_rng(1).normal(size=41) * np.linspace(1, 3, 41))
+    options = {"period": 1, "d": 1, "max_order": 0, "constant": False}
+    chosen, e, h = lw.auto_arima(y, **options), np.diff(y), np.arange(1, 7)
+    w = np.exp(np.arange(40) / 10)
+    w /= w.sum()
+    variance, bias = w @ e**2, (w @ e) ** 2 / np.mean(e**2) + w @ w
+    assert variance > 1.2 * chosen.sigma2
+    t, forecast = stats.t.ppf(0.9, 40), chosen.forecast(6)
+    assert forecast.quantile(0.9) - y[-1] == approx(t * np.sqrt(variance * (h + bias * h**2)), 1e-5)
+    total = t * np.sqrt(variance * (h @ h + bias * h.sum() ** 2))
+    assert forecast.total().quantile(0.9) - 6 * y[-1] == approx(total, 1e-5)
+    below = chosen.simulate(6, paths=40_000, seed=0).sum(axis=1) < 6 * y[-1] + total
+    assert below.mean() == approx(0.9, abs=0.006)
+    given = lw.fit(y, (0, 1, 0))
+    known = [model.forecast(6, parameters="known").to_frame() for model in (chosen, given)]
+    assert known[0].equals(known[1])
+
+
+def test_the_allowance_for_a_choice_is_kept(tmp_path):
+    y = AIRLINE.to_numpy()[:60].copy()
+    y[[20, 55]] = np.nan
+    model, panel = lw.auto_arima(y, period=12), lw.panel.auto_arima([y[:9], y], period=12)
+    for name, each in {"model": model, "panel": panel}.items():
+        each.save(tmp_path / name)
+    same = [model.refit(), model.apply(y), lw.load(tmp_path / "model"), panel[1]]
+    expected = model.forecast(5).quantile(0.9)
+    for each in [*same, pickle.loads(pickle.dumps(model))]:
+        assert each.forecast(5).quantile(0.9) == approx(expected, 1e-5)
+    assert lw.load(tmp_path / "panel").forecast(5).quantile(0.9)[1] == approx(expected, 1e-9)
+    longer = panel.append([[130.0], [200.0]]).forecast(5).quantile(0.9)[1]
+    assert longer == approx(model.append([200]).forecast(5).quantile(0.9), 1e-9)
 
 
 def test_intervals_hold_with_a_transfer_function_and_gaps():

@@ -19,6 +19,10 @@ std::vector<std::int64_t> free_coefficients(const Estimates& estimates,
 // Uncertain coefficients lower the degrees of freedom at most to this. The variance of a logarithm,
 // which they are found from, overstates the tail where it is large.
 constexpr double kFewestFreedom = 4;
+// With an estimated constant the coefficients are biased away from persistence: in an AR(1) by
+// (1 + 3φ) / n. That lowers the log of a forecast's variance by twice that log's own variance. The
+// constant's error is understated with it, and simulation puts the whole at this multiple.
+constexpr double kBias = 3;
 
 // Turns the variances of `ForecastErrors`, which are in `spread` and `freedom`, into a t. It takes
 // the unbiased σ², and 2 / var(log of the variance) degrees of freedom, after Satterthwaite.
@@ -28,9 +32,7 @@ void to_student(double sigma, double nobs, double parameters, bool constant, Out
   const double most = (2 / std::min(left, kFewestFreedom)) - (2 / left);
   for (size_t h = 0; h < spread.size(); ++h) {
     const double log_variance = std::min(freedom[h], most);
-    // An estimated constant takes some persistence out of the coefficients. In an AR(1) that lowers
-    // the log of a forecast's variance by about as much as that log's own variance.
-    factor[h] = std::sqrt(nobs / left * (constant ? std::exp(log_variance) : 1.0));
+    factor[h] = std::sqrt(nobs / left * (constant ? std::exp(kBias * log_variance) : 1.0));
     spread[h] = sigma * std::sqrt(spread[h]);
     freedom[h] = 2 / ((2 / left) + log_variance);
   }

@@ -83,5 +83,5 @@ def auto_arima(
     if search.transform != "auto":
         check_domain(observed, powers(search.transform, history.data, np.ones(1, np.int64))[0])
     ((_, winner),), candidates = search.select(history)
-    model = winner.single(sample, observed.notes, search, period)
+    model = winner.as_chosen(history).single(sample, observed.notes, search, period)
     return replace(model, _candidates=candidates) if len(candidates.series) else model

@@ -12,6 +12,7 @@ import numpy as np
 from lagwise._arima.checks import outside_domain
 from lagwise._arima.equation import Equation
 from lagwise._arima.fits import Fits
+from lagwise._arima.misfit import Misfit
 from lagwise._arima.model import Model
 from lagwise._arima.predictive import EstimatedForecast, Parameters
 from lagwise._arima.specification import Specification, Transform, checked_transform
@@ -41,11 +42,19 @@ class ArimaModels:
     notes: tuple[str, ...] = ()
     #: Unless it is plain, all rows have one order.
     structure: Structure = PLAIN
+    #: Of models that a search chose.
+    misfit: Misfit | None = None
     #: How forecasts take the parameters. It belongs to a request, and is not saved.
     parameters: Parameters = "estimated"
 
     def take(self, series: Ints) -> Self:
-        return replace(self, fits=self.fits.of_series(series)[1])
+        misfit = self.misfit and self.misfit.take(series)
+        return replace(self, fits=self.fits.of_series(series)[1], misfit=misfit)
+
+    def as_chosen(self, history: History) -> Self:
+        """With intervals that allow for a search having chosen these models from this history."""
+        errors = self.one_step(history, np.zeros(history.size, np.int64))[1]
+        return replace(self, misfit=Misfit.of(history.data._replace(values=errors)))
 
     def forecast(self, history: History, future: Floats) -> Distribution:
         fits, equation = self.fits, self._equation(history)
@@ -53,8 +62,8 @@ class ArimaModels:
         known = fits.forecast(*equation.with_future(*rows))
         if self.parameters == "known":
             return known
-        errors = partial(_errors, equation, rows)
-        return EstimatedForecast(known, fits.sigma, errors)
+        estimated = EstimatedForecast(known, fits.sigma, partial(_errors, equation, rows))
+        return self.misfit.allowed_for(estimated) if self.misfit else estimated
 
     def one_step(self, history: History, firsts: Ints) -> Floats:
         design = self._equation(history).design(history.data, history.calendars, self.fits)
@@ -92,7 +101,7 @@ class ArimaModels:
     def single(
         self, sample: Observed, notes: tuple[str, ...], method: Method, period: Period
     ) -> Model:
-        return Model(self._specification, self.fits, sample, notes + self.notes)
+        return Model(self._specification, self.fits, sample, notes + self.notes, self.misfit)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -101,6 +110,7 @@ class ArimaModels:
             "terms": terms_to_json(self.terms),
             "transform": self.transform,
             "notes": self.notes,
+            "misfit": self.misfit and self.misfit.to_json(),
             **self.structure.to_json(),
         }
 
@@ -115,7 +125,9 @@ class ArimaModels:
         notes, transform = tuple(map(str, saved["notes"])), checked_transform(saved["transform"])
         if not history.size:
             return cls(fits, terms, transform, notes)
-        models = cls(fits, terms, transform, notes, Structure.from_json(saved, fits.orders.one(0)))
+        structure = Structure.from_json(saved, fits.orders.one(0))
+        misfit = Misfit.from_json(saved.get("misfit"), history.size)
+        models = cls(fits, terms, transform, notes, structure, misfit)
         models._equation(history).check_saved(fits)
         return models
 

@@ -88,6 +88,12 @@ class ArimaForecast(NamedTuple):
     def effects(self, row: int) -> Iterator[Floats]:
         return innovation_effects(self.filtered(row), self.future[self.series[row]])
 
+    def bias_effect(self, row: int) -> Floats:
+        """What one standard deviation in every innovation does to each step."""
+        future = self.future[self.series[row]]
+        plain, biased = self.filtered(row).simulate(np.outer([0, 1], np.ones(len(future))), future)
+        return np.where(np.isnan(plain), 0, biased - plain)
+
     def paths(self, row: int, n: int, random: np.random.Generator) -> Floats:
         """n × steps: futures of one row, on its model's scale."""
         future = self.future[self.series[row]]

@@ -92,7 +92,8 @@ class Search:
 
     def fit(self, history: History) -> Fit:
         def winners(usable: History, terms: Terms) -> Fit:
-            return [Group(*pair) for pair in replace(self, terms=terms).select(usable).winners], {}
+            found = replace(self, terms=terms).select(usable).winners
+            return [Group(rows, models.as_chosen(usable.take(rows))) for rows, models in found], {}
 
         return fit_others(
             partial(fit_alike, self.terms, winners),
