@@ -52,13 +52,10 @@ if(LAGWISE_SANITIZE)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/lagwise/*.cpp cpp/bindings/*.cpp)
-file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS cpp/lagwise/*.simd.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cpp/lagwise/*.simd.cpp)
+file(GLOB filters cpp/lagwise/arima/*.simd.cpp)
+list(REMOVE_ITEM kernels ${filters})
 list(FILTER sources EXCLUDE REGEX "\\.simd\\.cpp$")
-if(NOT MSVC)
-  # Double-double arithmetic needs each operation rounded as written.
-  file(GLOB filters cpp/lagwise/arima/*.simd.cpp)
-  set_source_files_properties(${filters} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-endif()
 pybind11_add_module(_core ${sources})
 target_link_libraries(_core PRIVATE settings)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -67,14 +64,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
                                        -Wno-stringop-overread)
 endif()
 if(LAGWISE_SHARE_HEADERS)
-  # Most of a binding's compile time goes to pybind11, so the bindings are compiled as two files.
-  # The forecaster's stand apart because they use its namespace.
+  # Most of a binding's compile time goes to pybind11, so the bindings are compiled as one file.
   file(GLOB bindings cpp/bindings/*.cpp)
-  foreach(binding IN LISTS bindings)
-    file(STRINGS "${binding}" apart REGEX "using namespace forecast")
-    list(LENGTH apart group)
-    set_source_files_properties("${binding}" PROPERTIES UNITY_GROUP "bindings${group}")
-  endforeach()
+  set_source_files_properties(${bindings} PROPERTIES UNITY_GROUP bindings)
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   target_precompile_headers(_core PRIVATE <algorithm> <array> <chrono> <cmath> <complex> <deque>
                             <functional> <memory> <numeric> <optional> <span> <string> <vector>)
@@ -83,11 +75,23 @@ endif()
 # Every *.simd.cpp is compiled once per instruction set. They are linked last and narrowest first,
 # so that of several copies of one inline function the linker keeps the one that runs everywhere.
 function(add_instruction_set name)
-  add_library(${name} OBJECT ${simd_sources})
-  target_link_libraries(${name} PRIVATE settings)
-  target_compile_definitions(${name} PRIVATE LAGWISE_TARGET=${name})
-  target_compile_options(${name} PRIVATE ${ARGN})
-  target_link_libraries(_core PRIVATE $<TARGET_OBJECTS:${name}>)
+  foreach(part kernels filters)
+    set(library ${name}_${part})
+    add_library(${library} OBJECT ${${part}})
+    target_link_libraries(${library} PRIVATE settings)
+    target_compile_definitions(${library} PRIVATE LAGWISE_TARGET=${name})
+    target_compile_options(${library} PRIVATE ${ARGN})
+    if(LAGWISE_SHARE_HEADERS)
+      # As one file, so that xsimd is parsed once. GCC then takes the sources for headers.
+      set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+      target_compile_options(${library} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    endif()
+    target_link_libraries(_core PRIVATE $<TARGET_OBJECTS:${library}>)
+  endforeach()
+  if(NOT MSVC)
+    # Double-double arithmetic needs each operation rounded as written.
+    target_compile_options(${name}_filters PRIVATE -ffp-contract=off)
+  endif()
 endfunction()
 
 add_instruction_set(baseline)
@@ -98,10 +102,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES
     add_instruction_set(avx512 /arch:AVX512)
   else()
     add_instruction_set(avx2 -mavx2 -mfma)
-    add_instruction_set(avx512 -mavx512f -mavx512cd -mavx512dq -mfma)
     # GCC 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
-    target_compile_options(avx512 PRIVATE
-                           $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
+    add_instruction_set(avx512 -mavx512f -mavx512cd -mavx512dq -mfma
+                        $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>
+                        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   endif()
 endif()
 

@@ -20,7 +20,7 @@ py::tuple forecast_all(const Floats& values, const Integers& offsets, const Floa
   const auto means = writable_table(mean), spreads = writable_table(spread);
   {
     const py::gil_scoped_release release;
-    forecast(problems, estimates, ahead, means, spreads, logliks);
+    forecast_problems(problems, estimates, ahead, means, spreads, logliks);
   }
   return py::make_tuple(mean, spread, loglik);
 }

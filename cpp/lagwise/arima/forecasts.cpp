@@ -45,8 +45,9 @@ Parameters Estimates::of(const Problems& problems, size_t i) const {
   return {Order::from(problems.orders[i]), problems.lambdas[i], coefficients[i], beta[i], sigma[i]};
 }
 
-void forecast(const Problems& problems, const Estimates& estimates, Table<const double> future,
-              Table<double> mean, Table<double> spread, Output loglik) {
+void forecast_problems(const Problems& problems, const Estimates& estimates,
+                       Table<const double> future, Table<double> mean, Table<double> spread,
+                       Output loglik) {
   const size_t steps = mean.columns, m = problems.size();
   require(estimates.sigma.size() == m && future.rows == problems.data.size() * steps,
           "one estimate per problem, and one future row per series and step");

@@ -15,8 +15,9 @@ struct Estimates {
 
 // `future` has the regressors of each series in turn, one row a step. `loglik` gets that of the
 // data at the given parameters.
-void forecast(const Problems& problems, const Estimates& estimates, Table<const double> future,
-              Table<double> mean, Table<double> spread, Output loglik);
+void forecast_problems(const Problems& problems, const Estimates& estimates,
+                       Table<const double> future, Table<double> mean, Table<double> spread,
+                       Output loglik);
 
 // One source of error for each coefficient that may be free, and each element of β.
 size_t count_sources(const Estimates& estimates, const Parametrisation& parametrisation);
