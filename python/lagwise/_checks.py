@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +20,13 @@ def shown(value: Any) -> str:
     """A value for a message: its `repr`, with 1 for ``np.int64(1)``."""
     with np.printoptions(legacy="1.25"):
         return repr(value)
+
+
+def listed(names: Iterable[Any]) -> str:
+    """The first few names, for a message."""
+    names = list(names)
+    more = f" and {len(names) - 12:,} more" if len(names) > 12 else ""
+    return ", ".join(f"{name!r:.80}" for name in names[:12]) + more
 
 
 def plural(count: int, noun: str) -> str:
@@ -63,6 +70,5 @@ def percentage(name: str, value: Any) -> float:
 def choice(name: str, value: T, options: Collection[T]) -> T:
     """Return `value` if it is one of `options`."""
     if not isinstance(value, str | int | None) or value not in options:
-        listed = ", ".join(map(repr, options))
-        raise InputError(f"{name} must be one of {listed}, not {shown(value)}")
+        raise InputError(f"{name} must be one of {listed(options)}, not {shown(value)}")
     return value

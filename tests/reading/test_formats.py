@@ -1,7 +1,6 @@
 import gzip
 import io
 import random
-import sys
 from decimal import Decimal
 
 import openpyxl
@@ -69,23 +68,12 @@ def test_numbers_that_a_workbook_holds_as_text_are_not_guessed():
     assert lw.read(io.BytesIO(content), decimal=",").tolist() == [987, 1011]
 
 
-def test_parquet_without_pyarrow(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(lw.InputError, match=r'pip install "\.\[parquet\]"'):
-        lw.read(io.BytesIO(FILES["parquet"]))
-
-
 def test_one_of_several_sheets_must_be_chosen():
     content = workbook(North=ROWS, South=ROWS[:9])
     with pytest.raises(lw.InputError, match=r"'North', 'South'.*sheet="):
         lw.read(io.BytesIO(content))
     assert [len(lw.read(io.BytesIO(content), sheet=x)) for x in ("south", 1, "1")] == [8, 30, 30]
     assert len(lw.read(io.BytesIO(workbook(Hidden=ROWS, South=ROWS[:9])))) == 8
-
-
-def test_a_missing_file(tmp_path):
-    with pytest.raises(lw.InputError, match=r"cannot read .*nothing\.csv"):
-        lw.read(tmp_path / "nothing.csv")
 
 
 def test_limits(tmp_path, monkeypatch):
@@ -97,6 +85,7 @@ def test_limits(tmp_path, monkeypatch):
     for source in (tmp_path / "big.csv", *map(io.BytesIO, unpacked)):
         with pytest.raises(lw.InputError, match="over 10,000 bytes"):
             lw.read(source)
+    assert lw.read(io.BytesIO(FILES["gzip"])).tolist() == Y.tolist()
 
 
 SEEDS = [

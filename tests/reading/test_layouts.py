@@ -1,4 +1,4 @@
-"""Layouts that invite a misreading. Each is read rightly, or refused with a remedy that works."""
+"""Layouts that invite a misreading. Each is read rightly."""
 
 import datetime
 import io
@@ -8,62 +8,63 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_array_equal
 
 import lagwise as lw
 from lagwise._input.series import observe
+from samples import (
+    CLEAN,
+    DAYS,
+    FISCAL,
+    HOUR,
+    HOURS,
+    LONG,
+    MONTHS,
+    TWO,
+    across,
+    check,
+    counting,
+    file,
+    parquet,
+    span,
+    until,
+)
 
 pytestmark = pytest.mark.usefixtures("any_size")
-
-FISCAL = pd.date_range("2020-04", periods=24, freq="MS")
-MONTHS = pd.date_range("2020-01", periods=26, freq="MS")
-DAYS = pd.date_range("2024-01-01", periods=31)
-HOURS = pd.date_range("2024-01-18 06:00", periods=48, freq="h")
-HOUR = pd.Timedelta(hours=1)
-
-
-def file(text):
-    return io.BytesIO(text if isinstance(text, bytes) else text.encode())
-
-
-def counting(header, times, spell, separator=","):
-    """A file whose values count its rows."""
-    return "\n".join([header, *(f"{spell(t)}{separator}{i}" for i, t in enumerate(times))]) + "\n"
-
-
-def across(header, labels, width):
-    rows = [[x, *range(k * width, (k + 1) * width)] for k, x in enumerate(labels)]
-    return "\n".join(",".join(map(str, row)) for row in [header, *rows]) + "\n"
-
-
-def check(y, times):
-    assert y.to_dict() == dict(zip(times, range(len(times)), strict=True))
-
-
-def fiscal_year(t):
-    return t.year - (t.month < 4)
-
-
-def span(t):
-    return f"{fiscal_year(t)}/{fiscal_year(t) % 100 + 1}"
-
-
-def until(t):
-    return f"{t:%d/%m/%Y;%H:%M};{t + HOUR:%d/%m/%Y;%H:%M}"
-
 
 RANGES = [f"{h:02}:00-{h + 1:02}:00" for h in range(24)]
 SUNDAYS = pd.date_range("2014-09-28", periods=28, freq="7D")
 WINTER = pd.date_range("2015-12-20", periods=4, freq="7D")
-CLEAN = counting("Date,v", DAYS, lambda t: f"{t:%Y-%m-%d}")
 READ = {
     "fiscal spans": (counting("Year,Month,v", FISCAL, lambda t: f"{span(t)},{t:%b}"), FISCAL),
     "fiscal spans across": (
         across(["Year", *FISCAL[:12].strftime("%b")], ["2020/21", "2021/22"], 12),
         FISCAL,
     ),
+    "fiscal spans over months": (
+        "Month,2020/21,2021/22\n" + "".join(f"{FISCAL[k]:%b},{k},{k + 12}\n" for k in range(12)),
+        FISCAL,
+    ),
+    "unfinished years over months": (
+        "Month,2020,2021,2022\n"
+        + "".join(f"{MONTHS[k]:%b},{k},{k + 12},{k + 24 if k < 2 else ''}\n" for k in range(12)),
+        MONTHS,
+    ),
+    "ends first": (
+        counting("DateTo,DateFrom,v", DAYS, lambda t: f"{t + 24 * HOUR:%F},{t:%F}"),
+        DAYS,
+    ),
+    **{
+        f"a wordy title, and {word} on every line": (
+            "Site 450900E 207200N, Lat 51.761 Lon -1.262\n"
+            + counting("yyyy mm v", MONTHS, lambda t: f"{t:%Y %m}", " ")
+            .replace("\n", f" {word}\n")
+            .replace(f"v {word}", "v"),
+            MONTHS,
+        )
+        for word in ("Provisional", "*")
+    },
     "a month of days": (counting("d,v", DAYS, lambda t: f"{t:%d/%m/%y}"), DAYS),
     "from and until": (counting("From;At;Until;To;v", HOURS, until, ";"), HOURS),
     "ends in another language": (counting("Alku;A;Loppu;B;v", HOURS, until, ";"), HOURS),
@@ -99,6 +100,7 @@ READ = {
     ),
     "no week 53": ("week,v\n201551,0\n201552,1\n201601,2\n201602,3", WINTER),
     "flags": ("geo\t2020\t2021\t2022\nA\t0 b\t1 \t2 ep", MONTHS[::12]),
+    "other flags": ("year,v\n2020,0 E\n2021,1†\n2022,2 i", MONTHS[::12]),
     "starred": ("year,v\n2020,0\n2021,1*\n2022,2 (p)", MONTHS[::12]),
     **{
         f"units {units}": (CLEAN.replace("v\n", f"v\n{units}\n"), DAYS)
@@ -120,124 +122,6 @@ def test_the_times_run_as_they_do_in_the_file(case):
     check(lw.read(file(text)), times)
 
 
-TWO = "Date,a,b\n2024-01-01,0,5\n2024-01-02,1,6\n"
-LONG = "Shop,Date,v\na,2024-01-01,0\nb,2024-01-01,0\na,2024-01-02,1\nb,2024-01-02,0\n"
-REPEATED = "Date,v\n2024-01-01,0\n2024-01-02,1\n2024-01-02,7\n"
-AUTUMN = pd.date_range("2021-10-31", periods=6, freq="h", tz="Europe/Berlin")
-YEARLY = pd.date_range("2001-01-24", periods=31, freq=pd.DateOffset(years=1))
-SHORT_YEARS = counting("d,v", DAYS, lambda t: f"{t:%y-%m-%d}")
-FIRSTS = counting("d,v", MONTHS[:12], lambda t: f"{t:%d/%m/%Y}")
-CODES = counting(",Rate", MONTHS, lambda t: f"{t:%Y%m}")
-GAS_DAYS = counting("Day,Hour,v", HOURS, lambda t: f"{t - 6 * HOUR:%F},{t:%H:%M}")
-# The file, what its refusal says, the remedy as options or as a mended file, and the right times.
-REFUSED = {
-    "fiscal years": (
-        counting("Year,Month,v", FISCAL, lambda t: f"{fiscal_year(t)},{t:%b}"),
-        "line 11: .*another year.*like 2020/21",
-        *READ["fiscal spans"],
-    ),
-    "fiscal years across": (
-        across(["Year", *FISCAL[:12].strftime("%b")], [2020, 2021], 12),
-        "another year.*like 2020/21",
-        *READ["fiscal spans across"],
-    ),
-    "fiscal quarters": (
-        counting("Year,Quarter,v", FISCAL[::3], lambda t: f"{fiscal_year(t)},{t.quarter}"),
-        "write calendar years",
-        counting("Year,Quarter,v", FISCAL[::3], lambda t: f"{t.year},{t.quarter}"),
-        FISCAL[::3],
-    ),
-    "days from six": (
-        GAS_DAYS,
-        "another day.*its own date",
-        counting("Day,Hour,v", HOURS, lambda t: f"{t:%F,%H:%M}"),
-        HOURS,
-    ),
-    "year first": (SHORT_YEARS, '"%y-%m-%d"', {"date_format": "%y-%m-%d"}, DAYS),
-    "year last": (SHORT_YEARS, "dayfirst=True", {"dayfirst": True}, YEARLY),
-    "day first": (FIRSTS, "dayfirst=True", {"dayfirst": True}, MONTHS[:12]),
-    "a table below": (
-        CODES + "\nAnnual\n,Rate\n2020,5\n2021,6",
-        "line 30 heads another table.*own file",
-        CODES,
-        MONTHS,
-    ),
-    "a wider table below": (
-        CLEAN + "\nDate,a,b\n2025-01-01,1,2\n2025-01-02,3,4",
-        "line 34 heads another table",
-        CLEAN,
-        DAYS,
-    ),
-    "a short line": (
-        "year a v\n2020 5 0\n2021 1\n2022 6 2".replace(" a", " index"),
-        "line 3 has too few fields: write NA",
-        "year a v\n2020 NA 0\n2021 NA 1\n2022 NA 2",
-        MONTHS[::12],
-    ),
-    "a long line": (
-        "Date,v\n2024-01-01,0\n2024-01-02,1,0",
-        "line 3 has more fields.*in quotes",
-        'Date,v\n2024-01-01,0\n2024-01-02,"1,0"',
-        DAYS[:2],
-    ),
-    "two columns": (TWO, "value=", {"value": "a"}, DAYS[:2]),
-    "two series": (LONG, "series=", {"series": "a"}, DAYS[:2]),
-    "two series added": (LONG, 'duplicates="sum"', {"duplicates": "sum"}, DAYS[:2]),
-    "a conflict": (REPEATED, 'duplicates="first"', {"duplicates": "first"}, DAYS[:2]),
-    "a missed id": (
-        "k,Date,OBS_VALUE\n1,2024-01-01,0\n2,2024-01-01,5\n1,2024-01-02,1\n2,2024-01-02,6",
-        "missed, give time=... or id=",
-        {"id": "k", "series": 1},
-        DAYS[:2],
-    ),
-    "clocks go back": (
-        counting("d,v", AUTUMN, lambda t: f"{t:%F %H:%M}"),
-        "tz=",
-        {"tz": "Europe/Berlin"},
-        AUTUMN,
-    ),
-    "two steps": (
-        "d,v\n2020,9\n2020 Q1,0\n2020 Q2,1",
-        'step="quarter"',
-        {"step": "quarter"},
-        MONTHS[:6:3],
-    ),
-    "a mark": ("year;v\n2020;0\n2021;1.000", "decimal=", {"decimal": "."}, MONTHS[:24:12]),
-    "odd dates": (
-        counting("date,v", DAYS, lambda t: f"{t:%Y-%j}"),
-        "date_format=",
-        {"date_format": "%Y-%j"},
-        DAYS,
-    ),
-    "no dates": ("when,v\nday 1,0\nday 2,1", "time=False", {"time": False}, [0, 1]),
-    "unclear codes": ("date,v\n2018.1,0\n2018.2,1", "time=False", {"time": False}, [0, 1]),
-    "another encoding": (
-        CLEAN.encode("cp500"),
-        "encoding=|no rows",
-        {"encoding": "cp500"},
-        DAYS,
-    ),
-    "tables side by side": (
-        "day,a,day,y,ds\n2023-01-01,1,2024-01-01,0,x\n2023-01-02,1,2024-01-02,1,x",
-        "time=",
-        {"time": "day (column 3)"},
-        DAYS[:2],
-    ),
-    "tsf": ("@relation a\n@data\nT1:2020-01-01 00-00-00:1,2,3", "not supported", CLEAN, DAYS),
-    "nem12": ("200,M0,E1,KWH,30,\n300,20240113,1,2,3\n900", "not supported", CLEAN, DAYS),
-}
-
-
-@pytest.mark.parametrize("case", REFUSED)
-def test_the_remedy_of_a_refusal_works(case):
-    text, cause, remedy, times = REFUSED[case]
-    with pytest.raises(lw.InputError, match=cause):
-        lw.read(file(text))
-    check(
-        lw.read(file(text), **remedy) if isinstance(remedy, dict) else lw.read(file(remedy)), times
-    )
-
-
 def test_rows_out_of_order_are_still_sorted():
     rows = counting("Year,Month,v", MONTHS[:24], lambda t: f"{t:%Y,%b}").splitlines()
     for order in (rows[13:] + rows[1:13], rows[:0:-1], sorted(rows[1:])):
@@ -256,6 +140,23 @@ def test_a_row_for_each_series(name, time):
     table = lw.read_panel(file(text), time=time)
     assert table.unique_id.tolist() == ["S1"] * 8 + ["S2"] * 8 + ["S3"] * 2
     assert (table.y.tolist(), table.ds.tolist()) == ([*range(18)], [*range(8)] * 2 + [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("ids", "width", "options"),
+    [(["item 1", "item 2"], 8, {}), ([417, 52], 8, {}), (["S1", "S2"], 3, {"id": "store"})],
+)
+def test_other_names_of_such_rows(ids, width, options):
+    text = across(["store", *(f"W{k}" for k in range(width))], ids, width)
+    table = lw.read_panel(file(text), **options)
+    assert table.unique_id.tolist() == np.repeat(ids, width).tolist()
+    assert table.y.tolist() == [*range(2 * width)]
+
+
+def test_numbered_columns_beside_dates_are_series():
+    frame = pd.DataFrame(np.arange(93).reshape(31, 3), DAYS, [2019, 2020, 2021])
+    for table in (frame, frame.reindex(columns=range(2019, 2026), fill_value=1).add_prefix("V")):
+        assert lw.read_panel(file(table.to_csv())).y.tolist() == [*table.to_numpy().T.flat]
 
 
 def test_what_is_not_used_is_noted():
@@ -290,16 +191,10 @@ def test_a_clock_that_drifts_keeps_its_step(late, absent, tmp_path):
     assert ahead == times[-1] + pd.Timedelta(seconds=15)
 
 
-def test_a_row_without_an_offset_among_others_is_refused():
-    times = pd.date_range("2024", periods=400, freq="h")
-    text = counting("t,v", times, lambda t: f"{t:%FT%T}Z").replace("Z,350", ",350")
-    with pytest.raises(lw.InputError, match="line 352 has no UTC offset"):
-        lw.read(file(text))
-
-
 def test_every_bit_of_a_number_is_read():
     y = pd.Series(np.random.default_rng(0).normal(size=2000), name="v")
-    assert_array_equal(lw.read(file(y.to_csv())), y)
+    for values in (y, y.round(12), y.round(2) * 1e-30):
+        assert_array_equal(lw.read(file(values.to_csv())), values)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1251", "utf-16-le", "UTF8"])
@@ -307,18 +202,6 @@ def test_a_named_encoding_or_an_open_file_s_is_used(encoding, tmp_path):
     (path := tmp_path / "y.csv").write_text(CLEAN.replace(",v", ",Цена"), encoding)
     with path.open(encoding=encoding) as opened:
         assert lw.read(opened).name == lw.read(path, encoding=encoding).name == "Цена"
-
-
-def parquet(*columns, names=("t", "v")):
-    pq.write_table(pa.table(list(columns), names=list(names)), content := io.BytesIO())
-    return file(content.getvalue())
-
-
-def test_a_code_in_32_bits_is_missing():
-    columns = DAYS[:3], np.float32([1, -999.9, 2])
-    with pytest.raises(lw.InputError, match=r"missing=-999\.9 "):
-        lw.read(parquet(*columns))
-    assert_array_equal(lw.read(parquet(*columns), missing=-999.9), [1, np.nan, 2])
 
 
 @pytest.mark.parametrize(

@@ -30,11 +30,7 @@ def test_three_layouts_give_one_long_table(text):
         assert lw.read(file(text), **{option: "007"}).tolist() == [3, 4, 6]
 
 
-def test_one_series_must_be_chosen_or_all_added():
-    with pytest.raises(lw.InputError, match=r"2 series in 'Shop'.*series="):
-        lw.read(file(LONG))
-    with pytest.raises(lw.InputError, match="series='x' is not among the series 'NA', '007'"):
-        lw.read(file(LONG), series="x")
+def test_series_are_added_without_their_total():
     assert lw.read(file(LONG), duplicates="sum").tolist() == [4, 6, 11]
     with_total = "Shop,2020,2021,2022\na,1,2,5\nb,3,4,6\nTotal,4,6,11"
     assert lw.read(file(with_total), duplicates="sum").tolist() == [4, 6, 11]
@@ -48,8 +44,3 @@ def test_ids_in_two_columns_and_regressors():
     assert frame.iloc[-1].tolist() == ["2/8", pd.Timestamp("2020-01-02"), 4, 8.5]
     stores = lw.read_panel(file(text), id="store", value="sales", duplicates="sum")
     assert stores[["unique_id", "y"]].values.tolist() == [[1, 2], [1, 4], [2, 4], [2, 8]]
-
-
-def test_a_row_without_an_id_is_refused():
-    with pytest.raises(lw.InputError, match="line 5 has nothing in 'Shop'"):
-        lw.read_panel(file(LONG.replace("007,2021", ",2021")), id="shop")

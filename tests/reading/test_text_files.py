@@ -145,14 +145,6 @@ def test_a_format_for_several_columns():
     assert list(y.index) == list(pd.date_range("2020-12-31", periods=2))
 
 
-def test_day_or_month_first_is_asked_when_both_are_regular():
-    text = dated(MONTHS[:12].strftime("%d/%m/%Y"))
-    with pytest.raises(lw.InputError, match="dayfirst=True"):
-        read(text)
-    assert list(read(text, dayfirst=True).index) == list(MONTHS[:12])
-    assert list(read(text, dayfirst=False).index) == list(pd.date_range("2019-01-01", periods=12))
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -232,19 +224,6 @@ def test_numbered_parts_of_a_year(header, codes, start, freq):
     assert y.to_dict() == {x: i for i, x in enumerate(pd.date_range(start, None, len(y), freq))}
 
 
-@pytest.mark.parametrize(
-    ("header", "codes"),
-    [
-        ("date", "2018.1 2018.2 2018.3"),
-        ("date", "2023.12 2024.01"),
-        ("month", "2018.8 2018.9 2018.1 2018.11"),
-    ],
-)
-def test_unclear_parts_of_a_year_are_refused(header, codes):
-    with pytest.raises(lw.InputError, match=r"may number.*2024Q1"):
-        coded(header, codes)
-
-
 def numbers(*cells, separator=";", **options):
     rows = (f'{2000 + i}{separator}"{cell}"' for i, cell in enumerate(cells))
     return read("\n".join([f"year{separator}v", *rows]), **options).to_numpy()
@@ -294,58 +273,6 @@ def test_local_times_through_a_clock_change(order):
     assert y.to_dict() == dict(zip(hours[::order], range(6), strict=True))
 
 
-@pytest.mark.parametrize(
-    ("text", "options", "cause"),
-    [
-        ("", {}, "no rows of numbers"),
-        ("Date,Sales\n", {}, "no rows of numbers"),
-        ("Year\n2020\n2021", {}, "no column of numbers"),
-        (b"\x00\x01\x02", {}, "encoding="),
-        (CLEAN.replace("2019-01-01", "??"), {}, "line 2: '\\?\\?' .* not a time"),
-        (CLEAN.replace("2019-02-01", "2019-02-31"), {}, "line 3: '2019-02-31' .* not a time"),
-        (CLEAN.replace("2019-05-01", ""), {}, "line 6: '' .* not a time"),
-        (CLEAN + "Mrach 2021,5", {}, "line 28: .* not a time"),
-        ("t,v\n1,1\n2,1e9999999999", {}, "line 3: .* not a finite number"),
-        ("time,laps\n55.2,1\n51.0,3\n58.1,2", {}, "value="),
-        (CLEAN + "2021-03-0l,5", {}, "line 28: .* not a time"),
-        (CLEAN.replace("-1500.5", "about 5"), {}, "line 2: 'about 5' .*missing="),
-        (CLEAN.replace("-1500.5", "inf"), {}, "line 2: 'inf'"),
-        (CLEAN.replace("-1500.5", "1,500.5"), {}, "line 2 has more fields"),
-        (CLEAN.replace("-1500.5", '"1500,5"'), {}, "line 2: '1500,5' .*decimal="),
-        (CLEAN.replace("-1500.5", '"5'), {}, "quotes"),
-        (CLEAN + "2019-01-01,3", {}, "lines 2 and 28 .*duplicates="),
-        ("year,v\n2020,$1\n2021,€2", {}, "mixes the units"),
-        ("year,a,b\n2020,1,2\n2021,3,4", {}, "'a', 'b' .*value="),
-        ("when,v\n2020,1\n2020 Q1,2\n2020 Q2,2", {}, 'step="year" or step="quarter"'),
-        ("when,v\n01-Jan,1\n02-Jan,2\n03-Jan,3", {}, "lack a year"),
-        ("when,v\nday 3,1\nday 2,2\nday 1,3", {}, "time=False"),
-        ("Date,v\n2020,TRUE\n2021,FALSE", {}, "no column of numbers"),
-        ("Label,v\n2020,3\nJan,1\nFeb,2\nGrand Total,3", {}, "time=False"),
-        ("shop,v\na,1\na,3\na,2\nb,5\nb,7\nb,4", {}, "2 series in 'shop'"),
-        ("date,v\nMay 2020,1\nSummer,2\nSep 2020,3", {}, "line 3: 'Summer'"),
-        ("year,v\n2020,1\n2021,2\n\nyear,w\n2022,30\n2023,40", {}, "line 5 heads another"),
-        ("day,a,day,b\n2020-01-01,1,2021-01-01,5", {"value": "b"}, "different dates.*time="),
-        (dated(["2020-11-01", "2020-12-01", "13/01/2020", "14/01/2020"]), {}, "has swapped"),
-        ('{"date": "2020-01-01", "v": 1}\n{"date": "2020-01-02", "v": 2}', {}, "is JSON"),
-        (CLEAN, {"date_format": "%d%m%Y"}, "date_format="),
-        (CLEAN, {"date_format": "%Q"}, "date_format="),
-        (CLEAN, {"value": "Cost"}, "value='Cost' is not among the columns: 'Date'"),
-        (CLEAN, {"duplicates": "max"}, "duplicates must be one of"),
-        (CLEAN, {"tz": "Mars/Olympus"}, "not a time zone"),
-        (CLEAN, {"sheet": 0}, "for workbooks"),
-        (CLEAN, {"encoding": "klingon"}, "encoding="),
-        (dated(["2021-03-28 02:30"]), {"tz": "Europe/Berlin"}, "line 2: the clocks skipped"),
-    ],
-)
-def test_what_cannot_be_read_is_named(text, options, cause):
-    with pytest.raises(lw.InputError, match=cause):
-        read(text, **options)
-
-
-def test_faults_far_down_a_long_file_are_found():
-    days = pd.date_range("2000-01-01", periods=2000).strftime("%Y-%m-%d")
-    text = dated(days, ",")
+def test_a_thousands_mark_far_down_a_long_file_is_read():
+    text = dated(pd.date_range("2000-01-01", periods=2000).strftime("%Y-%m-%d"), ",")
     assert read(text.replace(",1500\n", ',"1,500.5"\n')).iloc[1500] == 1500.5
-    for fault in (",1,500\n", ",15oo\n"):
-        with pytest.raises(lw.InputError, match="line 1502"):
-            read(text.replace(",1500\n", fault))

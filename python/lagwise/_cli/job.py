@@ -14,8 +14,8 @@ from typing import Any
 import click
 
 import lagwise as lw
+from lagwise._cli.holiday_files import holidays_named
 from lagwise._cli.streams import tell
-from lagwise._read.holiday_files import holidays_named
 from lagwise._read.series import many_series, one_series
 from lagwise._read.table import Options
 from lagwise._report.dataset import Dataset

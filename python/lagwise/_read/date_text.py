@@ -1,7 +1,5 @@
 """What one piece of text says about time: a date, a time of day, or the name of a column."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache
@@ -73,8 +71,7 @@ class WrittenDate(NamedTuple):
 @lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     """In lower case, without accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(c for c in letters if not unicodedata.combining(c))
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
 def part_of_year(text: str) -> str | None:

@@ -49,8 +49,8 @@ class Times(NamedTuple):
 def native_times(cells: Any) -> Times:
     """The times in a pandas column of dates."""
     index = pd.DatetimeIndex(cells)
-    times, wall = (read_labels(x)[1] for x in (index, index.tz_localize(None)))
-    return Times(wall, offsets=None if index.tz is None else wall - times, zone=index.tz)
+    wall = read_labels(index.tz_localize(None) if index.tz else index)[1]
+    return Times(wall, offsets=wall - read_labels(index)[1] if index.tz else None, zone=index.tz)
 
 
 def formatted_times(texts: Any, date_format: str) -> Times:
@@ -197,12 +197,11 @@ def counted_times(cells: Any, role: str | None, table: Table) -> Times:
         found = [(numeral(text_of(cell)) or (np.nan, np.nan))[:2] for cell in distinct]
         numbers = np.fmin.reduce(found, axis=1)[codes]
     known = np.isfinite(numbers := numbers.astype(np.float64))
-    times = _numbers_as_dates(numbers[known], role, table) if known.any() else None
-    if times is None:
+    if not known.any() or (times := _numbers_as_dates(numbers[known], role, table)) is None:
+        if not (numbers < 1000).any() and read_labels(pd.Index(numbers[numbers > 9999]))[0].dated:
+            return written_times(cells, table.options, table.notes)  # 2024 among 202401 and such
         return Times(np.where(known, numbers, NO_TIME), dated=False)
-    values = np.full(len(numbers), NO_TIME)
-    values[known] = times
-    return Times(values)
+    return Times(np.where(known, times[known.cumsum() - 1], NO_TIME))
 
 
 def _numbers_as_dates(numbers: Any, role: str | None, table: Table) -> Ints | None:
@@ -253,7 +252,7 @@ def in_zone(times: Times, series: Ints, table: Table) -> tuple[Any, Any]:
     """Instants, or `NO_TIME` where the clocks skipped one, and the zone of the file or `tz`."""
     tz, notes = table.options.tz, table.notes
     if tz is not None and not times.dated:
-        raise InputError(f"tz={tz!r} needs dates, and the file has none")
+        raise InputError(f"tz={tz!r} needs dates, and the file has none: leave it out")
     try:
         zone = times.zone if tz is None else pd.DatetimeTZDtype(tz=tz).tz
     except (LookupError, TypeError, ValueError, OSError):

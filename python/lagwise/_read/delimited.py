@@ -1,26 +1,23 @@
 """Delimited text: its encoding, its separator and its rows."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
 from collections.abc import Iterable
+from importlib import import_module
 from itertools import islice, pairwise
 from typing import Any
 
-import chardet
 import numpy as np
 import pandas as pd
 
 from lagwise._checks import InputError, plural
 from lagwise._read.header import NO_DATA, find_head, tabulate
 from lagwise._read.numerals import text_of
-from lagwise._read.table import NUMBER, SAMPLE, WORDS, Table, kind_of, within
+from lagwise._read.table import NUMBER, SAMPLE, WORDS, Options, Table, kind_of, within
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
-#: In a short text, chardet takes a single control code for binary data.
-_UNCONTROLLED = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+_NOT_TEXT = "the file is no workbook, Parquet or text in {}: save it as UTF-8, or give encoding=..."
 #: In files of more bytes than this, pandas converts the columns that leave no doubt.
 LARGE = 1_000_000
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:00)?)?")
@@ -33,9 +30,8 @@ _PLACE = re.compile(r"(line|row) (\d+)")
 _COMMON_MARKS = ["", ".", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"]
 
 
-def read_text(content: bytes, separator: str | None, encoding: str | None) -> Table:
-    notes: list[str] = []
-    content = _as_utf8(content, encoding, notes)
+def read_text(content: bytes, options: Options, encoding: str | None) -> Table:
+    (content, notes), separator = _as_utf8(content, encoding), options.separator
     raw = list(islice(io.BytesIO(content), SAMPLE))
     lines = [line.decode("utf-8-sig").rstrip("\r\n") for line in raw] or [""]
     if declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0], re.IGNORECASE):
@@ -45,36 +41,34 @@ def read_text(content: bytes, separator: str | None, encoding: str | None) -> Ta
         raise InputError(f"separator={separator!r} must be one character, such as ';'")
     rows, line_ends = _split(lines, separator)
     if (head := find_head(rows)) is None:
-        raise InputError(NO_DATA)
+        raise InputError(f"{NO_DATA}; or give its separator=...")
     skip = line_ends[head.start - 1] if head.start else 0
-    cells = _cells(content, raw[:skip], separator, rows[head.start :], max(map(len, rows)), notes)
+    types = _types(rows[head.start :], max(map(len, rows)), not options.date_format)
+    cells = _cells(content, raw[:skip], separator, types, notes)
     cells.index += skip + 1
     table = tabulate(head, cells, separator)
     table.notes += notes
     return table
 
 
-def _as_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    """The text in UTF-8, with a line feed ending each line."""
-    whole = len(content) > 10_000 and not content.isascii()  # else the rest says nothing more
-    shown = content if whole else content[:10_000].translate(_UNCONTROLLED)
-    options: Any = {"include_encodings": _ENCODINGS, "max_bytes": len(content) + 1}
-    found = encoding or chardet.detect(shown, **options)["encoding"]
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
+    """The text in UTF-8, with a line feed ending each line; and what was assumed."""
+    found = encoding
     try:
-        content = content if found == "ascii" else content.decode(str(found)).encode()
+        if encoding or not content.isascii():  # ASCII needs no decoding
+            scope: Any = {"include_encodings": _ENCODINGS, "max_bytes": len(content) + 1}
+            found = encoding or import_module("chardet").detect(content, **scope)["encoding"]
+            content = content.decode(str(found)).encode()
     except (LookupError, ValueError):
-        found = None
-    if found is None or b"\0" in content:
-        raise InputError(
-            f"the file is not a workbook, Parquet, or text in {encoding or 'a usual encoding'}: "
-            "save it as CSV in UTF-8, or name its encoding=..."
-        )
-    if not encoding and "1252" in found:
-        notes.append("Read the text as Windows-1252; give encoding=... if names look wrong.")
+        raise InputError(_NOT_TEXT.format(encoding or "a usual encoding")) from None
+    if b"\0" in content:
+        raise InputError(_NOT_TEXT.format(encoding or "a usual encoding"))
+    notes = ["Read the text as Windows-1252; give encoding=... if names look wrong."]
     if b"\r" in content and content.count(b"\r") != content.count(b"\r\n"):
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     ends = (b"\n\n", b"\n\r\n", b"\x1a")  # DOS ends a file with Ctrl-Z
-    return content.rstrip(b"\r\n\x1a") if content.endswith(ends) else content
+    content = content.rstrip(b"\r\n\x1a") if content.endswith(ends) else content
+    return content, notes if not encoding and "1252" in str(found) else []
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
@@ -85,7 +79,7 @@ def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]
     try:
         rows = [(row, reader.line_num) for row in reader]
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num} cannot be split into cells: {error}") from None
+        raise InputError(f"line {reader.line_num} cannot be split ({error}): mend it") from None
     within(max((len(row) for row, _ in rows), default=0), "columns")
     return [row for row, _ in rows], [end for _, end in rows]
 
@@ -116,9 +110,9 @@ def _likely_separator(lines: list[str]) -> str:
     return best
 
 
-def _cells(body: bytes, above: Any, separator: str, sample: Any, widest: int, notes: Any) -> Any:
-    """A pandas frame of the rows under the lines `above`. `sample` has the first of them."""
-    mark, start, skip = separator.encode(), sum(map(len, above)), len(above)
+def _cells(body: bytes, above: Any, separator: str, types: Any, notes: list[str]) -> Any:
+    """A pandas frame of the rows under the lines `above`. A large file gets these `types`."""
+    mark, start, widest = separator.encode(), sum(map(len, above)), len(types["names"])
     blocks = np.array_split(np.frombuffer(body, np.uint8)[start:], len(body) // 2**18 + 1)
     lines, marks = (sum(int(np.count_nonzero(x == c)) for x in blocks) for c in b"\n" + mark)
     lines += not body.endswith(b"\n")
@@ -126,14 +120,16 @@ def _cells(body: bytes, above: Any, separator: str, sample: Any, widest: int, no
     within(width * lines, "cells")
     options: Any = {"keep_default_na": False, "skip_blank_lines": False, "low_memory": False}
     options |= {"sep": r"\s+" if separator == " " else separator, "skipinitialspace": True}
-    # The parser of earlier versions is a few bits out, and crashes on 1e9999999999.
-    options |= {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
     attempts: list[Any] = [{"names": range(width), "dtype": object}]
     if len(body) > LARGE:  # an odd cell fails this attempt, and needs the careful one
         # Reading in pieces is faster, but pandas 2 may then overlook a surplus field.
         even = marks == lines * (widest - 1)
-        quick = {"low_memory": even, "skipinitialspace": mark + b" " in body[:100_000]}
-        attempts.insert(0, _types(sample, widest) | quick)
+        quick: Any = {"low_memory": even, "skipinitialspace": mark + b" " in body[:100_000]}
+        if pd.__version__ < "3.1":  # inexact past 15 digits, and crashed by 1e9999999999
+            shapes = body.translate(bytes.maketrans(b"123456789.E", b"0000000000e"))
+            if b"0" * 16 in shapes or b"0e" in shapes:
+                quick["float_precision"] = "round_trip"
+        attempts.insert(0, types | quick)
     for attempt in attempts:
         try:
             (file := io.BytesIO(body)).seek(start)
@@ -146,21 +142,18 @@ def _cells(body: bytes, above: Any, separator: str, sample: Any, widest: int, no
         if inside := lines - len(cells):
             notes.append(f"Quoted cells hold {plural(inside, 'line break')}.")
         return cells
-    cause = _PLACE.sub(lambda x: f"line {int(x[2]) + skip + (x[1] == 'row')}", cause)
-    raise InputError(
-        f"the rows do not form a table ({cause}): mend the quotes or fields there, "
-        "or give the right separator=..."
-    )
+    cause = _PLACE.sub(lambda x: f"line {int(x[2]) + len(above) + (x[1] == 'row')}", cause)
+    raise InputError(f"the rows do not form a table ({cause}): mend the quotes or fields there")
 
 
-def _types(sample: list[list[str]], width: int) -> dict[str, Any]:
+def _types(sample: list[list[str]], width: int, dates_too: bool) -> dict[str, Any]:
     """The options with which pandas converts the columns whose first rows leave no doubt."""
     types, formats = {}, {}
     for j in range(width):
         cells = [row[j].strip() for row in sample if j < len(row)]
         known = [cell for cell in cells if cell not in _COMMON_MARKS]
         doubtful = all(map(_DOUBTFUL.fullmatch, known)) and "." in "".join(known)
-        if cells and all(map(_ISO.fullmatch, cells)):
+        if dates_too and cells and all(map(_ISO.fullmatch, cells)):
             # Without an exact format, pandas 2 gives a row that has no offset the one before.
             zoned = cells[0].endswith(("Z", "+00:00"))
             formats[j] = pd.tseries.api.guess_datetime_format(cells[0]) if zoned else "ISO8601"

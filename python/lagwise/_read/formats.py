@@ -1,7 +1,5 @@
 """From a file's bytes to its table: delimited text, workbooks and Parquet."""
 
-from __future__ import annotations
-
 import datetime
 import gzip
 import importlib
@@ -16,11 +14,11 @@ from typing import Any
 import pandas as pd
 
 from lagwise._calendar.inference import are_years
-from lagwise._checks import InputError
+from lagwise._checks import InputError, listed
 from lagwise._read.delimited import read_text
 from lagwise._read.header import NO_DATA, Head, find_head, tabulate
 from lagwise._read.numerals import text_of
-from lagwise._read.table import LIMITS, NUMBER, SAMPLE, Options, Table, kind_of, listed, within
+from lagwise._read.table import LIMITS, NUMBER, SAMPLE, Options, Table, kind_of, within
 
 _MARKUP = re.compile(
     rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{]|\[\s*-?\d[^\]]*\]\s*$|<(!doctype|html|table|\?xml))',
@@ -40,7 +38,7 @@ def load_table(options: Options) -> Table:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(content, sheet)
     if sheet is not None:
-        raise InputError(f"sheet={sheet!r} is for workbooks, and this file is not one")
+        raise InputError(f"sheet={sheet!r} is for workbooks, and this file is none: leave it out")
     if content.startswith(b"PAR1"):
         return _parquet(content)
     if _MARKUP.match(content):
@@ -48,7 +46,7 @@ def load_table(options: Options) -> Table:
     if _RECORDS.search(content[:20_000]):
         raise InputError("this layout (TSF, ARFF or NEM12) is not supported: save it as a table")
     decoded = isinstance(options.path, io.TextIOBase)
-    return read_text(content, options.separator, "utf-8" if decoded else options.encoding)
+    return read_text(content, options, "utf-8" if decoded else options.encoding)
 
 
 def _content(source: Any) -> bytes:

@@ -1,7 +1,5 @@
 """The table among a file's rows: where its data start and end, and what its columns are called."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 
@@ -10,7 +8,7 @@ import pandas as pd
 
 from lagwise._calendar.inference import are_years
 from lagwise._checks import InputError, plural
-from lagwise._read.date_text import date_of, role_of
+from lagwise._read.date_text import date_of, part_of_year, role_of
 from lagwise._read.numerals import FLAG, text_of
 from lagwise._read.table import LARGEST, NUMBER, TIME, WORDS, Table, blank, counts_rows, kind_of
 
@@ -69,16 +67,17 @@ def _times_across(texts: list[list[str]], kinds: Any) -> tuple[int, list[int]] |
         counted = (moves > 0).all() or (moves < 0).all()
         return columns if counted and len(years) == (kinds[i] == NUMBER).sum() else []
 
-    full = np.flatnonzero((kinds >= NUMBER).sum(axis=1) >= 3).tolist()
+    least = 2 if part_of_year(texts[len(texts) // 2][0]) else 3  # months may run down the side
+    full = np.flatnonzero((kinds >= NUMBER).sum(axis=1) >= least).tolist()
     if not full or not (columns := times_in(full[0])):
         return None
     below = kinds[full[0] + 1 :, columns]
     if (below[:, 0] == TIME).sum() > (below[:, 0] == NUMBER).sum() or not (below == NUMBER).any():
         return None
-    if len(full) > 2 and times_in(full[1]) and times_in(full[2]):
-        return None
+    dated = (kinds[full[0] + 1 :, 0] == TIME).all() and TIME not in kinds[full[0]]
+    data = len(full) > 2 and times_in(full[1]) and times_in(full[2])
     headed = full[0] and (kinds[full[0] - 1, columns] == WORDS).all()
-    return None if headed else (full[0], columns)
+    return None if dated or data or headed else (full[0], columns)
 
 
 def _are_names(top: list[str], below: list[str], kinds: Any, under: Any) -> bool:
@@ -110,12 +109,13 @@ def _first_data_row(texts: list[list[str]], kinds: Any) -> int:
 
 
 def _header_row(above: list[list[str]], kinds: Any, columns: Any) -> int | None:
-    """The row with the most distinct names; of equals, one without units, or that names a time."""
+    """The row that names most `columns` of data; of equals, one with a time, or without units."""
     used = np.flatnonzero(kinds[len(above) :].any(axis=0))
 
-    def rank(i: int) -> tuple[int, bool, bool]:
-        names = {above[i][j] for j in used if kinds[i, j] != TIME} - {""}
-        return len(names), not any(map(_UNIT.fullmatch, names)), any(map(role_of, names))
+    def rank(i: int) -> tuple[int, bool, bool, int]:
+        data, names = ({above[i][j] for j in x if kinds[i, j] != TIME} for x in (columns, used))
+        plain = not any(map(_UNIT.fullmatch, names))
+        return len(data - {""}), any(map(role_of, names)), plain, len(names - {""})
 
     near = range(max(len(above) - 12, 0), len(above))
     rows = [i for i in near if any(above[i][1:] if len(used) > 1 else above[i])]
@@ -180,14 +180,12 @@ def _lined_up(names: list[str], body: Any, separator: str) -> list[str]:
     last = max((j for j, name in enumerate(names) if name), default=0)
     extra = [j for j in body if j > last]
     if extra == [last + 1] and all(first := [*map(text_of, body[extra[0]].iloc[:5])]):
-        unnamed = separator == " " and WORDS not in map(kind_of, first)
+        unnamed = separator == " " and min(filter(None, map(kind_of, first)), default=0) >= NUMBER
         if unnamed or counts_rows(body.iloc[:, 0]):  # R gives the labels of the rows no name
             return ["", *names[:-1]]
     for line in body.index[body[extra].map(lambda x: kind_of(text_of(x))).eq(NUMBER).any(axis=1)]:
-        raise InputError(
-            f"line {line} has more fields than the header: put numbers that contain "
-            f"{separator!r} in quotes, or give the right separator=..."
-        )
+        remedy = f"put the cells that contain {separator!r} in quotes"
+        raise InputError(f"line {line} has more fields than the header: {remedy}")
     if separator == " " and last in body and (short := blank(body[last])).mean() < 0.5:
         last_ones = short[::-1].cummin()[::-1]  # which may be unfinished
         kinds = body[short & ~last_ones].astype(object).map(lambda x: kind_of(text_of(x)))

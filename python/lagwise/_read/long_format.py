@@ -1,7 +1,5 @@
 """Tables of many series or with time across the top: making them long, and finding their ids."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -10,21 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise._checks import InputError, plural
+from lagwise._checks import InputError, listed, plural
 from lagwise._read.date_text import SUMMARY, folded, part_of_year
 from lagwise._read.numerals import text_of
-from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of, listed
+from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of
 from lagwise._read.time_columns import part_in
+from lagwise._read.values import is_bookkeeping
 from lagwise._types import Ints
 
 _ID_WORD = re.compile(r"(\b|_)(id|sku|store|shop|item|product|series|station|code|key)(\b|_)")
-_STEP = re.compile(r"(v|f|t|d|day|week|month|period|column|)[ _]?\d{1,5}")
+_STEP = re.compile(r"([dfmptvwx]|day|wk|week|month|year|period|step|time|column|)[ _.]?\d{1,5}")
 
 
 def melted(table: Table) -> Table:
     """With one row for each time, if times, months, quarters or steps run across the header."""
     steps = [x for x in table.names[1:] if _STEP.fullmatch(folded(x)) and not table.across]
-    if len(steps) > 5 and table.options.time in (None, False) and _names_only(table, steps):
+    if len(steps) > 1 and table.options.time in (None, False) and _is_row_a_series(table, steps):
         return _melted_columns(table, steps, "step")
     if table.options.time is False:
         return table
@@ -38,11 +37,17 @@ def melted(table: Table) -> Table:
     return _melted_columns(table, months or parts, "month" if months else "quarter")
 
 
-def _names_only(table: Table, steps: list[str]) -> bool:
+def _is_row_a_series(table: Table, steps: list[str]) -> bool:
     """Whether the columns beside these hold names, such as S1, and nothing like a time."""
     others = [x for x in table.names if x not in steps]
-    names = all(re.fullmatch(r"[^\W\d][^\s:/]*|\D+", t) for x in others for t in table.sample(x))
-    return names and not any(table.share(x, TIME) or part_in(table, x) for x in others)
+    if not others or any(table.share(x, TIME) or part_in(table, x) for x in others):
+        return False
+    if ids := table.named("id", table.options.id):
+        return not table.cells[ids].duplicated().any()
+    unique = [x for x in others if table.cells[x].is_unique and not is_bookkeeping(table, x)]
+    keys = [x for x in unique if _ID_WORD.search(folded(x))]
+    texts = [text for x in others if x not in keys for text in table.sample(x)]
+    return len(steps) > 5 and all(re.fullmatch(r"[^\W\d][^\s:/]*|\D+", text) for text in texts)
 
 
 def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
@@ -67,9 +72,10 @@ def _melted_columns(table: Table, columns: Sequence[str], role: str) -> Table:
     long = cells[labels].iloc[np.repeat(np.arange(len(cells)), len(columns))]
     long = long.rename(columns=lambda x: f"{x} (label)" if folded(x) in (role, "value") else x)
     times = np.arange(len(columns)) if role == "step" else np.array(columns, dtype=object)
-    stacked = {role: np.tile(times, len(cells))}
-    stacked["value"] = cells[list(columns)].to_numpy().ravel()
-    long = long.assign(**stacked)
+    values = cells[list(columns)].to_numpy().ravel()
+    long = long.assign(**{role: np.tile(times, len(cells)), "value": values})
+    if role == "time" and any(part_in(table, x) in ("month", "quarter", "week") for x in labels):
+        long = long.iloc[np.arange(len(long)).reshape(len(cells), -1).T.ravel()]  # times run down
     return replace(table, cells=long, notes=notes, aliases={}, across=tuple(columns))
 
 
@@ -98,13 +104,15 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
     codes = {x: found[0] for x in candidates if len((found := table.texts(x))[1]) <= n / 2}
     chosen: list[str] = []
     while codes and repeats:
-        joined = {x: codes[x] * (keys.max() + 1) + keys for x in codes}
-        left = {x: (np.diff(np.sort(joined[x], kind="stable")) == 0).sum() for x in codes}
+        left = {}
+        for x in codes:
+            (pairs := codes[x] * n + keys).sort(kind="stable")
+            left[x] = np.count_nonzero(pairs[1:] == pairs[:-1])
         best = min(left, key=left.__getitem__)
         if left[best] > repeats - 0.05 * n:
             break
         chosen, repeats = [*chosen, best], left[best]
-        keys = pd.factorize(joined[best])[0] if repeats else keys
+        keys = pd.factorize(codes[best] * n + keys)[0] if repeats else keys
     return sorted(chosen, key=table.names.index)
 
 
@@ -131,12 +139,12 @@ def ids_of(table: Table, columns: list[str]) -> tuple[Ints, Any]:
     return codes, ids.astype(np.int64) if whole else ids
 
 
-def id_parts(table: Table, columns: list[str], codes: Ints, ids: Any) -> pd.DataFrame:
+def id_parts(table: Table, columns: list[str], codes: Ints, ids: Any) -> Any:
     """One row for each of `ids`, with its text in each of the columns."""
-    rows = np.empty(len(ids), np.int64)
-    rows[codes] = np.arange(len(codes))
-    coded = {column: table.texts(column) for column in columns}
-    return pd.DataFrame({name: texts[own[rows]] for name, (own, texts) in coded.items()}, ids)
+    (rows := np.empty(len(ids), np.int64))[codes] = np.arange(len(codes))
+    return (
+        table.cells[columns].iloc[rows % len(table.cells)].astype(object).map(text_of).set_axis(ids)
+    )
 
 
 def rows_of_series(table: Table, ids: list[str], labels: list[str], name: Any, option: str) -> Any:

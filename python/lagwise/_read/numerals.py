@@ -1,7 +1,5 @@
 """Numbers as people write them: 1,234.5 or 1.234,5, $12, (3), 4.5%, 27K, and marks for none."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from typing import Any, NamedTuple
@@ -13,7 +11,7 @@ _MISSING = re.compile(
     r"[-–—.…*?:_/x\s]*|#?n[./]?[ad]\.?|na[nt]|<na>|null|none|nil|missing|\\n|k\.a\.|#nv|#[\w/]+[!?]"
 )
 #: Marks of quality that statistical offices put after a number, such as "p" for provisional.
-FLAG = re.compile(r"(?<=[\d:])( (?!bn)[bcdefnprsuz]{1,3}| ?(\*+|#|[(\[][A-Za-z][)\]]))$")
+FLAG = re.compile(r"(?<=[\d:])( (?!bn)[bcdefinprsuz]{1,3}| [AEPR]| ?([*†#]+|[(\[][A-Za-z][)\]]))$")
 _UNIT = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺%]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł|Kč"
 _NUMBER = re.compile(
     rf"(?P<before>[-+(]?)\s*(?P<prefix>{_UNIT})?\s*(?P<sign>[-+(]?)"

@@ -1,7 +1,5 @@
 """The time of each row of a table, and the rows that have none."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 
@@ -9,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from lagwise._calendar.axis import NO_TIME, SECOND
-from lagwise._checks import InputError, plural
+from lagwise._checks import InputError, listed, plural
 from lagwise._read.date_text import STEPS, SUMMARY, is_span, part_of_year, role_of
 from lagwise._read.dates import Times, counted_times, formatted_times, native_times, written_times
 from lagwise._read.numerals import text_of
-from lagwise._read.table import NUMBER, TIME, Table, kind_of, listed
+from lagwise._read.table import NUMBER, TIME, Table, kind_of
 from lagwise._read.time_columns import code_of, holds_dates, holds_years, part_in
 
 

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise._calendar.alignment import differs, time_order
+from lagwise._calendar.alignment import time_order
 from lagwise._calendar.axis import DAY, MONTH, NO_TIME, Axis
-from lagwise._checks import InputError, choice, plural
+from lagwise._checks import InputError, choice, listed, plural
 from lagwise._read import long_format
 from lagwise._read.dates import Times, in_zone
 from lagwise._read.formats import load_table
 from lagwise._read.numerals import text_of
 from lagwise._read.row_times import row_times, timed_rows
-from lagwise._read.table import Options, Table, blank, listed
+from lagwise._read.table import Options, Table, blank
 from lagwise._read.time_columns import time_columns
 from lagwise._read.values import categories_in, not_a_number, numbers_in
 from lagwise._types import Floats, Ints
@@ -69,32 +69,25 @@ class Rows:
         They come as each row's series, and a frame of the values and then the regressors.
         """
         table, length = self.table, len(self.table.cells)
-        numbers = [self._numbers(columns, series)]
-        texts = {}  # the categories of each column that holds their codes
+        found = pd.DataFrame({0: self._numbers(columns, series)}, copy=False)
         for j, name in enumerate(regressors, 1):
-            if coded := categories_in(table, name):
-                numbers.append(np.tile(coded[0], len(columns)))
-                texts[j] = coded[1]
+            if (words := categories_in(table, name)) is not None:
+                found[j] = words[found.index % length]
             else:
-                numbers.append(self._numbers([name] * len(columns), series))
-        if np.isnan(numbers[0]).all():
+                found[j] = self._numbers([name] * len(columns), series)
+        if found[0].isna().all():
             raise InputError(f"{listed(columns)} has no values: check the file, and value=...")
         times, zone = in_zone(self.times, series[:length], table)
         times = np.tile(times, len(columns)) if len(columns) > 1 else times
-        rows = np.arange(len(times))
         if (skipped := times == NO_TIME).any():
-            for line in table.cells.index[rows[skipped & ~np.isnan(numbers[0])] % length]:
+            for line in table.cells.index[found.index[skipped & found[0].notna()] % length]:
                 raise InputError(f"line {line}: the clocks skipped this time: check or drop tz=...")
             table.notes.append("Left out the empty rows for times that the clocks skipped.")
-            series, times, rows, *numbers = (x[~skipped] for x in (series, times, rows, *numbers))
+            series, times, found = series[~skipped], times[~skipped], found[~skipped]
         later = (series[1:] == series[:-1]) & (times[1:] > times[:-1])
         if not (later | (series[1:] > series[:-1])).all():
-            series, times, numbers = self._sorted(
-                series, times, numbers, rows % length, list(texts)
-            )
-        found = pd.DataFrame(dict(enumerate(numbers)), self._index(times, zone), copy=False)
-        for j, categories in texts.items():
-            found[j] = pd.Categorical.from_codes(found[j].fillna(-1).astype(int), categories)
+            series, times, found = self._sorted(series, times, found.set_axis(found.index % length))
+        found.index = self._index(times, zone)
         if (table.across or self.time_columns[1:]) and not regressors:
             # Such a form has a place for each part of a year or a day before its value is known.
             values = found[0].groupby(series)
@@ -104,18 +97,16 @@ class Rows:
                 return series[~ahead], found[~ahead]
         return series, found
 
-    def _sorted(
-        self, series: Ints, times: Any, numbers: list[Floats], rows: Ints, coded: list[int]
-    ) -> Any:
+    def _sorted(self, series: Ints, times: Any, found: Any) -> Any:
+        """The same, in order and without repeats. The index of `found` has the table's rows."""
         order, repeated = time_order(series, times)
         if (np.diff(order)[np.diff(series[order]) == 0] < 0).any():
             if self.times.dated and repeated.mean() < 0.25:
-                self._check_sequence(rows[np.argsort(series, kind="stable")], series[order])
+                self._check_sequence(found.index[np.argsort(series, kind="stable")], series[order])
             self.table.notes.append("Sorted the rows into time order.")
-        series, times, numbers = series[order], times[order], [x[order] for x in numbers]
-        if repeated.any():
-            numbers = self._merged(numbers, ~repeated, series, rows[order], coded)
-        return series[~repeated], times[~repeated], numbers
+        series, times, found = series[order], times[order], found.iloc[order]
+        found = self._merged(found, repeated, series) if repeated.any() else found
+        return series[~repeated], times[~repeated], found
 
     def _check_sequence(self, rows: Ints, series: Ints) -> None:
         """Refuse rows that run steadily past the end of a year or a day, yet fall back by one."""
@@ -134,11 +125,11 @@ class Rows:
 
     def _numbers(self, columns: list[str], series: Ints) -> Floats:
         """The numbers in each of `columns` in turn."""
-        table, length = self.table, len(self.table.cells)
+        table, n = self.table, len(self.table.cells)
         found = {x: numbers_in(table, x) for x in dict.fromkeys(columns)}
         values = np.concatenate([found[x] for x in columns])
         bad = np.isinf(values)
-        self._refuse(bad, series, lambda i: not_a_number(table, columns[i // length], i % length))
+        self._refuse(bad, series, lambda i: not_a_number(table, columns[i // n], i % n))
         return values
 
     def _refuse(self, bad: Any, series: Ints, error_at: Callable[[int], InputError]) -> None:
@@ -150,27 +141,24 @@ class Rows:
             raise error_at(rows[0])
         self.failures.update(zip(codes, map(error_at, rows[first]), strict=True))
 
-    def _merged(
-        self, numbers: list[Floats], first: Any, series: Ints, rows: Ints, coded: list[int]
-    ) -> list[Floats]:
-        """One value for each run of rows that share a time."""
+    def _merged(self, found: Any, repeated: Any, series: Ints) -> Any:
+        """One row for each run of rows that share a time."""
         if (rule := self.table.options.duplicates) is not None:
-            count = plural(int((~first).sum()), "row")
-            groups = pd.DataFrame(dict(enumerate(numbers))).groupby(first.cumsum())
+            count, groups = plural(int(repeated.sum()), "row"), found.groupby((~repeated).cumsum())
             self.table.notes.append(f'Combined {count} of repeated times by duplicates="{rule}".')
-            merged = groups.sum(min_count=1) if rule == "sum" else groups.agg(rule)
-            if rule == "sum":  # a price does not add up as sales do
-                merged.iloc[:, 1:] = groups.mean().iloc[:, 1:]
-            if coded and rule in ("sum", "mean"):  # nor has a category a mean
-                merged[coded] = groups.first()[coded]
-            return list(merged.to_numpy().T)
-        same = ~np.any([differs(x[1:], x[:-1]) for x in numbers], axis=0)
-        clashes = ~first[1:] & ~same
+            merged = groups.last() if rule == "last" else groups.first()
+            if rule in ("mean", "sum"):  # a price does not add up, nor has a category a mean
+                merged.update(groups.mean(numeric_only=True))
+            if rule == "sum":
+                merged[0] = groups[0].sum(min_count=1)
+            return merged
+        same = (found.eq(above := found.shift()) | (found.isna() & above.isna())).all(axis=1)
+        clashes = repeated & ~same.to_numpy()
         total = int(clashes.sum())
-        self._refuse(clashes, series, lambda i: self._conflict(rows[i : i + 2], total))
-        if copies := int((~first[1:] & same).sum()):
+        self._refuse(clashes, series, lambda i: self._conflict(found.index[i - 1 : i + 1], total))
+        if copies := int(repeated.sum()) - total:
             self.table.notes.append(f"Dropped {plural(copies, 'row')} that repeated another.")
-        return [x[first] for x in numbers]
+        return found[~repeated]
 
     def _conflict(self, pair: Ints, count: int) -> InputError:
         cells = self.table.cells.iloc[pair]

@@ -9,14 +9,13 @@ from typing import IO, Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from lagwise._checks import InputError
-from lagwise._input.panel import observe_panel
+from lagwise._checks import InputError, listed
 from lagwise._input.series import observe
 from lagwise._read import long_format
 from lagwise._read.date_text import SUMMARY
 from lagwise._read.numerals import text_of
 from lagwise._read.rows import Rows
-from lagwise._read.table import Options, listed
+from lagwise._read.table import Options
 from lagwise._read.values import value_columns
 from lagwise._types import Freq
 
@@ -153,6 +152,8 @@ def read_panel(
     """
     table = many_series(Options(**locals()))[0]
     if freq is not None:
+        from lagwise._input.panel import observe_panel  # slow to import
+
         panel = observe_panel(table.assign(y=0), gaps="skip", freq=freq)
         for i, why in panel.observed.failures.items():
             raise InputError(f"series {panel.shown(i)}: {why}")

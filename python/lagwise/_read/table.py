@@ -1,7 +1,5 @@
 """A file's table: named columns, the kinds of their cells, and the limits on its size."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -11,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lagwise._checks import InputError
+from lagwise._checks import InputError, listed
 from lagwise._read.date_text import folded, is_time, role_of
 from lagwise._read.numerals import is_missing, numeral, text_of
 
@@ -117,12 +115,6 @@ def kind_of(text: str) -> int:
     if is_missing(text):
         return EMPTY
     return NUMBER if numeral(text) else TIME if is_time(text) else WORDS
-
-
-def listed(names: Any) -> str:
-    names = list(names)
-    more = f" and {len(names) - 12:,} more" if len(names) > 12 else ""
-    return ", ".join(f"{name!r:.80}" for name in names[:12]) + more
 
 
 def blank(cells: Any) -> Any:

@@ -1,7 +1,5 @@
 """Which columns of a table give the time, and what the codes in them, such as 2024.1, mean."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 
@@ -10,19 +8,11 @@ import pandas as pd
 
 from lagwise._calendar.axis import NO_TIME
 from lagwise._calendar.inference import are_years
-from lagwise._checks import InputError
-from lagwise._read.date_text import (
-    SUMMARY,
-    date_of,
-    folded,
-    is_span,
-    part_of_year,
-    role_of,
-    split_clock,
-)
+from lagwise._checks import InputError, listed
+from lagwise._read.date_text import SUMMARY, date_of, is_span, part_of_year, role_of, split_clock
 from lagwise._read.dates import formatted_times
 from lagwise._read.numerals import text_of
-from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of, listed
+from lagwise._read.table import NUMBER, TIME, WORDS, Table, kind_of
 
 
 class Code(NamedTuple):
@@ -47,7 +37,7 @@ _CODES = (
         lambda x: f"{x[1]}-{x[2]}-{x[3]} {x[4]}:{x[5] or '00'}:{x[6] or '00'}{x[7]}",
     ),
 )
-_END = re.compile(r"(\b|_)(end|ende|to|until|bis|fin)(\b|_)")
+_END = re.compile(r"(\b|_|(?<=[a-z])(?=[A-Z]))(?i:end|ende|to|until|bis|fin)(?![a-z])")
 _NUMBERED = _YEAR + r"([-:./]?)(\d\d?)$"
 _MOST = {"quarter": 4, "month": 12, "week": 53}
 #: Unpadded, 2024.10 becomes 2024.1 once it has been a number.
@@ -60,10 +50,9 @@ def time_columns(table: Table) -> list[str]:
         return [_formatted_column(table, table.options.date_format)]
     if dates := [x for x in table.names if holds_dates(table, x)]:
         best = _best_dates(table, dates) if len(dates) > 1 else dates[0]
-        if not (parts := time_parts(table, best)):
-            return [best]
-        finer = _within_year(parts) if holds_years(table, best) else _within_day(table, parts, best)
-        return [best, *finer]
+        parts = time_parts(table, best)
+        yearly = parts and holds_years(table, best)
+        return [best, *(_within_year(parts) if yearly else _within_day(table, parts, best))]
     parts = time_parts(table, table.names[0])
     if "year" in parts and (finer := _within_year(parts)):
         return [parts["year"], *finer]
@@ -74,7 +63,7 @@ def time_columns(table: Table) -> list[str]:
     if (column := _counting_column(table, numeric)) is None:
         _refuse_unread_times(table)
         return []
-    if _are_years(table, column):
+    if _are_years(_first_numbers(table, column)):
         return [column, *_within_year(parts)]
     return [column, *(_within_day(table, parts, column) if role_of(column) == "date" else [])]
 
@@ -94,7 +83,7 @@ def _best_dates(table: Table, dates: list[str]) -> str:
     """Of several date columns the time is among the most varied, and the start of a span."""
     variety = {x: len(set(table.sample(x))) for x in dates}
     varied = [x for x in dates if variety[x] >= max(0.9 * max(variety.values()) - 1, 2)] or dates
-    best = min(varied, key=lambda x: (bool(_END.search(folded(x))), role_of(x) is None))
+    best = min(varied, key=lambda x: (bool(_END.search(x)), role_of(x) is None))
     # Tables side by side repeat the name of their dates, and may not share the dates.
     twins = [x for x in dates if x.partition(" (column ")[0] == best.partition(" (column ")[0]]
     if any(table.sample(x) != table.sample(best) for x in twins):
@@ -104,12 +93,12 @@ def _best_dates(table: Table, dates: list[str]) -> str:
 
 def _counting_column(table: Table, numeric: list[str]) -> str | None:
     """The column of numbers that is the time: by its name, or because it counts."""
-    named = [x for x in numeric if role_of(x) not in (None, "row") and not _measures(table, x)]
+    first = {x: _first_numbers(table, x) for x in numeric if role_of(x) or x in numeric[:2]}
+    named = [x for x in first if role_of(x) not in (None, "row") and not _is_measured(first[x])]
     order = ("date", "year", "time", "day", "week", "month", "quarter", "hour", "minute")
-    coded = [x for x in named if (_first_numbers(table, x) > 10_000).all()]
-    years = [x for x in numeric[:2] if _are_years(table, x)]
-    steady = [x for x in numeric if (x == numeric[0] or role_of(x)) and _is_steady(table, x)]
-    named.sort(key=lambda x: (x not in coded, order.index(str(role_of(x)))))
+    named.sort(key=lambda x: ((first[x] <= 10_000).any(), order.index(str(role_of(x)))))
+    years = [x for x in numeric[:2] if _are_years(first[x])]
+    steady = [x for x in first if (x == numeric[0] or role_of(x)) and _is_steady(first[x])]
     return next(iter([*named, *years, *steady]), None)
 
 
@@ -166,25 +155,21 @@ def _first_numbers(table: Table, column: str) -> Any:
     return np.array([float(x) for x in texts if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", x)])
 
 
-def _is_steady(table: Table, column: str) -> bool:
-    """Whether the first numbers of a column move in even steps, as a count does."""
-    moves = np.diff(_first_numbers(table, column))
+def _is_steady(numbers: Any) -> bool:
+    """Whether numbers move in even steps, as a count does."""
+    moves = np.diff(numbers)
     return len(moves) > 1 and moves[0] != 0 and bool(np.isclose(moves, moves[0]).mean() >= 0.8)
 
 
-def _measures(table: Table, column: str) -> bool:
-    """Whether a column has fractions in no order, as a "time" that was measured does."""
-    numbers = _first_numbers(table, column)
-    if len(numbers) < 3 or not (numbers % 1).any() or numbers.min() > 1500:
-        return False
-    return bool(0.25 < (np.diff(numbers) > 0).mean() < 0.75)
+def _is_measured(numbers: Any) -> bool:
+    """Whether numbers have fractions in no order, as a "time" that was measured does."""
+    fractions = len(numbers) > 2 and (numbers % 1).any() and numbers.min() <= 1500
+    return bool(fractions and 0.25 < (np.diff(numbers) > 0).mean() < 0.75)
 
 
-def _are_years(table: Table, column: str) -> bool:
-    numbers = _first_numbers(table, column)
-    if len(numbers) < 2 or not are_years(numbers.min(), numbers.max()):
-        return False
-    return bool((np.abs(np.diff(numbers)) <= 1).mean() >= 0.7) or _is_steady(table, column)
+def _are_years(numbers: Any) -> bool:
+    plausible = len(numbers) > 1 and are_years(numbers.min(), numbers.max())
+    return bool(plausible and ((abs(np.diff(numbers)) <= 1).mean() >= 0.7 or _is_steady(numbers)))
 
 
 def _refuse_unread_times(table: Table) -> None:
@@ -199,7 +184,7 @@ def _refuse_unread_times(table: Table) -> None:
         if textual and (timelike or role_of(column) not in (None, "row")):
             raise InputError(
                 f"no column of dates was found ({column!r} has {sample[0]!r:.40}): give their "
-                "date_format=..., or time=False to take the rows in the file's order"
+                "date_format=..., id=... if each row is a series, or time=False if each is a time"
             )
 
 
@@ -208,7 +193,7 @@ def code_of(table: Table, column: str) -> Code | None:
     if not (sample := [text for text in table.sample(column) if text[0].isdigit()]):
         return None
     codes = [code for code in _CODES if all(re.match(code.pattern, text) for text in sample)]
-    role = role_of(re.sub(r"year|iso|fiscal|calendar|number|\bn[or]\b", "", folded(column)))
+    role = role_of(re.sub(r"year|iso|fiscal|calendar|number|\bn[or]\b", "", column.lower()))
     numbered = role in _MOST and all(re.match(_NUMBERED, text) for text in sample)
     texts = [x for x in table.texts(column)[1] if x[:1].isdigit()] if codes or numbered else []
     if numbered and (named := _numbered(texts, str(role))):

@@ -1,17 +1,16 @@
 """The columns that hold a table's values, and the numbers in them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lagwise._checks import InputError, plural
+from lagwise._checks import InputError, listed, plural
 from lagwise._read.date_text import folded, role_of
 from lagwise._read.numerals import FLAG, Numeral, is_missing, numeral, text_of
-from lagwise._read.table import NUMBER, WORDS, Table, counts_rows, kind_of, listed
+from lagwise._read.table import NUMBER, WORDS, Table, counts_rows, kind_of
 from lagwise._types import Floats
 
 #: Other marks of a missing number, such as "none" and "-", may well name a category.
@@ -23,27 +22,23 @@ _SENTINELS = (-99.9, -99.99, -999, -999.9, -999.99, -9999, -99999)
 
 def value_columns(table: Table, value: Any, taken: Collection[str], several: bool) -> list[str]:
     """The columns that `value` names, or else those of numbers not `taken` for time and id."""
-    columns = table.named("value", value) or _numeric_columns(table, taken)
+    free = [x for x in table.names if x not in taken and value is None]
+    numeric = [x for x in free if table.share(x, NUMBER) >= 0.3]
+    # The names that stacking, the long format of panels and statistical offices give to values.
+    usual = {"value": table.across, "y": table.find("ds"), "obs_value": True}
+    obvious = [x for x in numeric if usual.get(folded(x))]
+    measures = [x for x in numeric if not is_bookkeeping(table, x)]
+    if not (columns := table.named("value", value) or obvious or measures or numeric):
+        raise InputError(
+            f"no column of numbers was found among {listed(table.names)}: "
+            "check the file, or name the columns with time=... and value=..."
+        )
     if len(columns) > 1 and not several:
         raise InputError(f"the columns {listed(columns)} hold numbers: choose one with value=...")
     return columns
 
 
-def _numeric_columns(table: Table, taken: Collection[str]) -> list[str]:
-    numeric = [x for x in table.names if x not in taken and table.share(x, NUMBER) >= 0.3]
-    if not numeric:
-        raise InputError(
-            f"no column of numbers was found among {listed(table.names)}: "
-            "check the file, or name the columns with time=... and value=..."
-        )
-    # The names that stacking, the long format of panels and statistical offices give to values.
-    usual = {"value": table.across, "y": table.find("ds"), "obs_value": True}
-    obvious = [x for x in numeric if usual.get(folded(x))]
-    measures = [x for x in numeric if not _is_bookkeeping(table, x)]
-    return obvious or measures or numeric
-
-
-def _is_bookkeeping(table: Table, column: str) -> bool:
+def is_bookkeeping(table: Table, column: str) -> bool:
     """Whether a column only numbers the rows, or repeats a part of the date."""
     role, unnamed = role_of(column), column.startswith(("column ", "Unnamed"))
     counts = bool(role or unnamed) and counts_rows(table.cells[column])
@@ -67,8 +62,8 @@ def numbers_in(table: Table, column: str) -> Floats:
     return np.where(np.isin(values, np.array(codes, precision)), np.nan, values)
 
 
-def categories_in(table: Table, column: str) -> tuple[Floats, Any] | None:
-    """A column's codes and categories; None if most of its distinct cells are numbers."""
+def categories_in(table: Table, column: str) -> Any:
+    """A column as a pandas Categorical; None if most of its distinct cells are numbers."""
     if table.cells[column].dtype.kind in "fiubM":
         return None
     (codes, texts), marks = table.texts(column), _marks(table.options.missing)
@@ -76,7 +71,7 @@ def categories_in(table: Table, column: str) -> tuple[Floats, Any] | None:
     if WORDS not in kinds or kinds.count(WORDS) < kinds.count(NUMBER):
         return None
     known = np.array([text not in marks and folded(text) not in _NO_CATEGORY for text in texts])
-    return np.where(known, known.cumsum() - 1.0, np.nan)[codes], texts[known]
+    return pd.Categorical.from_codes(np.where(known, known.cumsum() - 1, -1)[codes], texts[known])
 
 
 def _marks(missing: Any) -> set[str]:

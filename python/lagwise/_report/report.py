@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 import lagwise as lw
-from lagwise._checks import plural
+from lagwise._checks import listed, plural
 from lagwise._explore.periods import Period
 from lagwise._input.files import PathLike, check_outputs, checked_path, write_atomically
 from lagwise._input.levels import Levels
-from lagwise._read.table import listed
 from lagwise._report import sections
 from lagwise._report.dataset import Dataset, backtest_plan
 from lagwise._report.decision import horizon, the_reasons, the_total, the_trust
