@@ -29,23 +29,28 @@ py::tuple forecast_all(const Floats& values, const Integers& offsets, const Floa
 Floats search_all(const Floats& values, const Integers& offsets, const Floats& regressors,
                   const Integers& series, const Integers& orders, const Floats& lambdas,
                   const Floats& coefficients, const Floats& beta, const Floats& sigma,
-                  const Floats& thresholds, const Floats& least_sigmas, const Floats& noises) {
+                  const Floats& thresholds, const Floats& least_sigmas, const Floats& noises,
+                  const Floats& leniencies) {
   const Problems problems(ragged(values, offsets), table(regressors), view(series), table(orders),
                           view(lambdas));
   const Estimates estimates{table(coefficients), table(beta), view(sigma)};
   const auto least = table(thresholds);
-  const auto floors = view(least_sigmas), noise = view(noises);
+  const auto floors = view(least_sigmas), noise = view(noises), leniency = view(leniencies);
   require(least.rows == problems.size() && least.rows == problems.data.size() &&
-              least.rows == floors.size() && noise.size() == problems.data.total(),
-          "one problem, row of thresholds and least sigma per series, and one noise per value");
+              least.rows == floors.size() && noise.size() == problems.data.total() &&
+              leniency.size() == noise.size(),
+          "one problem, row of thresholds and least sigma per series, and one noise and leniency "
+          "per value");
   Floats findings = empty(4, problems.data.total());
   const auto out = writable_table(findings);
   const py::gil_scoped_release release;
   for (size_t i = 0; i < problems.size(); ++i) {
     const auto part = [&](size_t row) { return problems.data.part(out[row], problems.source(i)); };
+    const auto own = [&](Input all) {
+      return all.subspan(problems.data.start(problems.source(i)), problems.y(i).size());
+    };
     find_anomalies(estimates.of(problems, i), problems.y(i),
-                   {least[i], floors[i],
-                    noise.subspan(problems.data.start(problems.source(i)), problems.y(i).size())},
+                   {least[i], floors[i], own(noise), own(leniency)},
                    {part(0), part(1), part(2), part(3)});
   }
   return findings;

@@ -55,7 +55,9 @@ Floats margins(const Floats& coefficients, const Integers& degrees) {
 }
 
 // The position, size and score of each.
-auto shifts(const Floats& x, const Floats& time, bool trend, const std::vector<size_t>& suspected) {
+auto shifts(const Floats& x, const Floats& time, bool trend, const std::vector<size_t>& positions,
+            bool anywhere) {
+  const Suspected suspected{positions, anywhere};
   const Input values = view(x), times = view(time);
   std::vector<std::tuple<size_t, double, double>> found;
   for (const Shift& shift :

@@ -45,7 +45,7 @@ def differences_needed(
     values: Floats, offsets: Ints, D: Ints, periods: Ints, most: int, /
 ) -> Ints: ...
 def find_shifts(
-    x: Floats, time: Floats, trend: bool, suspected: list[int], /
+    x: Floats, time: Floats, trend: bool, suspected: list[int], anywhere: bool, /
 ) -> list[tuple[int, float, float]]: ...
 def stl(
     y: Floats, periods: Ints, windows: Ints, passes: int, reweightings: int, /
@@ -185,6 +185,7 @@ def find_anomalies(
     thresholds: Floats,
     least_sigmas: Floats,
     noise: Floats,
+    leniency: Floats,
     /,
 ) -> Floats: ...
 def find_spikes(values: Floats, offsets: Ints, seasons: Ints, /) -> tuple[Floats, Floats]: ...

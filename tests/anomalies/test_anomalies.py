@@ -34,7 +34,7 @@ def test_sizes_and_scores_are_generalised_least_squares(isa, position):
     y[[1, 50]] = np.nan
     order, none = np.array([[1, 0, 0, 0, 1, 1, 4, 0]]), np.full((1, 1), np.nan)
     model = np.zeros(1, np.int64), order, none[0], np.array([[0.5, -0.9]]), none, np.ones(1)
-    limits = np.full((1, 3), 5.0), np.zeros(1), np.ones(80)
+    limits = np.full((1, 3), 5.0), np.zeros(1), np.ones(80), np.ones(80)
     _, size, score, _ = _core.find_anomalies(*Batch.single(y), *model, *limits)
     w, pulses, _ = dense.whitened(process, y)
     design = np.column_stack([*(dense.whitened(process, x)[0] for x in shapes), pulses])
@@ -139,6 +139,26 @@ def test_a_shift_that_the_model_takes_for_persistence_is_found():
     ]
     table = lw.panel.find_anomalies(series, period=12).to_frame()
     assert ((table["ds"] == 169) & (table["kind"] == "level shift")).sum() >= 45
+
+
+def test_a_change_in_the_noise_vouches_for_a_level_shift():
+    early = T[:200] < 60
+    moves = 0.08 * np.random.default_rng(1).normal(size=(100, 200)).cumsum(axis=1)
+    series = noise((100, 200)) * np.where(early, 2, 1) + 2 * early + moves
+
+    def found(threshold):
+        table = lw.panel.find_anomalies(series, period=1, threshold=threshold).to_frame()
+        return ((abs(table["ds"] - 60) <= 2) & (table["kind"] == "level shift")).sum()
+
+    assert found(None) >= found(4.56) + 10  # the usual threshold, which holds everywhere if given
+
+
+@pytest.mark.parametrize("years", [11, 15, 18])
+def test_the_fall_in_ozone_is_found(classics, years):
+    y = dated(classics["la_ozone"]["y"][: 12 * years], "MS")
+    for found in lw.find_anomalies(y), lw.find_breaks(y):
+        shifts = found.positions[np.isin(found.kind, ["level shift", "level"])]
+        assert shifts == approx([60], abs=1)
 
 
 def test_the_seat_belt_law_is_found(classics):

@@ -162,7 +162,7 @@ def test_a_change_in_the_noise_vouches_for_a_small_shift_beside_it():
     vouched = alone = 0
     for y in NOISE * np.where(T < 60, 2.5, 1) + 1.6 * (T < 60) + 0.05 * NOISE[::-1].cumsum(axis=1):
         vouched += "level" in lw.find_breaks(y, period=1).kind
-        alone += bool(_core.find_shifts(y, T * 1.0, True, []))
+        alone += bool(_core.find_shifts(y, T * 1.0, True, [], False))
     assert vouched >= alone + 5
 
 

@@ -102,9 +102,10 @@ class Whitener {
 // Forward selection of effects in one block, then backward elimination.
 class Search {
  public:
-  Search(const Parameters& model, Input noise, Input spreads, double unit)
+  Search(const Parameters& model, Input noise, Input spreads, Input leniency, double unit)
       : noise_(noise),
         spreads_(spreads),
+        leniency_(leniency),
         whitener_(dispatch([&]<Isa isa> { return gain_history<isa>(model, noise); })),
         regression_(whitener_.apply(centred(model.order, unit)), freedom(model.order)),
         lengths_(whitener_.lengths()),
@@ -122,14 +123,14 @@ class Search {
     while (effects_.size() < 1 + (noise_.size() / 8) && regression_.can_grow()) {
       const std::pair<Effect, double> next = best();
       const Effect effect = next.first;
-      const double score = regression_.score_of_gain(next.second) / spread(effect);
+      const double score = regression_.score_of_gain(next.second) / hurdle(effect);
       if (!(score > kEntry * std::ranges::min(thresholds))) break;
       const bool added = add([&, value = 1.0](size_t t) mutable {
         return t < effect.position ? 0.0 : std::exchange(value, value * kFading[effect.kind]);
       });
       if (added) {
         effects_.push_back(effect);
-        needed.push_back(thresholds[effect.kind] * spread(effect));
+        needed.push_back(thresholds[effect.kind] * hurdle(effect));
       }
       for (Column& left : left_) left[effect.position] = 0;
     }
@@ -142,6 +143,10 @@ class Search {
   // A lasting effect spans noisier places too, so a quiet one does not make it clearer.
   double spread(const Effect& effect) const {
     return effect.kind == 0 ? spreads_[effect.position] : std::max(spreads_[effect.position], 1.0);
+  }
+
+  double hurdle(const Effect& effect) const {
+    return spread(effect) * (effect.kind == 1 ? leniency_[effect.position] : 1.0);
   }
 
   Column centred(const Order& order, double unit) const {
@@ -179,7 +184,7 @@ class Search {
         if (std::isnan(noise_[t]) || !(left_[k][t] > 1e-6 * (1 + lengths_[k][t]))) continue;
         const double gain = products[k][t] * products[k][t] / left_[k][t];
         const double merit =
-            (k == 0 ? kSpikeAdvantage : 1) * gain / (spread({t, k}) * spread({t, k}));
+            (k == 0 ? kSpikeAdvantage : 1) * gain / (hurdle({t, k}) * hurdle({t, k}));
         if (merit > top) found = {{t, k}, gain};
         top = std::max(top, merit);
       }
@@ -187,7 +192,7 @@ class Search {
     return found;
   }
 
-  Input noise_, spreads_;
+  Input noise_, spreads_, leniency_;
   Whitener whitener_;
   Stepwise regression_;
   ByKind lengths_, left_;  // |W x|², and the part of it that the chosen columns do not span
@@ -214,7 +219,8 @@ void find_anomalies(const Parameters& model, Input y, const Standard& standard,
     const size_t begin = n * block / blocks, end = n * (block + 1) / blocks;
     const size_t first = begin - std::min(begin, margin), stop = std::min(n, end + margin);
     Search search(model, Input(noise).subspan(first, stop - first),
-                  standard.noise.subspan(first, stop - first), unit);
+                  standard.noise.subspan(first, stop - first),
+                  standard.leniency.subspan(first, stop - first), unit);
     search.run(standard.thresholds, [&](const Effect& effect, double size, double score) {
       const size_t t = first + effect.position;
       if (t < begin || t >= end) return;

@@ -16,6 +16,7 @@ struct Standard {
   Input thresholds;    // the least score of each kind
   double least_sigma;  // the innovations' standard deviation is taken to be at least this
   Input noise;         // at each position, relative to that; it divides the score
+  Input leniency;      // at each position, the share of its threshold that a level shift needs
 };
 
 void find_anomalies(const Parameters& model, Input y, const Standard& standard,

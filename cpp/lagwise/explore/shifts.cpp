@@ -20,6 +20,8 @@ constexpr size_t kMostParts = 32;
 constexpr double kMarginOverLine = 5;
 // A jump is a change of so many times the size of any other near it.
 constexpr double kJump = 6;
+// A suspected shift needs less, down to this share of the threshold: its date is not one of many.
+constexpr double kSuspectedShare = 0.7;
 
 struct Stretch {
   size_t begin = 0;
@@ -44,24 +46,21 @@ class Segmentation {
  public:
   // The threshold is set by simulation: with the test against a wandering level that follows it,
   // AR(1) noise of any φ gets a shift in under 5% of series.
-  Segmentation(Samples samples, bool trend)
+  Segmentation(Samples samples, bool trend, const Suspected& suspected)
       : samples_(samples),
+        suspected_(suspected),
         trend_(trend),
         log_size_(std::log(static_cast<double>(samples.size()))),
         threshold_((trend ? 10.4 : 12.5) + (0.8 * log_size_)) {}
 
-  std::vector<Shift> run(std::span<const size_t> suspected) const {
+  std::vector<Shift> run() const {
     const std::set<size_t> cuts = split();
     std::vector<Candidate> found = confirmed({cuts.begin(), cuts.end()});
     if (trend_ && !found.empty()) {
       const std::vector<size_t> sudden = beyond_wandering(found);
       std::set<size_t> lasting(sudden.begin(), sudden.end());
       for (const Candidate& candidate : found) {
-        const size_t at = candidate.shift.position;
-        const auto near = [&](size_t t) {
-          return std::max(t, at) - std::min(t, at) < kShortestLevel;
-        };
-        if (std::ranges::any_of(suspected, near)) lasting.insert(at);
+        if (is_suspected(candidate.shift.position)) lasting.insert(candidate.shift.position);
       }
       if (lasting.size() < found.size()) found = confirmed({lasting.begin(), lasting.end()});
     }
@@ -71,6 +70,19 @@ class Segmentation {
   }
 
  private:
+  bool is_suspected(size_t at) const {
+    const auto near = [&](size_t t) { return std::max(t, at) - std::min(t, at) < kShortestLevel; };
+    return suspected_.anywhere || std::ranges::any_of(suspected_.positions, near);
+  }
+
+  bool stands(const Shift& shift) const {
+    if (!is_suspected(shift.position)) return shift.score > threshold_;
+    // A suspected date means less among many, and nothing once half of all dates are near one.
+    const auto dates = static_cast<double>(4 * kShortestLevel * suspected_.positions.size());
+    const double relief = std::max(2 * (log_size_ - std::log(std::max(dates, 1.0))), 0.0);
+    return shift.score > std::max(threshold_ - relief, kSuspectedShare * threshold_);
+  }
+
   std::set<size_t> split() const {
     std::set<size_t> positions;
     std::deque<Stretch> waiting{{0, samples_.size()}};
@@ -110,7 +122,7 @@ class Segmentation {
     const Candidate whole = test(stretch);
     const size_t length = stretch.end - stretch.begin;
     std::set<size_t> cuts;
-    if (whole.shift.score > threshold_) cuts.insert(whole.shift.position);
+    if (stands(whole.shift)) cuts.insert(whole.shift.position);
     const auto central = [&](size_t cut) {
       return 8 * std::min(cut - stretch.begin, stretch.end - cut) > length;
     };
@@ -154,9 +166,9 @@ class Segmentation {
       for (size_t i = 0; i < positions.size(); ++i) {
         const size_t end = i + 1 < positions.size() ? positions[i + 1] : samples_.size();
         found.push_back(test({kept.empty() ? 0 : kept.back(), end}));
-        const bool stands = found.back().shift.score > threshold_;
-        if (stands || dropped) kept.push_back(stands ? found.back().shift.position : positions[i]);
-        dropped = !stands && !dropped;
+        const bool stays = stands(found.back().shift);
+        if (stays || dropped) kept.push_back(stays ? found.back().shift.position : positions[i]);
+        dropped = !stays && !dropped;
       }
       if (kept.size() == positions.size()) return found;
       positions = kept;
@@ -184,6 +196,7 @@ class Segmentation {
   }
 
   Samples samples_;
+  const Suspected& suspected_;
   bool trend_;
   double log_size_;
   double threshold_;
@@ -226,14 +239,14 @@ std::vector<Shift> join_ramps(const std::vector<Shift>& shifts, double contrast)
 
 }  // namespace
 
-std::vector<Shift> find_shifts(Input x, Input time, bool trend, std::span<const size_t> suspected) {
+std::vector<Shift> find_shifts(Input x, Input time, bool trend, const Suspected& suspected) {
   require(time.size() == x.size() && x.size() >= 2 * kShortestLevel, "too few values for a shift");
   const Summary summary = summarise(x);
   require(summary.count == x.size(), "no value may be missing");
   std::vector<double> scaled = residuals(x, summary, {});
   remove_spikes(scaled);
   std::vector<Shift> shifts =
-      join_ramps(Segmentation({scaled, time}, trend).run(suspected), trend ? 3 : 1);
+      join_ramps(Segmentation({scaled, time}, trend, suspected).run(), trend ? 3 : 1);
   for (Shift& shift : shifts) shift.size *= summary.scale.unit;
   return shifts;
 }

@@ -13,10 +13,16 @@ struct Shift {
   double score = 0;  // twice the log-likelihood that the step gains
 };
 
+// Where other evidence says that something changed.
+struct Suspected {
+  std::vector<size_t> positions;
+  bool anywhere = false;
+};
+
 // The shifts in time order, by binary segmentation under the model level + step + AR(1) noise.
 // With `trend`, a line and a level that wanders are allowed for too. `x` holds the observed values
-// only, and `time` when each was observed. Near a `suspected` position, where other evidence says
-// that something changed, a shift need not beat the wandering level.
-std::vector<Shift> find_shifts(Input x, Input time, bool trend, std::span<const size_t> suspected);
+// only, and `time` when each was observed. A `suspected` shift needs a lower score, and need not
+// beat the wandering level.
+std::vector<Shift> find_shifts(Input x, Input time, bool trend, const Suspected& suspected);
 
 }  // namespace lagwise

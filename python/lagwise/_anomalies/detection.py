@@ -12,6 +12,7 @@ from lagwise._anomalies.outliers import without_outliers
 from lagwise._anomalies.thresholds import (
     default_thresholds,
     least_sigmas,
+    leniency,
     relative_noise,
     resolution,
 )
@@ -140,16 +141,21 @@ def detect(data: Batch, periods: Floats, threshold: float | None) -> Floats:
     """
     thresholds = np.full((data.size, 3), threshold) if threshold else default_thresholds(data.seen)
     cleaned, found, _, _ = without_outliers(data, periods)
-    findings = _search(data, cleaned, found, _FIRST_LOOK * thresholds)
+    shares = np.ones(len(data.values)) if threshold else leniency(cleaned, found)
+    findings = _search(data, cleaned, found, _FIRST_LOOK * thresholds, shares)
     if len(again := np.flatnonzero(data.tally(findings[0] > 0))):
         cleaned = data._replace(values=findings[3]).take(again)
         found = with_detected(cleaned, periods[again])
         rows = ranges(data.offsets[again], data.lengths[again])
-        findings[:, rows] = _search(data.take(again), cleaned, found, thresholds[again])
+        findings[:, rows] = _search(
+            data.take(again), cleaned, found, thresholds[again], shares[rows]
+        )
     return findings
 
 
-def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) -> Floats:
+def _search(
+    data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats, shares: Floats
+) -> Floats:
     """Look for anomalies in `data` with models of `cleaned`.
 
     The model carries one season. A longer one with a pattern of its own is taken out beforehand.
@@ -165,7 +171,7 @@ def _search(data: Batch, cleaned: Batch, periods: Floats, thresholds: Floats) ->
     noise = relative_noise(cleaned, fits.lambdas, seasons)
     noise[(floors > fits.sigma).repeat(data.lengths)] = 1  # the floor stands in for the noise
     findings = _core.find_anomalies(
-        *rest, *fits.problems.arrays, *estimates, thresholds, floors, noise
+        *rest, *fits.problems.arrays, *estimates, thresholds, floors, noise, shares
     )
     findings[3] = np.where(findings[3] == rest.values, data.values, findings[3] + week)
     return findings

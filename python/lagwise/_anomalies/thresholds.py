@@ -7,6 +7,7 @@ import numpy as np
 from lagwise import _core
 from lagwise._batch.batch import Batch
 from lagwise._batch.traits import by_place, least, most, places
+from lagwise._explore.breaks import double_breaks
 from lagwise._types import Floats, Ints
 
 #: For each kind, the chance of any alarm in a clean series, were its model known. A lasting effect
@@ -19,6 +20,10 @@ _CHANCE = 2.0
 _QUIETEST = 0.1
 #: A series with no more changes than two spikes make shows no resolution.
 _FEW_CHANGES = 4
+#: At a date that is known, this share of a threshold is about the 1% point of a single test.
+_KNOWN_DATE = 0.55
+#: The model may place a break so many steps from where it was seen.
+_AROUND = np.arange(-1, 2)
 
 
 def default_thresholds(seen: Ints) -> Floats:
@@ -28,6 +33,18 @@ def default_thresholds(seen: Ints) -> Floats:
     freedom = np.maximum(0.8 * counts[:, None] - 3, 1)
     widened: Floats = z * (1 + (z * z + 1) / (4 * freedom))
     return widened[which]
+
+
+def leniency(data: Batch, periods: Floats) -> Floats:
+    """At each position, the share of its threshold that a level shift needs.
+
+    Where `find_breaks` sees both the level and the variance change, the date is not one of many.
+    """
+    shares = np.ones(len(data.values))
+    for i, own in enumerate(periods.tolist()):
+        for at in double_breaks(data.series(i), tuple(each for each in own if each > 1)):
+            shares[data.offsets[i] + at + _AROUND] = _KNOWN_DATE
+    return shares
 
 
 def relative_noise(data: Batch, lambdas: Floats, seasons: Ints) -> Floats:

@@ -30,6 +30,8 @@ _RESOLUTION = 0.002
 _SMOOTH = 1e-9
 #: A change of so many standard deviations belongs to a spike, not to the noise.
 _SPIKE = 4
+#: Breaks that are fewer steps apart than this agree on a date.
+_BESIDE = 5
 
 
 class _Break(NamedTuple):
@@ -163,8 +165,11 @@ def breaks_of(observed: Observed, period: Period) -> Breaks:
         least = (0.95 if periods else 0.5) * max(abs(each.size) for each in shifts)
         levels += _levels([each for each in shifts if abs(each.size) >= least], len(rest))
     found = _level_breaks(adjusted, 2 * resolution) if levels.any() else []
-    if _varies(rest, observed) and (changed := _variance_breaks(adjusted, found, resolution)):
-        found = sorted(changed + _level_breaks(adjusted, 2 * resolution, changed))
+    # Weak signs of the two kinds vouch for each other where they agree on a date.
+    if _varies(rest, observed) and (signs := _variance_breaks(adjusted, found, resolution, None)):
+        vouched = _level_breaks(adjusted, 2 * resolution, signs)
+        if changed := _variance_breaks(adjusted, found, resolution, vouched):
+            found = sorted(changed + _level_breaks(adjusted, 2 * resolution, changed))
     return Breaks(
         np.array([each.position for each in found], dtype=np.int64),
         tuple(each.kind for each in found),
@@ -172,6 +177,14 @@ def breaks_of(observed: Observed, period: Period) -> Breaks:
         np.array([each.score for each in found]),
         observed,
     )
+
+
+def double_breaks(values: Floats, periods: tuple[float, ...]) -> list[int]:
+    """The positions of the level breaks that have a variance break beside them."""
+    found = breaks_of(Observed.of(values), periods or 1)
+    level = np.array([kind == "level" for kind in found.kind], dtype=bool)
+    others = found.positions[~level]
+    return [at for at in found.positions[level].tolist() if (abs(others - at) < _BESIDE).any()]
 
 
 def _periods(observed: Observed, period: Period) -> list[float]:
@@ -228,19 +241,27 @@ def _levels(shifts: list[_Break], length: int) -> Floats:
 
 
 def _level_breaks(values: Floats, least: float = 0, others: Sequence[_Break] = ()) -> list[_Break]:
-    """Shifts larger than `least`. Beside one of the `others`, the date is no coincidence, so a
-    shift there need not be told from a wandering level."""
+    """Shifts larger than `least`. One beside any of the `others` needs less evidence."""
     times = np.flatnonzero(~np.isnan(values))
     if len(times) < _FEWEST_VALUES:
         return []
-    suspected = times.searchsorted([each.position for each in others]).tolist()
-    shifts = _core.find_shifts(values[times], times.astype(np.float64), True, suspected)
+    shifts = _shifts(values[times], times, True, others)
     return [
         _Break(times[at], "level", size, score) for at, size, score in shifts if abs(size) > least
     ]
 
 
-def _variance_breaks(values: Floats, steps: list[_Break], resolution: float) -> list[_Break]:
+def _shifts(
+    values: Floats, times: Ints, trend: bool, others: Sequence[_Break] | None
+) -> list[tuple[int, float, float]]:
+    """Those beside the `others` are suspected; with None, all are."""
+    suspected = times.searchsorted([each.position for each in others or ()]).tolist()
+    return _core.find_shifts(values, times.astype(np.float64), trend, suspected, others is None)
+
+
+def _variance_breaks(
+    values: Floats, steps: list[_Break], resolution: float, others: Sequence[_Break] | None
+) -> list[_Break]:
     """A shift in variance is one in the level of the sizes of the changes between values.
 
     Changes are blind to any slow movement. Their ranks, squared as in Mood's test, make no demand
@@ -262,7 +283,7 @@ def _variance_breaks(values: Floats, steps: list[_Break], resolution: float) -> 
         return []
     _, which, ties = np.unique(sizes.round(12), return_inverse=True, return_counts=True)
     ranks = (ties.cumsum() - ties / 2)[which]
-    shifts = _core.find_shifts(ranks**2, times.astype(np.float64), False, [])
+    shifts = _shifts(ranks**2, times, False, others)
     if not shifts:
         return []
     parts = np.split(sizes, [at for at, _, _ in shifts])
