@@ -21,7 +21,7 @@ from competitions import SHARED, load
 from lagwise._input.panel import observe_panel
 from lagwise._panel.coherence import coherent
 from lagwise._panel.hierarchy import Hierarchy, checked_hierarchy, with_aggregates
-from timing import best_time, duration, one_core, peak_memory, print_table
+from timing import best_time, capped_time, duration, one_core, peak_memory, print_table
 
 #: The levels of the M5 competition, between its total and its items in stores.
 RETAIL_IDS = ["state", "store", "category", "department", "item"]
@@ -126,12 +126,13 @@ def hierarchy(share):
             "Adding up the history": lambda: with_aggregates(bottom),
             "Building the matrix of sums": lambda: Hierarchy.of(panel),
             "Reconciling": lambda: coherent(sums, panel.batch, base.answer, ended, None),
-            "hierarchicalforecast, MinTraceSparse": lambda: peer(base.answer),
-            "The same, with negative means allowed": lambda: signed(base.answer),
+            "hierarchicalforecast, MinTraceSparse": lambda: signed(base.answer),
         }
         rows = [["Forecasting every series", str(base), ""]]
         for name, call in calls.items():
             rows.append([name, str(best_time(call)), f"{peak_memory(call)[1] / 1e6:,.0f} MB"])
+        floored = capped_time(lambda: peer(base.answer)["mean"], 30)
+        rows.append(["The same, with no negative means, as in lagwise", str(floored), ""])
     title = f"{sums.shape[1]:,} series and {sums.shape[0]:,} aggregates"
     print_table(title, ["Step", "Time", "Further memory"], rows)
 

@@ -22,10 +22,11 @@ class Move(NamedTuple):
     @classmethod
     def between(cls, before: Floats, means: Floats, scalable: Bools) -> Move:
         """A series that cannot be negative is `scalable`, which keeps its chance of zero."""
-        scaled = scalable[:, None] & (before != 0)
-        factor = np.divide(means, before, out=np.ones(means.shape), where=scaled)
-        scaled &= factor >= 0
-        return cls(np.where(scaled, factor, 1), np.where(scaled, 0, means - before), means)
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            factor, shift = means / before, np.zeros(means.shape)
+        shifted = ~(scalable[:, None] & (factor >= 0) & (factor < np.inf))
+        factor[shifted] = 1
+        return cls(factor, np.subtract(means, before, out=shift, where=shifted), means)
 
     def __call__(self, values: Floats) -> Floats:
         """Counts that are scaled stay whole, and possible: a bound of 0.97 would miss every 1."""

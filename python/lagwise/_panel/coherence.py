@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from lagwise import _core
 from lagwise._batch.batch import Batch
 from lagwise._batch.traits import least
 from lagwise._models.moved import Move
 from lagwise._panel.aggregation import typical
 from lagwise._panel.reconciliation import reconcile
-from lagwise._types import Bools, Floats, Ints
+from lagwise._types import Bools, Floats
 
 #: A series' usual change is taken from so many last rows.
 _RECENT = 60
@@ -38,19 +39,18 @@ def coherent(sums: Any, data: Batch, means: Floats, ended: Bools, floored: bool 
     """
     count, used = sums.shape[0], np.flatnonzero(data.lengths)
     known, nonnegative = np.isfinite(means.sum(axis=1)), np.full(data.size, bool(floored))
-    before, weights = np.where(known[:, None], means, 0), np.zeros(data.size)
-    if len(used):
-        weights[used] = _usual_changes(data, used)
-        if floored is None:
-            nonnegative[used] = ~(least(data._replace(offsets=data.offsets[[*used, -1]])) < 0)
+    before, weights = _zeroed(means, ~known), _usual_changes(data)
+    if floored is None and len(own := used[used >= count]):
+        nonnegative[used] = True  # an aggregate follows its members
+        nonnegative[own] = ~(least(data._replace(offsets=data.offsets[np.append(own, -1)])) < 0)
     nonnegative[:count] &= sums @ (~nonnegative[count:] & (data.lengths[count:] > 0)) == 0
     weights = np.where(nonnegative, np.minimum(weights, np.abs(before).mean(axis=1)), weights)
     weights[~known & (data.lengths > 0)] = _UNKNOWN * weights.max()
     weights[:count] /= np.diff(sums.indptr)
-    weights[ended], base = 0, np.where(ended[:, None], 0, before)
-    upper = np.flatnonzero(known[:count] & ~ended[:count])
+    weights[ended], base = 0, _zeroed(before, ended)
+    trusted = np.where(known[:count] & ~ended[:count], weights[:count], np.nan)
     bottom = reconcile(
-        sums[upper], base[count:], base[upper], weights[count:], weights[upper], nonnegative[count:]
+        sums, base[count:], base[:count], weights[count:], trusted, nonnegative[count:]
     )
     move = Move.between(before, np.vstack([sums @ bottom, bottom]), nonnegative)
     gone = np.append(sums @ ~ended[count:] == 0, ended[count:])
@@ -58,12 +58,14 @@ def coherent(sums: Any, data: Batch, means: Floats, ended: Bools, floored: bool 
     return move
 
 
-def _usual_changes(data: Batch, series: Ints) -> Floats:
+def _zeroed(means: Floats, rows: Bools) -> Floats:
+    return np.where(rows[:, None], 0, means) if rows.any() else means
+
+
+def _usual_changes(data: Batch) -> Floats:
     """The mean absolute change of each series' recent values; 0 if there is none."""
-    firsts, stops = data.offsets[series], data.offsets[series + 1]
-    window = np.maximum(stops[:, None] + np.arange(-_RECENT - 1, 0), firsts[:, None])
-    changes = np.abs(np.diff(data.values[window]))
-    gaps = np.isnan(changes)
-    changes[gaps] = 0
-    counts = np.minimum(stops - firsts - 1, _RECENT) - np.count_nonzero(gaps, axis=1)
-    return changes.sum(axis=1) / np.maximum(counts, 1)  # type: ignore[no-any-return]
+    # Each series is cut in two without a copy. A lag beyond its length skips the older part.
+    stops, older = data.offsets[1:], np.maximum(data.lengths - _RECENT - 1, 0)
+    offsets = np.append(0, np.column_stack([data.offsets[:-1] + older, stops]))
+    lags = np.column_stack([older + 1, np.ones_like(older)]).ravel()
+    return np.nan_to_num(_core.naive_scales(data.values, offsets, lags)[1::2])
