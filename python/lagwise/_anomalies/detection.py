@@ -179,7 +179,7 @@ def _search(
 
 def _models(data: Batch, cleaned: Batch, seasons: Ints) -> Fits:
     """One for each series, on a scale that both `data` and `cleaned` allow."""
-    cleaned, _ = imputed(recent(cleaned, seasons), seasons, 2 * seasons)
+    cleaned = imputed(recent(cleaned, seasons), seasons, 2 * seasons)
     lambdas = _scales(cleaned, np.minimum(least(data), least(cleaned)), seasons)
     scaled = cleaned._replace(values=_core.transform(cleaned.values, cleaned.offsets, lambdas))
     winners, _ = SEARCH.select(History.undated(scaled, np.outer(seasons, [1.0, 0.0])))

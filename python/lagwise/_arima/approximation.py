@@ -12,7 +12,7 @@ from lagwise._arima.optimiser import minimise
 from lagwise._arima.order import Order, Orders
 from lagwise._arima.starts import Starts
 from lagwise._batch.batch import Batch
-from lagwise._types import Floats, Ints
+from lagwise._types import Bools, Floats, Ints
 
 #: Comparing and averaging forgive rough estimates, which end this much log-likelihood short.
 _TOLERANCE = 1e-3
@@ -75,20 +75,40 @@ def pilot_orders(plain: Order, seasons: Ints) -> Orders:
     return orders
 
 
-def imputed(data: Batch, seasons: Ints, memory: Ints) -> tuple[Batch, Ints]:
+def imputed(data: Batch, seasons: Ints, memory: Ints) -> Batch:
     """The batch with the gaps interpolated by one simple model, in those series where they would
-    slow down models that reach `memory` steps back; and which series those are."""
+    slow down models that reach `memory` steps back."""
     costly = np.flatnonzero(gap_cost(data, memory) > _GAP_COST)
     if not len(costly):
-        return data, costly
+        return data
     orders = pilot_orders(Order(p=1, q=1, constant=1), seasons[costly])
-    pilots = rough_estimate(data, Problems(costly, orders, np.full(len(costly), np.nan)), 3)
+    problems = Problems(costly, orders, np.full(len(costly), np.nan))
+    # As in the EM algorithm, the model is estimated without gaps: first on straight lines across
+    # them, then on its own interpolations.
+    filled = data._replace(values=data.values.copy())
+    for i in costly.tolist():
+        y, known = filled.series(i), np.flatnonzero(~np.isnan(data.series(i)))
+        gaps = np.flatnonzero(_inner_gaps(data, i))
+        y[gaps] = np.interp(gaps, known, y[known])
+    for _ in range(2):
+        filled = _interpolated(data, rough_estimate(filled, problems, 3))
+    return filled
+
+
+def _interpolated(data: Batch, pilots: Fits) -> Batch:
     values = data.values.copy()
     for row in np.flatnonzero(~unfit(pilots)).tolist():
-        rows = slice(*data.offsets[costly[row] : costly[row] + 2])
+        i = int(pilots.series[row])
+        rows, gaps = slice(*data.offsets[i : i + 2]), _inner_gaps(data, i)
         y = values[rows]
         centre, _ = pilots.tracker(row).interpolate(y, data.regressors[rows])
-        gaps = np.isnan(y)
-        gaps[: gaps.argmin()] = gaps[len(y) - gaps[::-1].argmin() :] = False
         y[gaps] = centre[gaps].clip(np.nanmin(y), np.nanmax(y))
-    return data._replace(values=values), costly
+    return data._replace(values=values)
+
+
+def _inner_gaps(data: Batch, i: int) -> Bools:
+    """The missing values between a series' first and last, in rows that have their regressors."""
+    gaps = np.isnan(data.series(i))
+    gaps[: gaps.argmin()] = gaps[len(gaps) - gaps[::-1].argmin() :] = False
+    gaps &= ~np.isnan(data.regressors[slice(*data.offsets[i : i + 2])]).any(axis=1)
+    return gaps

@@ -140,7 +140,7 @@ class Search:
         if self.constant:  # It allows one difference in all. One that was asked for comes first.
             base.D *= not self.d
             base.d = np.minimum(base.d, 1 - base.D)
-        data, _ = imputed(data, seasons, 2 * seasons)
+        data = imputed(data, seasons, 2 * seasons)
         return Stepwise(data, base, lambdas, self._allowed, self.max_order).run(costly)
 
     def _winners(self, data: Batch, tried: Fits, costly: Bools) -> tuple[Fits, Bools]:
