@@ -1,5 +1,8 @@
 """Totals, components and hierarchies on the command line."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -41,6 +44,20 @@ def test_a_hierarchy(run):
     tested = run("backtest sales.csv --id region --id shop --hierarchy region --forecasts").table
     sums = tested.groupby([tested["Region"].isna(), tested["shop"].isna()])["mean"].sum()
     assert_allclose(sums, np.full(3, sums.iloc[0]))
+
+
+@pytest.mark.parametrize(
+    "ids", ["--id region --id shop --hierarchy region", "--id shop --hierarchy="]
+)
+def test_the_report_on_a_hierarchy_opens_with_the_grand_total(run, ids):
+    SALES.to_csv("sales.csv", index=False)
+    total = run(f"forecast sales.csv {ids} --steps 3 --total").table["point"][0]
+    assert run(f"report sales.csv {ids} --steps 3 -o sales.html").status == 0
+    page = Path("sales.html").read_text(encoding="utf-8")
+    stated = re.search(r"All series together: the total for .*? is forecast at ([\d,.]+\d)", page)
+    assert float(stated[1].replace(",", "")) == pytest.approx(total, rel=0.01)
+    assert ("Region north" in page) == ("region" in ids)
+    assert "3 series are forecast" in page
 
 
 def test_several_ids_are_given_joined_and_apart(run):

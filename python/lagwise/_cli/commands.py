@@ -73,7 +73,8 @@ def commands() -> None:
 
 
 @commands.command()
-@flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.EXOG, flags.INPUT)
+@flags.together(flags.STEPS, flags.PERIOD, flags.LEVEL, flags.OUTPUT, flags.EXOG)
+@flags.together(flags.HIERARCHY, flags.INPUT)
 def report(steps: int | None, level: Any, output: str | None, **options: Any) -> None:
     """Write the whole study as one HTML file.
 

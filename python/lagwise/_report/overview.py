@@ -12,6 +12,7 @@ import pandas as pd
 from lagwise._checks import plural
 from lagwise._report.dataset import Dataset, backtest_plan
 from lagwise._report.decision import Earlier, change
+from lagwise._report.hierarchy import keys_in, names_of, with_sums
 from lagwise._report.pages import MOST_ROWS, Page, Section, Table, cells
 from lagwise._report.report import forecast_chart, outlook
 from lagwise._report.sections import backtest_section
@@ -24,16 +25,20 @@ _SURPRISE, _CHANGE, _WORSE = 3.0, 1.5, 1.5
 
 
 def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future: Any) -> Page:
-    """A study of the largest series, by the sum of their absolute values."""
+    """A study of the largest series, by the sum of their absolute values, and of any sums."""
     table, ids = dataset.data, dataset.data["unique_id"]
     sizes = table["y"].abs().groupby(ids, sort=False).sum()
     largest = sizes.nlargest(_MOST_SERIES).index
-    dataset = replace(dataset, data=table[ids.isin(largest)])
-    forecasts = dataset.call("forecast", steps, period=period, level=level, future_exog=future)
-    failed = dataset.problems(forecasts)
+    whole, dataset = dataset, replace(dataset, data=table[ids.isin(largest)], hierarchy=None)
+    source = dataset if whole.hierarchy is None else whole  # sums need all their members
+    forecasts = source.call("forecast", steps, period=period, level=level, future_exog=future)
+    failed, names = dataset.problems(forecasts), names_of(source, forecasts.keys())
+    keys = {name: key for key, name in names.items()}
     horizon, folds = backtest_plan(len(dataset.typical().values), steps)
     tested = dataset.call("backtest", horizon, folds=folds, period=period, level=level)
-    facts = _facts(forecasts, tested).reindex([key for key in largest if key in forecasts])
+    every = _facts(forecasts, tested, names)
+    facts = every.reindex([name for name in largest if name in keys])
+    sums = every[~every.index.isin(sizes.index)]
     doubts = _ranked(facts)
     scope = f"the {len(largest):,} largest" if len(largest) < len(sizes) else "all"
     wins = int((facts["error"] < facts["baseline"]).sum())
@@ -51,11 +56,11 @@ def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future:
             notes=table.attrs["notes"],
         ),
     }
-    for key in list(dict.fromkeys([*doubts.index, *facts.index]))[:_MOST_CHARTS]:
-        forecast, why = forecasts[key], doubts.get(key, "")
-        chart = forecast_chart(f"{key} and its forecast", forecast)
-        sections[f"Forecast of {key}"] = Section(f"{outlook(forecast)} {why}".strip(), [chart])
-    return Page(
+    for name in list(dict.fromkeys([*doubts.index, *facts.index]))[:_MOST_CHARTS]:
+        forecast, why = forecasts[keys[name]], doubts.get(name, "")
+        chart = forecast_chart(f"{name} and its forecast", forecast)
+        sections[f"Forecast of {name}"] = Section(f"{outlook(forecast)} {why}".strip(), [chart])
+    page = Page(
         title=dataset.source,
         subtitle=f"{len(sizes):,} series, {plural(len(table), 'row')}",
         answer=[
@@ -71,15 +76,19 @@ def overview_page(dataset: Dataset, steps: int, period: Any, level: Any, future:
         sections=sections,
         problems=failed,
     )
+    if len(sums):
+        page = with_sums(page, forecasts[keys[sums.index[0]]], sums.index[0], _totals(sums))
+    return page
 
 
-def _facts(forecasts: Any, tested: Any) -> Any:
+def _facts(forecasts: Any, tested: Any, names: dict[Any, Any]) -> Any:
     """One row a series that has a forecast."""
-    totals, last, rows = forecasts.total(), forecasts.model.score().set_index("unique_id"), {}
+    totals, last, rows = forecasts.total(), forecasts.model.score(), {}
+    last.index = [names.get(key) for key in keys_in(last[list(forecasts._panel.layout.ids)])]
     sums = np.hstack([totals.point, *totals.interval(80)])
     for i in forecasts._solved.tolist():
         key, row = (
-            forecasts._panel.keys[i],
+            names[forecasts._panel.keys[i]],
             dict(zip(("total", "low", "high"), sums[i], strict=True)),
         )
         if earlier := Earlier.of(forecasts._panel.series(i), forecasts.mean.shape[1]):
@@ -91,8 +100,9 @@ def _facts(forecasts: Any, tested: Any) -> Any:
             row |= {"error": errors.iloc[0], "baseline": errors.iloc[1:].min()}
         rows[key] = row
     columns = ["total", "low", "high", "ahead", "before", "when", "error", "baseline"]
-    facts = pd.DataFrame(list(rows.values()), list(rows), columns).join(last.drop(columns="ds"))
-    ends = pd.Series(forecasts._panel.calendar.ends, forecasts.ids)[facts.index]
+    facts = pd.DataFrame(list(rows.values()), list(rows), columns)
+    facts = facts.join(last[["actual", "point", "score"]])
+    ends = pd.Series(forecasts._panel.calendar.ends[forecasts._solved], facts.index)
     return facts.assign(early=ends < ends.quantile(0.75, "higher"))
 
 
@@ -128,16 +138,21 @@ def _doubts_section(doubts: Any, failed: list[str]) -> Section:
     return Section(finding, tables=[Table.of(table)], notes=failed)
 
 
-def _series_section(dataset: Dataset, facts: Any, period: Any) -> Section:
-    shown = facts.index[:MOST_ROWS]
-    some = replace(dataset, data=dataset.data[dataset.data["unique_id"].isin(shown)])
-    found = some.call("find_anomalies", period=period).to_frame()["unique_id"].value_counts()
-    table = {
+def _totals(facts: Any) -> dict[str, Any]:
+    return {
         "Series": facts.index.map(str),
         "Total": facts["total"],
         "Change": (facts["ahead"] / facts["before"].where(facts["before"] > 0) - 1).map(_percent),
         "Low": facts["low"],
         "High": facts["high"],
+    }
+
+
+def _series_section(dataset: Dataset, facts: Any, period: Any) -> Section:
+    shown = facts.index[:MOST_ROWS]
+    some = replace(dataset, data=dataset.data[dataset.data["unique_id"].isin(shown)])
+    found = some.call("find_anomalies", period=period).to_frame()["unique_id"].value_counts()
+    table = _totals(facts) | {
         "Error": (facts["error"] / facts["baseline"].where(facts["baseline"] > 0) - 1).map(
             _percent
         ),
