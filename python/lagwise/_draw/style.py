@@ -16,6 +16,8 @@ PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, GRID = "#262626", "#7F7F7F", "#E6E6E6"
 CYCLE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
 WIDTH = 9.0  # inches
+_PLAIN: dict[str, Any] = {"color": INK, "parse_math": False, "usetex": False}
+TITLE = _PLAIN | {"fontsize": 11}
 #: While this is set, figures are made for a file: pyplot never sees them, so no window opens.
 OFF_SCREEN = ContextVar("OFF_SCREEN", default=False)
 
@@ -61,13 +63,12 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figu
 
 def caption(ax: Axes, title: object = None, x: object = None, y: object = None) -> None:
     """Set those of the title and the axis labels that are given. They are never read as maths."""
-    plain: dict[str, Any] = {"color": INK, "parse_math": False, "usetex": False}
     if title is not None:
-        ax.set_title(str(title), loc="left", fontsize=11, **plain)
+        ax.set_title(str(title), loc="left", **TITLE)
     if x is not None:
-        ax.set_xlabel(str(x), fontsize=9, **plain)
+        ax.set_xlabel(str(x), fontsize=9, **_PLAIN)
     if y is not None:
-        ax.set_ylabel(str(y), fontsize=9, **plain)
+        ax.set_ylabel(str(y), fontsize=9, **_PLAIN)
 
 
 def legend(ax: Axes, columns: int = 5) -> None:
