@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 KINDS = np.array(["", "spike", "level shift", "temporary change"])
 #: A small search: a large model would bend to explain the anomalies.
 SEARCH = Search(max_p=2, max_q=2, max_P=1, max_Q=1, max_order=4, max_d=1)
+#: Longer seasons get no seasonal AR term, which would double the state: the cost is its square.
+_LONG = 200
 #: The first search, whose model the anomalies have distorted, takes these shares of the thresholds.
 #: A level shift needs least, because the model takes it for a root near 1.
 _FIRST_LOOK = np.array([0.97, 0.76, 0.97])
@@ -182,8 +184,12 @@ def _models(data: Batch, cleaned: Batch, seasons: Ints) -> Fits:
     cleaned = imputed(recent(cleaned, seasons), seasons, 2 * seasons)
     lambdas = _scales(cleaned, np.minimum(least(data), least(cleaned)), seasons)
     scaled = cleaned._replace(values=_core.transform(cleaned.values, cleaned.offsets, lambdas))
-    winners, _ = SEARCH.select(History.undated(scaled, np.outer(seasons, [1.0, 0.0])))
-    fits = Fits.join([models.fits._replace(series=series) for series, models in winners])
+    history, found = History.undated(scaled, np.outer(seasons, [1.0, 0.0])), []
+    for search, rows in ((SEARCH, seasons <= _LONG), (replace(SEARCH, max_P=0), seasons > _LONG)):
+        if len(own := np.flatnonzero(rows)):
+            winners = search.select(history.take(own))[0]
+            found += [models.fits._replace(series=own[series]) for series, models in winners]
+    fits = Fits.join(found)
     return fits.take(np.argsort(fits.series))._replace(lambdas=lambdas)
 
 
