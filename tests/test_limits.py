@@ -15,9 +15,15 @@ import lagwise as lw
 PROGRAM = """
 import os, resource
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-import numpy as np, lagwise as lw
+import io, numpy as np, pandas as pd, lagwise as lw
 y = np.random.default_rng(0).normal(size=50_000)
 gappy, model = np.where(y > 1, np.nan, y), lw.fit(y[:99], (1, 0, 0))
+long = model.forecast(50_000), lw.forecast(y[:99], 30_000)
+many = lw.panel.forecast(y[:4000].reshape(-1, 2), 30)
+shops = pd.DataFrame({"unique_id": np.arange(25_000).repeat(2), "ds": [0, 1] * 25_000, "y": y})
+far_apart = shops.assign(ds=10**6 + shops.ds + 50 * shops.unique_id)
+words = pd.DataFrame({"x": (np.arange(50_000) % 2000).astype(str)}).add("a")
+wide, step = np.broadcast_to(y[:, None], (50_000, 20_000)), {"e": lw.step(9)}
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 for call in (
@@ -34,6 +40,30 @@ for call in (
     lambda: lw.backtest(y, 1, folds=10**4),
     lambda: lw.panel.forecast(y.reshape(-1, 2), 10**5),
     lambda: lw.acf(y, 10**12),
+    lambda: lw.fit(y, ([1, 10**9], 0, 0)),
+    lambda: lw.fit(y, (range(1, 10**12), 0, 0)),
+    lambda: lw.fit(y, (0, 0, 0), ([1, 12], 0, 0, 4000)),
+    lambda: lw.fit(y, (0, 0, 0), events=step, transfer={"e": lw.Transfer(10**9)}),
+    lambda: lw.fit(y, (0, 0, 0), events=step, transfer={"e": lw.Transfer(0, 10**6)}),
+    lambda: lw.fit(y, (0, 0, 0), events=step, transfer={"e": lw.Transfer(0, 0, 10**6)}),
+    lambda: lw.fit(y, (0, 0, 0), events={f"e{k}": lw.pulse(k) for k in range(20_000)}),
+    lambda: lw.fit(y, (0, 0, 0), exog=words),
+    lambda: lw.fit(y, (0, 0, 0), exog=wide),
+    lambda: lw.forecast(y, 1, exog=words, future_exog=words[:1]),
+    lambda: lw.forecast(y, 1, exog=wide, future_exog=wide[:1]),
+    lambda: long[0].total(),
+    lambda: long[1].cumulative(),
+    lambda: long[0].simulate(10**6),
+    lambda: long[1].simulate(10**6),
+    lambda: long[1].model.simulate(10**4, paths=10**6),
+    lambda: many.simulate(10**6),
+    lambda: lw.Process().forecast(y, 10**10),
+    lambda: lw.panel.forecast(far_apart, 1, hierarchy=[]),
+    lambda: lw.panel.forecast(shops, 10**5, hierarchy=[]),
+    lambda: lw.panel.backtest(shops, 1, folds=10**6),
+    lambda: lw.forecast(pd.Series(y[:99], pd.date_range("2020", periods=99)), 1, freq="us"),
+    lambda: lw.read(io.StringIO("1," * 10**6)),
+    lambda: lw.read(io.StringIO("1," * 10**4 + "\\n1" * 10**6)),
 ):
     try:
         call()

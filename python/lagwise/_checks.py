@@ -2,12 +2,14 @@
 
 import math
 import numbers
+import sys
 from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
+_LARGEST = sys.float_info.max
 
 
 class InputError(ValueError):
@@ -49,8 +51,9 @@ def integer(name: str, value: Any, minimum: int = 0, maximum: int | None = None)
 
 def real(name: str, value: Any, above: float = -math.inf, below: float = math.inf) -> float:
     """Return `value` as a finite number strictly between the limits."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
-        raise InputError(f"{name} must be a finite number, not {shown(value)}")
+    numeric = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not numeric or not abs(value if isinstance(value, int) else float(value)) <= _LARGEST:
+        raise InputError(f"{name} must be a finite number, not {shown(value):.60}")
     number = float(value)
     if number <= above:
         raise InputError(f"{name} must be above {above:g}, not {number:g}")

@@ -16,7 +16,7 @@ from lagwise._arima.structure import Structure
 from lagwise._batch.batch import Batch
 from lagwise._checks import InputError, plural
 from lagwise._input.observed import Observed
-from lagwise._models.terms.term import MOST_COLUMNS
+from lagwise._input.regressors import MOST_COLUMNS
 from lagwise._types import Bools, Floats, Ints
 
 if TYPE_CHECKING:

@@ -45,7 +45,7 @@ class Structure(NamedTuple):
                 )
         structure = cls(
             tuple((name, tuple(lags)) for name, lags in subsets.items() if len(lags) < max(lags)),
-            tuple((name, real(f"fixed[{name!r}]", value)) for name, value in values.items()),
+            tuple((name, real(f"fixed[{name!r}]", x, -1e250, 1e250)) for name, x in values.items()),
             tuple(shapes.items()),
             choice("method", method, get_args(Estimator)),
         )

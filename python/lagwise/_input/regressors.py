@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Mapping, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
@@ -40,6 +41,9 @@ from lagwise._input.values import (
     vector,
 )
 from lagwise._types import Bools, Floats, Ints
+
+#: In one model, over all its terms.
+MOST_COLUMNS = 1000
 
 
 class _Table(NamedTuple):
@@ -164,6 +168,7 @@ def _table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Tab
     if columns is None:
         return _unnamed_table(exog, names, name, rows)._replace(labels=labels)
     titles = [str(title) for title, _ in columns]
+    _check_width(len(names or titles), name)
     for title in names or titles:
         if titles.count(title) != 1:
             fault = "more than one" if title in titles else "no"
@@ -183,7 +188,14 @@ def _table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Tab
     return _Table(matrix, names, labels, [pair for pair in columns if str(pair[0]) not in names])
 
 
+def _check_width(count: int, name: str) -> None:
+    """Before any column is copied."""
+    if count > MOST_COLUMNS:
+        raise InputError(f"{name} has {count:,} regressors; the limit is {MOST_COLUMNS:,}")
+
+
 def _unnamed_table(exog: Any, names: Sequence[str] | None, name: str, rows: int) -> _Table:
+    _check_width(math.prod(getattr(exog, "shape", ())[1:]), name)
     coded = any(categories_of(x) is not None for x in names) if names else _holds_text(exog)
     cells = np.asarray(exog, dtype=object) if coded else floats(exog, name)
     matrix = _unnamed_columns(cells, names, name, rows)

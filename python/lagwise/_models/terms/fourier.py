@@ -9,7 +9,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from lagwise._checks import InputError, integer, real
-from lagwise._models.terms.term import MOST_COLUMNS, Rows, Terms
+from lagwise._input.regressors import MOST_COLUMNS
+from lagwise._models.terms.term import Rows, Terms
 from lagwise._types import Floats
 
 

@@ -54,9 +54,6 @@ class Term(Protocol):
 
 Terms: TypeAlias = tuple[Term, ...]
 
-#: In one model, over all its terms.
-MOST_COLUMNS = 1000
-
 
 @dataclass(frozen=True)
 class Regressors:
