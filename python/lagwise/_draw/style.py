@@ -17,7 +17,7 @@ INK, GREY, GRID = "#262626", "#7F7F7F", "#E6E6E6"
 CYCLE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY)
 WIDTH = 9.0  # inches
 _PLAIN: dict[str, Any] = {"color": INK, "parse_math": False, "usetex": False}
-TITLE = _PLAIN | {"fontsize": 11}
+TITLE: dict[str, Any] = _PLAIN | {"fontsize": 11}
 #: While this is set, figures are made for a file: pyplot never sees them, so no window opens.
 OFF_SCREEN = ContextVar("OFF_SCREEN", default=False)
 
