@@ -132,6 +132,13 @@ def test_false_alarms_without_a_season(clean):
     assert lw.panel.find_anomalies(clean).to_frame()["unique_id"].nunique() <= 20
 
 
+@pytest.mark.parametrize(("n", "period"), [(66, 52), (80, 52), (37, 24)])
+def test_false_alarms_in_under_two_cycles(n, period):
+    wave = 5 * np.sin(2 * np.pi * T[:n] / period)
+    for clean in 50 + wave + noise((60, n)), np.random.default_rng(0).poisson(0.3, (60, n)):
+        assert lw.panel.find_anomalies(clean, period=period).to_frame()["unique_id"].nunique() <= 5
+
+
 def test_a_shift_that_the_model_takes_for_persistence_is_found():
     process = lw.Process([0.9], ma=[-0.6], seasonal_ma=[-0.9], D=1, period=12)
     series = [

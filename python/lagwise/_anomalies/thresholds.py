@@ -52,14 +52,17 @@ def relative_noise(data: Batch, lambdas: Floats, seasons: Ints) -> Floats:
     scaled = data._replace(values=_core.transform(data.values, data.offsets, lambdas))
     noise = np.abs(scaled.differenced(seasons).differenced(np.ones_like(seasons)).values)
     sums, counts, firsts = by_place(data._replace(values=noise), seasons)
-    cycles = np.maximum(counts, 1)
+    cycles, measured = np.maximum(counts, 1), counts > 0
+    number = np.add.reduceat(measured, firsts)
 
     def mean(values: Floats) -> Floats:
-        means: Floats = (np.add.reduceat(values, firsts) / seasons).repeat(seasons)
-        return means
+        """Over the places that have a measure, as under two cycles some lack; 1 if none has."""
+        totals = np.add.reduceat(values * measured, firsts)
+        return np.where(number > 0, totals / np.maximum(number, 1), 1).repeat(seasons)
 
     typical = mean(sums / cycles)
-    apart = np.divide(sums / cycles - typical, typical, where=typical > 0, out=np.zeros(len(sums)))
+    known = measured & (typical > 0)
+    apart = np.divide(sums / cycles - typical, typical, where=known, out=np.zeros(len(sums)))
     # Only the share of the differences that chance does not explain counts (James and Stein).
     spread, chance = mean(apart**2), mean(_CHANCE / cycles)
     relative = 1 + apart * np.maximum(spread - chance, 0) / np.maximum(spread, chance)
@@ -81,9 +84,10 @@ def least_sigmas(data: Batch, lambdas: Floats, seasons: Ints) -> Floats:
 
     That is its resolution; or where sales come at no set times, a sale of the usual size.
     """
-    sold = data._replace(values=np.sign(data.values))
-    sales, surprises = data.tally(data.values > 0), sold.differenced(seasons).values
-    sporadic = (least(data) == 0) & (data.tally(np.abs(surprises) > 0) > sales) & (sales > 1)
+    sales = data.tally(data.values > 0)
+    repeats = data._replace(values=np.sign(data.values)).differenced(seasons)
+    surprising = data.tally(np.abs(repeats.values) > 0) * data.seen > sales * repeats.seen
+    sporadic = (least(data) == 0) & surprising & (sales > 1)
     total = np.add.reduceat(np.nan_to_num(data.values), data.offsets[:-1])
     sale = (total - most(data)) / np.maximum(sales - 1, 1)  # the largest may be the anomaly
     level = np.where(sporadic, 0, total / data.seen)
