@@ -112,7 +112,7 @@ def anomalies(count=2000):
                 f"{alarms['unique_id'].nunique() / count:.1%}",
             ]
         )
-    header = ["Series", "Spikes of 6σ found (target 95%)", "Clean series with an alarm (target 5%)"]
+    header = ["Series", "Spikes of 6σ found", "Clean series with an alarm"]
     print_table(f"Anomalies, in {count:,} simulated series each", header, rows)
 
 

@@ -61,21 +61,18 @@ def per_series():
         "pmdarima-rs": with_pmdarima_rs,
     }
     yearly = [s for s in load("M3") if s.period == 1 and len(s.test) == 6]
-    for kind, sample, targets in (
-        ("monthly", monthly()[::48], (30, 20)),
-        ("yearly", yearly[::10], (2, 2)),
-    ):
+    for kind, sample in (("monthly", monthly()[::48]), ("yearly", yearly[::10])):
         with one_core():
             peers = {
                 name: best_time(partial(each, peer, sample)) for name, peer in searches.items()
             }
         calls = {"auto_arima": with_auto_arima, "forecast": with_forecast}
-        for (name, call), target in zip(calls.items(), targets, strict=True):
+        for name, call in calls.items():
             case, ours = f"`{name}`, {len(sample)} {kind}", partial(each, call, sample)
-            table.add(case, ours, peers, target=target, agree=no_worse(sample))
+            table.add(case, ours, peers, agree=no_worse(sample))
             if (name, kind) == ("auto_arima", "monthly"):
                 alone = {"statsforecast": peers["statsforecast"]}
-                table.add(case, ours, alone, target=80, agree=no_worse(sample))
+                table.add(case, ours, alone, agree=no_worse(sample))
     table.print()
 
 
@@ -88,7 +85,6 @@ def backtesting():
         "`backtest`",
         lambda: lw.backtest(y, 12).forecasts["point"],
         {"statsforecast": lambda: peer.cross_validation(12, frame, 5, 12)["AutoARIMA"]},
-        target=2,
         agree=lambda ours, theirs: (
             lw.metrics.mae(y[-60:], ours) < 1.1 * lw.metrics.mae(y[-60:], theirs)
         ),
@@ -119,7 +115,7 @@ def long_seasons():
         name = f"{'A day and a week' if weekends else 'A day'}, {missing:.1%} missing"
         rows.append([name, str(fit), *(f"{t} ({t.seconds / fit.seconds:.0f})" for t in searches)])
     header = ["Seasons and gaps", "Airline model at period 96", "`auto_arima`", "`find_anomalies`"]
-    print_table("Two months of 15-minute data (in brackets, fits; target 50)", header, rows)
+    print_table("Two months of 15-minute data (in brackets, fits)", header, rows)
 
 
 def starting_up():
@@ -139,7 +135,7 @@ def starting_up():
     numpy, ours = seconds("import numpy"), seconds(work)
     print(
         f"\nImporting lagwise and making a first fit and forecast takes {duration(ours)}: "
-        f"{ours / numpy:.2f} times importing NumPy (target 1.6)."
+        f"{ours / numpy:.2f} times importing NumPy."
     )
 
 

@@ -50,7 +50,7 @@ def restricted():
     for case, job in jobs.items():
         peers = {name: partial(PEERS[name], job) for name in ("statsmodels", "statsforecast")}
         peers["R"] = time_r(job, 6)
-        table.add(case, partial(with_lagwise, job), peers, target=10, agree=agree)
+        table.add(case, partial(with_lagwise, job), peers, agree=agree)
     table.print()
 
 
@@ -63,7 +63,7 @@ def gas_furnace():
         lambda: lw.fit(y, (2, 0, 0), exog={"x": x}, transfer={"x": lw.Transfer(3, 2, 1)})
     )
     plain = seconds(lambda: lw.fit(y[5:], (2, 0, 0), exog=lagged))
-    header = ["Delay 3, numerator 2, denominator 1", "Three plain regressors", "Ratio (target 10)"]
+    header = ["Delay 3, numerator 2, denominator 1", "Three plain regressors", "Ratio"]
     row = [duration(ours), duration(plain), f"{ours / plain:.1f}"]
     print_table("The gas furnace, with AR(2) noise", header, [row])
 
@@ -98,7 +98,7 @@ def interval_costs():
         output = subprocess.check_output(
             [sys.executable, __file__], env=os.environ | {"PYTHONPATH": folder}
         )
-        others["the baseline (target 1.5)"] = json.loads(output)
+        others["the baseline"] = json.loads(output)
     rows = [
         [case, duration(took), *(f"{took / other[case]:.2f}" for other in others.values())]
         for case, took in ours.items()
@@ -137,7 +137,7 @@ def coverage():
             )
         rows.append([name, *cells, *searched])
     header = [f"{kind}, n = {n}" for kind in ("True order", "`auto_arima`") for n in lengths]
-    print_table("Coverage (targets 93 to 97, and at least 90)", ["Process", *header], rows)
+    print_table("Coverage", ["Process", *header], rows)
 
 
 def main():

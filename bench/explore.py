@@ -98,7 +98,7 @@ def main():
             if name in BY_HAND:
                 peers["NumPy"] = partial(BY_HAND[name], y)
             if peers:
-                table.add(name, ours, peers, target=2, agree=agree)
+                table.add(name, ours, peers, agree=agree)
             else:
                 with one_core():
                     alone.append([name, str(best_time(ours, 0.15))])

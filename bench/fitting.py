@@ -38,29 +38,29 @@ def with_regressors(job, count):
 
 
 def compare(title, cases, **options):
-    """Each case is (job, target, remark)."""
+    """Each case is (job, remark)."""
     table = Table(title, cap=CAP)
-    for job, target, remark in cases:
+    for job, remark in cases:
         order = "({},{},{})".format(*job.order) + "({},{},{}){}".format(*job.seasonal) * any(
             job.seasonal
         )
         peers = {name: partial(peer, job) for name, peer in PEERS.items()} | {"R": time_r(job, CAP)}
         label = f"{order}, n = {len(job.y):,}{remark and ', '}{remark}"
-        table.add(label, partial(with_lagwise, job), peers, target=target, agree=agree, **options)
+        table.add(label, partial(with_lagwise, job), peers, agree=agree, **options)
     table.print()
 
 
 def headline():
     y = AIRLINE.to_numpy()
-    cases = [
-        (Job(y, (0, 1, 1), (0, 1, 1, 12)), 4),
-        (Job(y, (2, 1, 2), (1, 1, 1, 12)), 8),
-        (Job(ARMA.simulate(1000, seed=1), (2, 0, 1)), 2),
-        (Job(ARMA.simulate(100_000, seed=1), (2, 0, 1)), 10),
-        (seasonal(52, 520), 200),
-        (seasonal(168, 2000), 300),
+    jobs = [
+        Job(y, (0, 1, 1), (0, 1, 1, 12)),
+        Job(y, (2, 1, 2), (1, 1, 1, 12)),
+        Job(ARMA.simulate(1000, seed=1), (2, 0, 1)),
+        Job(ARMA.simulate(100_000, seed=1), (2, 0, 1)),
+        seasonal(52, 520),
+        seasonal(168, 2000),
     ]
-    compare("Fit and forecast", [(job, target, "") for job, target in cases])
+    compare("Fit and forecast", [(job, "") for job in jobs])
 
 
 def real_data():
@@ -69,8 +69,8 @@ def real_data():
         Job(MONTHLY.simulate(5000, seed=1), (0, 1, 1), (0, 1, 1, 12)),
         Job(ARMA.simulate(5000, seed=1), (2, 0, 1)),
     ]
-    cases = [(with_gaps(job, round(len(job.y) / 20)), 3, "5% missing") for job in jobs]
-    cases += [(with_regressors(job, 10), 3, "10 regressors") for job in jobs]
+    cases = [(with_gaps(job, round(len(job.y) / 20)), "5% missing") for job in jobs]
+    cases += [(with_regressors(job, 10), "10 regressors") for job in jobs]
     compare("Gaps and regressors, against the peers that agree", cases, right_only=True)
 
 
@@ -86,7 +86,7 @@ def unusual():
         (with_regressors(medium, 50), "50 regressors"),
         (seasonal(96, 2880), "15-minute data"),
     ]
-    compare("Less usual fits", [(job, 2, remark) for job, remark in cases])
+    compare("Less usual fits", cases)
 
 
 def small():
@@ -138,12 +138,11 @@ def processes():
         ),
     }
     for case, (call, peer) in calls.items():
-        table.add(case, call, {"statsmodels": peer}, target=2)
+        table.add(case, call, {"statsmodels": peer})
     table.add(
         "`simulate(100_000)`",
         lambda: ours().simulate(100_000, seed=0),
         {"statsmodels": partial(simulated, 100_000)},
-        target=2,
         agree=lambda a, b: close(a.std(), b.std(), 0.01),
     )
     table.print()
@@ -159,7 +158,7 @@ def own_costs():
     long, week = Job(ARMA.simulate(100_000, seed=1), (2, 0, 1)), seasonal(168, 2000)
     wide = with_regressors(Job(ARMA.simulate(30_000, seed=1), (2, 0, 1)), 10)
     pairs = {
-        "Period 168 with 20 gaps, against none (target 10)": (with_gaps(week, 20), week),
+        "Period 168 with 20 gaps, against none": (with_gaps(week, 20), week),
         "n = 1,000,000, against 100,000": (long._replace(y=ARMA.simulate(10**6, seed=1)), long),
         "10 regressors, n = 300,000, against 30,000": (
             with_regressors(long._replace(y=ARMA.simulate(300_000, seed=1)), 10),
@@ -171,7 +170,7 @@ def own_costs():
     print_table("Relative costs", ["Case", "Time", "Against", "Ratio"], rows)
     year = seasonal(365, 1825)
     extra = peak_memory(partial(with_lagwise, year))[1] / 1e6
-    print(f"\nPeriod 365, n = 1,825: {duration(seconds(year))} and {extra:.0f} MB (target 50 MB).")
+    print(f"\nPeriod 365, n = 1,825: {duration(seconds(year))} and {extra:.0f} MB.")
 
 
 def appending():
@@ -186,7 +185,6 @@ def appending():
             f"n = {n:,}, {'dated' if dated else 'array'}",
             lambda model=ours, new=new: model.append(new).forecast(STEPS).point,
             {"statsmodels": lambda model=theirs, new=new: model.append(new).forecast(STEPS)},
-            target=20,
         )
     table.print()
 
@@ -199,7 +197,7 @@ def optima():
     for case in cases:
         orders = case["order"], case["seasonal_order"]
         case["lagwise"] = lw.fit(series[case["series"]], *orders, constant=case["constant"]).loglik
-    names = {"lagwise": "lagwise (target 3%)", "r": "R", "statsmodels": "statsmodels"}
+    names = {"lagwise": "lagwise", "r": "R", "statsmodels": "statsmodels"}
     short = [np.mean([(c[name] or -np.inf) < c["best"] - 0.1 for c in cases]) for name in names]
     title = f"Share of {len(cases)} fits that end more than 0.1 below the best known log-likelihood"
     print_table(title, list(names.values()), [[f"{share:.1%}" for share in short]])

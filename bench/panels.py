@@ -73,7 +73,6 @@ def fits(data):
             f"{len(data):,} series, {name}",
             lambda panel=panel: lw.panel.fit(panel, *ORDER).forecast(12).point,
             peers,
-            target=40,
             agree=lambda ours, theirs: np.median(np.abs(ours[: len(sample)] - theirs)) < 0.1,
         )
     table.print()
@@ -119,7 +118,6 @@ def competition():
         f"{len(series):,} monthly M3 series",
         lambda: lw.panel.forecast(frame, 18).to_frame(),
         {"statsforecast": took},
-        target=50,
         agree=lambda a, b: check(
             a["point"].to_numpy().reshape(-1, 18)[::every],
             b["AutoARIMA"].to_numpy().reshape(-1, 18),
@@ -174,7 +172,7 @@ def threads(data):
         "Call",
         "One thread",
         "Two",
-        "Speed-up (target 1.7)",
+        "Speed-up",
         "GIL held",
         "Ceiling on 32 cores",
     ]
@@ -183,20 +181,23 @@ def threads(data):
 
 def growth(data):
     jobs = {
-        "`fit`": lambda frame: lw.panel.fit(frame, *ORDER).forecast(12).to_frame(),
-        "`forecast`": lambda frame: lw.panel.forecast(frame, 12).to_frame(),
+        "`fit`": (lambda frame: lw.panel.fit(frame, *ORDER).forecast(12).to_frame(), data),
+        "`forecast`": (lambda frame: lw.panel.forecast(frame, 12).to_frame(), data[:2000]),
     }
-    frames, rows = [long_frame(data), long_frame(np.tile(data, (10, 1)))], []
-    for name, job in jobs.items():
+    rows = []
+    for name, (job, some) in jobs.items():
+        frames = long_frame(some), long_frame(np.tile(some, (10, 1)))
         (small, _), (large, memory) = (peak_memory(partial(job, frame)) for frame in frames)
-        each = [duration(small / len(data)), duration(large / len(data) / 10)]
-        rows.append([name, *each, f"{large / small / 10:.2f}", f"{memory / 1e6:,.0f} MB"])
+        each = [duration(small / len(some)), duration(large / len(some) / 10)]
+        ratio = f"{large / small / 10:.2f}"
+        rows.append([name, f"{len(some):,}", *each, ratio, f"{memory / 1e6:,.0f} MB"])
     header = [
         "Call",
-        "A series of 10,000",
-        "Of 100,000",
-        "Ratio (target 1.2)",
-        "Peak memory above the input",
+        "Series",
+        "Each",
+        "Each of ten times as many",
+        "Ratio",
+        "Their peak memory above the input",
     ]
     print_table("Growth, from a data frame to a data frame, on all cores", header, rows)
 

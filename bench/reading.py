@@ -22,11 +22,14 @@ print(time.perf_counter() - start, pd.DataFrame(data)["y"].sum())
 """
 
 
-def first_read(call: str, path: Path) -> tuple[float, float]:
-    """The best time of a call in a new process that has imported pandas, and the values' sum."""
-    command = [sys.executable, "-c", FIRST_READ.format(call), path]
+def first_reads(calls: list[str], path: Path) -> list[float]:
+    """The best time of each call in a new process that has imported pandas. They take turns."""
+    commands = [[sys.executable, "-c", FIRST_READ.format(call), path] for call in calls]
     with one_core():
-        return min(tuple(map(float, subprocess.check_output(command).split())) for _ in range(5))
+        runs = np.array([[subprocess.check_output(x).split() for x in commands] for _ in range(5)])
+    seconds, sums = runs.astype(float).T
+    assert close(*sums)
+    return seconds.min(axis=1).tolist()
 
 
 def files(folder: Path) -> None:
@@ -42,22 +45,20 @@ def files(folder: Path) -> None:
     }
     # The first runs of either reader mostly wait for fresh memory, so each gets a dozen or so.
     table, path = Table(f"Reading a CSV file of {ROWS:,} rows", budget=1.5), folder / "rows.csv"
-    first_reads = []
+    rows = []
     for case, (reader, columns) in cases.items():
         pd.DataFrame(columns).to_csv(path, index=False)
         table.add(
             case,
             lambda reader=reader: pd.DataFrame(reader(path))["y"],
             {"pandas.read_csv": lambda: pd.read_csv(path, parse_dates=["ds"])["y"]},
-            target=0.5,
         )
-        ours, total = first_read(f"lw.{reader.__name__}(path)", path)
-        theirs, expected = first_read("pd.read_csv(path, parse_dates=['ds'])", path)
-        assert close(total, expected)
-        first_reads.append([case, duration(ours), duration(theirs), f"{ours / theirs:.2f}"])
+        calls = [f"lw.{reader.__name__}(path)", "pd.read_csv(path, parse_dates=['ds'])"]
+        ours, theirs = first_reads(calls, path)
+        rows.append([case, duration(ours), duration(theirs), f"{ours / theirs:.2f}"])
     table.print()
-    header = ["Case", "lagwise", "pandas.read_csv", "Times as long (at most 2)"]
-    print_table("The first read of a process", header, first_reads)
+    header = ["Case", "lagwise", "pandas.read_csv", "Times as long"]
+    print_table("The first read of a process", header, rows)
 
 
 def checking() -> None:

@@ -5,12 +5,14 @@ import importlib
 import os
 import platform
 from importlib.metadata import distributions
+from pathlib import Path
 
 PARTS = [
     "fitting",
     "estimation",
     "explore",
     "ways_in",
+    "growth",
     "automatic",
     "panels",
     "plans",
@@ -44,6 +46,9 @@ def main():
     if unknown := set(parts) - set(PARTS):
         parser.error(f"no such part: {unknown.pop()}")
     os.environ["RAYON_NUM_THREADS"] = "1"  # the Rust peers' pool; every comparison is on one core
+    # Commands and first reads are timed as installed, with their bytecode compiled.
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(__file__).parents[1] / "build" / "bytecode")
     isa = importlib.import_module("lagwise._core").current_isa().name
     print(
         f"{platform.machine()}, {isa}, {os.cpu_count()} cores, Python {platform.python_version()}"

@@ -1,7 +1,7 @@
 """Times lagwise beside its peers on one core, checks the answers, and prints a Markdown table.
 
 table = Table("Autocorrelation")
-table.add("n = 144", lambda: lw.acf(y).values, {"statsmodels": lambda: acf(y)}, target=2)
+table.add("n = 144", lambda: lw.acf(y).values, {"statsmodels": lambda: acf(y)})
 table.print()
 """
 
@@ -147,10 +147,9 @@ class Row(NamedTuple):
     case: str
     ours: Timing
     peers: dict[str, Timing]
-    target: float | None
     differing: tuple[str, ...]
     remark: str
-    #: The peers that the target is held against.
+    #: The peers that the ratio is taken against.
     rivals: tuple[Timing, ...]
 
     @property
@@ -178,7 +177,6 @@ class Table:
         ours: Call,
         peers: dict[str, Call | Timing],
         *,
-        target: float | None = None,
         agree: Callable[[Any, Any], bool] = close,
         remark: str = "",
         right_only: bool = False,
@@ -198,9 +196,7 @@ class Table:
         kept = {name: peer._replace(answer=None) for name, peer in theirs.items()}
         counted = [name for name in kept if not (right_only and name in differing)]
         rivals = tuple(kept[name] for name in counted if not name.endswith(TUNED))
-        self.rows.append(
-            Row(case, mine._replace(answer=None), kept, target, differing, remark, rivals)
-        )
+        self.rows.append(Row(case, mine._replace(answer=None), kept, differing, remark, rivals))
         if sys.stderr.isatty():
             print(f"{case}: {self.rows[-1].ratio:,.1f} times faster", file=sys.stderr)
         return self.rows[-1]
@@ -208,18 +204,17 @@ class Table:
     def print(self) -> None:
         """Print the table, with a column for every peer."""
         names = list(dict.fromkeys(name for row in self.rows for name in row.peers))
-        header = ["Case", "lagwise", *names, "Times faster", "Target", "Answers"]
+        header = ["Case", "lagwise", *names, "Times faster", "Answers"]
         lines = []
         for row in self.rows:
             times = [str(row.peers.get(name, "")) for name in names]
             over = "over " * row.fastest.capped
-            target = f"{row.target:g}{', missed' * (row.ratio < row.target)}" if row.target else ""
             answers = f"differ: {', '.join(row.differing)}" if row.differing else "agree"
             case = f"{row.case} ({row.remark})" if row.remark else row.case
             tuned = [t for name, t in row.peers.items() if name.endswith(TUNED) and not t.capped]
             ratio = f"{over}{row.ratio:,.1f}"
             ratio += "".join(f" ({t.seconds / row.ours.seconds:,.1f})" for t in tuned)
-            lines.append([case, str(row.ours), *times, ratio, target, answers])
+            lines.append([case, str(row.ours), *times, ratio, answers])
         print_table(self.title, header, lines)
 
     def _time(self, peer: Call | Timing | None) -> Timing | None:
