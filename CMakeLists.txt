@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(lagwise LANGUAGES CXX)
 
 option(LAGWISE_WERROR "Treat compiler warnings as errors" OFF)
-option(LAGWISE_SHARE_HEADERS "Parse common headers once, which clang-tidy cannot follow" ON)
+option(LAGWISE_SHARE_HEADERS "Compile several files as one, which clang-tidy cannot follow" ON)
 option(LAGWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(LAGWISE_XSIMD_DIR "" CACHE PATH "Folder that holds xsimd/xsimd.hpp")
 set(LAGWISE_POCKETFFT_HEADER "" CACHE FILEPATH "The header-only pocketfft")
@@ -64,12 +64,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
                                        -Wno-stringop-overread)
 endif()
 if(LAGWISE_SHARE_HEADERS)
-  # Most of a binding's compile time goes to pybind11, so the bindings are compiled as one file.
-  file(GLOB bindings cpp/bindings/*.cpp)
-  set_source_files_properties(${bindings} PROPERTIES UNITY_GROUP bindings)
+  # Most of a file's compile time goes to its headers, so each folder is compiled as one file.
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_precompile_headers(_core PRIVATE <algorithm> <array> <chrono> <cmath> <complex> <deque>
-                            <functional> <memory> <numeric> <optional> <span> <string> <vector>)
+  # GCC takes the sources of such a file for headers.
+  target_compile_options(settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 
 # Every *.simd.cpp is compiled once per instruction set. They are linked last and narrowest first,
@@ -81,11 +84,8 @@ function(add_instruction_set name)
     target_link_libraries(${library} PRIVATE settings)
     target_compile_definitions(${library} PRIVATE LAGWISE_TARGET=${name})
     target_compile_options(${library} PRIVATE ${ARGN})
-    if(LAGWISE_SHARE_HEADERS)
-      # As one file, so that xsimd is parsed once. GCC then takes the sources for headers.
-      set_target_properties(${library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-      target_compile_options(${library} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-    endif()
+    set_target_properties(${library} PROPERTIES UNITY_BUILD ${LAGWISE_SHARE_HEADERS}
+                                                UNITY_BUILD_BATCH_SIZE 0)
     target_link_libraries(_core PRIVATE $<TARGET_OBJECTS:${library}>)
   endforeach()
   if(NOT MSVC)

@@ -13,21 +13,21 @@
 namespace lagwise {
 namespace {
 
-struct Candidate {
+struct CandidatePeriod {
   size_t period;
   double level;  // its share of the false alarms
 };
 
-constexpr std::array<Candidate, 10> kCandidates{{{2, 0.0005},
-                                                 {3, 0.0005},
-                                                 {4, 0.008},
-                                                 {5, 0.001},
-                                                 {6, 0.0005},
-                                                 {7, 0.003},
-                                                 {8, 0.0002},
-                                                 {12, 0.008},
-                                                 {24, 0.001},
-                                                 {52, 0.001}}};
+constexpr std::array<CandidatePeriod, 10> kCandidates{{{2, 0.0005},
+                                                       {3, 0.0005},
+                                                       {4, 0.008},
+                                                       {5, 0.001},
+                                                       {6, 0.0005},
+                                                       {7, 0.003},
+                                                       {8, 0.0002},
+                                                       {12, 0.008},
+                                                       {24, 0.001},
+                                                       {52, 0.001}}};
 // Over more years than this, 52 weeks drift from the 52.18 of a year.
 constexpr size_t kMostWeeks = 6 * size_t{52};
 constexpr size_t kMostCycleLags = 12;

@@ -11,7 +11,7 @@
 namespace lagwise::forecast {
 namespace {
 
-constexpr Position kFewestValues = 4;
+constexpr Position kFewestToModel = 4;
 // The fewest zeros that show that a series has ended.
 constexpr Position kShortestEnd = 18;
 
@@ -36,7 +36,7 @@ std::optional<double> exact_rise(const Series& series, Position lag) {
   }
   // Sparse sales repeat by chance, and an item that has sold once may sell again.
   const bool sparse = series.count > 0 && !series.outliers.empty();
-  if (sparse || pairs < std::max(kFewestValues - 1, std::min<Position>(lag, 12))) return {};
+  if (sparse || pairs < std::max(kFewestToModel - 1, std::min<Position>(lag, 12))) return {};
   return (lowest + highest) / 2;
 }
 
@@ -118,7 +118,7 @@ void forecast_adjusted(const Combiner& combiner, const Series& series, Steps ste
                        const Combination& out, Explanation* explanation) {
   std::vector<Position> ahead(steps.begin(), steps.end());
   for (Position& h : ahead) h += series.lead;
-  const bool few = std::ranges::count(series.observed, 1) < kFewestValues;
+  const bool few = std::ranges::count(series.observed, 1) < kFewestToModel;
   const std::optional<SeasonalWalk> walk = few ? vague_walk(series) : exact_pattern(series);
   const Basis basis = few ? Basis::few_values : walk ? Basis::exact_pattern : Basis::ensemble;
   if (explanation != nullptr) explain(series, basis, ahead, *explanation);

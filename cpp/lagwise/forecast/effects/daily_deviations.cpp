@@ -10,7 +10,7 @@ namespace {
 
 using Values = std::vector<double>;
 
-constexpr Day kLongestHistory = 3300;  // nine years
+constexpr Day kMostDays = 3300;  // nine years
 
 // The mean of each unit that has nearly all its values.
 Values unit_means(const DailyDeviations& units, Indices days, Input y) {
@@ -33,8 +33,7 @@ Values unit_means(const DailyDeviations& units, Indices days, Input y) {
 DailyDeviations::DailyDeviations(const Drivers& drivers, const Effects& effects,
                                  Position weeks_around)
     : span(drivers.span()), first(drivers.days[0]) {
-  first +=
-      std::max<Day>(drivers.days[effects.size() - 1] - first - kLongestHistory, 0) / span * span;
+  first += std::max<Day>(drivers.days[effects.size() - 1] - first - kMostDays, 0) / span * span;
   deviations = unit_means(*this, drivers.days, effects.adjusted);
   const Position n = std::ssize(deviations), week = span == 1 ? 7 : 1;
   Values usual(n, kMissing);

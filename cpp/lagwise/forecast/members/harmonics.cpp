@@ -13,7 +13,7 @@ namespace lagwise::forecast {
 namespace {
 
 constexpr size_t kMostHarmonics = 3, kTerms = 1 + (2 * kMostHarmonics);
-constexpr Position kBlocksACycle = 26, kCycles = 3;
+constexpr Position kBlocksACycle = 26, kCyclesSeen = 3;
 
 // 1, then the cosine and sine of each harmonic.
 std::array<double, kTerms> waves(double position, double period) {
@@ -31,7 +31,7 @@ void harmonics(const Origin& origin, Forecasts& out) {
   const Season inner = shorter.length() < origin.end ? shorter : Season{};
   const Position cycle = inner.length(), end = origin.end;
   const Position width = std::max<Position>(longest.length() / kBlocksACycle / cycle, 1) * cycle;
-  const Position blocks = std::min(end, kCycles * longest.length()) / width;
+  const Position blocks = std::min(end, kCyclesSeen * longest.length()) / width;
   const auto carried = static_cast<size_t>(std::min(longest.length() / width / 4, blocks / 4));
   const size_t count = 2 * end < longest.length()
                            ? 0
