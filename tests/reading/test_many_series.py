@@ -36,6 +36,13 @@ def test_series_are_added_without_their_total():
     assert lw.read(file(with_total), duplicates="sum").tolist() == [4, 6, 11]
 
 
+@pytest.mark.filterwarnings("ignore::pandas.errors.DtypeWarning")
+def test_a_long_stretch_of_ids_that_look_like_numbers_stays_text():
+    rows = (f"{'a' if t < 400 else '007'},{t},1\n" for t in range(600_000))
+    table = lw.read_panel(file("shop,t,v\n" + "".join(rows)), id="shop")
+    assert table.unique_id.unique().tolist() == ["a", "007"]
+
+
 def test_ids_in_two_columns_and_regressors():
     rows = [f"2020-01-0{d},{s},{i},{d * s},{i}.5" for d in (1, 2) for s in (1, 2) for i in (7, 8)]
     text = "\n".join(["date,store,item,sales,price", *rows])

@@ -137,7 +137,8 @@ def load(file: str | None, example: str | None, gaps: Any, freq: Any, **given: A
 
 
 def _panel_job(job: Callable[..., Job], options: Options, levels: tuple[str, ...]) -> Job:
-    table, unread, parts = many_series(options)
+    table, unread, id_parts = many_series(options)
+    parts = id_parts()
     if table["ds"].dtype.kind == "f":  # no calendar has fractions
         table["ds"] = table.groupby("unique_id").cumcount()
         table.attrs["notes"] += ("The times have fractions, so the rows are counted from 0.",)

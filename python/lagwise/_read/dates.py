@@ -208,9 +208,8 @@ def _numbers_as_dates(numbers: Any, role: str | None, table: Table) -> Ints | No
     low, high, notes = numbers.min(), numbers.max(), table.notes
     if are_years(low, high) or (role == "year" and low >= 1000 and high <= 9999):
         return _decimal_years(numbers, notes)
-    axis, times = read_labels(pd.Index(numbers))
-    if axis.dated:
-        return np.asarray(times)
+    if (labels := read_labels(pd.Index(numbers)))[0].dated:
+        return np.asarray(labels[1])
     least_day = 366 if role == "date" else 10_000
     # No calendar moves only in fives; a count of steps or of milliseconds does.
     counted = role in (None, "row", "year") or (role == "time" and not (numbers % 5).any())

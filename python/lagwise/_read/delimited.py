@@ -26,6 +26,8 @@ _PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?")
 _DOUBTFUL = re.compile(r"-?\d{1,3}(\.\d{3})?|\d\d?\.(19|20)\d\d")
 #: It parses dates slowly beside columns of a given type, so they are converted afterwards.
 _PANDAS_2 = pd.__version__.startswith("2.")
+#: Later versions read long numbers exactly, and words fastest if they are not told their type.
+_BEFORE_3_1 = pd.__version__ < "3.1"
 _PLACE = re.compile(r"(line|row) (\d+)")
 _COMMON_MARKS = ["", ".", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"]
 
@@ -114,7 +116,8 @@ def _cells(body: bytes, above: Any, separator: str, types: Any, notes: list[str]
     """A pandas frame of the rows under the lines `above`. A large file gets these `types`."""
     mark, start, widest = separator.encode(), sum(map(len, above)), len(types["names"])
     blocks = np.array_split(np.frombuffer(body, np.uint8)[start:], len(body) // 2**18 + 1)
-    lines, marks = (sum(int(np.count_nonzero(x == c)) for x in blocks) for c in b"\n" + mark)
+    counts = [[np.count_nonzero(block == c) for c in b"\n" + mark] for block in blocks]
+    lines, marks = np.sum(counts, axis=0).tolist()
     lines += not body.endswith(b"\n")
     width = max(widest, *(line.count(mark) + 1 for line in body[-2000:].split(b"\n")))
     within(width * lines, "cells")
@@ -125,7 +128,7 @@ def _cells(body: bytes, above: Any, separator: str, types: Any, notes: list[str]
         # Reading in pieces is faster, but pandas 2 may then overlook a surplus field.
         even = marks == lines * (widest - 1)
         quick: Any = {"low_memory": even, "skipinitialspace": mark + b" " in body[:100_000]}
-        if pd.__version__ < "3.1":  # inexact past 15 digits, and crashed by 1e9999999999
+        if _BEFORE_3_1:  # inexact past 15 digits, and crashed by 1e9999999999
             shapes = body.translate(bytes.maketrans(b"123456789.E", b"0000000000e"))
             if b"0" * 16 in shapes or b"0e" in shapes:
                 quick["float_precision"] = "round_trip"
@@ -139,6 +142,8 @@ def _cells(body: bytes, above: Any, separator: str, types: Any, notes: list[str]
         except ValueError as error:
             cause = str(error).rpartition("error: ")[2].strip()
             continue
+        if attempt is not attempts[-1] and (cells.dtypes.drop([*types["dtype"]]) == "O").any():
+            continue  # in some stretch of a column of words, all were taken for numbers
         if inside := lines - len(cells):
             notes.append(f"Quoted cells hold {plural(inside, 'line break')}.")
         return cells
@@ -159,7 +164,7 @@ def _types(sample: list[list[str]], width: int, dates_too: bool) -> dict[str, An
             formats[j] = pd.tseries.api.guess_datetime_format(cells[0]) if zoned else "ISO8601"
         elif known and all(map(_PLAIN.fullmatch, known)) and not doubtful:
             types[j] = "float64"
-        else:
+        elif _BEFORE_3_1 or not re.fullmatch(r"(?i)(?!true|false|inf|nan)[a-z].*", "".join(cells)):
             types[j] = "category" if len(set(cells)) < len(cells) / 2 else "object"
     marks = {j: _COMMON_MARKS for j, kind in types.items() if kind == "float64"}
     dates = {"parse_dates": not _PANDAS_2 and list(formats), "date_format": formats}

@@ -96,7 +96,7 @@ def id_columns(table: Table, times: Any, taken: Collection[str]) -> list[str]:
     if times is None or not candidates:
         few = [x for x in candidates if 1 < len(names := table.texts(x)[1]) <= n / 3 and all(names)]
         return [x for x in few if np.diff(table.texts(x)[0]).min() >= 0][:1]
-    keys, distinct = pd.factorize(times, size_hint=1024)  # by default, room for every row
+    keys, distinct = pd.factorize(times, size_hint=4096)  # by default, room for every row
     repeats: Any = n - len(distinct)
     if repeats < 0.1 * n:
         return []
@@ -141,10 +141,8 @@ def ids_of(table: Table, columns: list[str]) -> tuple[Ints, Any]:
 
 def id_parts(table: Table, columns: list[str], codes: Ints, ids: Any) -> Any:
     """One row for each of `ids`, with its text in each of the columns."""
-    (rows := np.empty(len(ids), np.int64))[codes] = np.arange(len(codes))
-    return (
-        table.cells[columns].iloc[rows % len(table.cells)].astype(object).map(text_of).set_axis(ids)
-    )
+    (rows := np.empty(len(ids), np.int64))[codes] = np.arange(len(codes)) % len(table.cells)
+    return table.cells[columns].iloc[rows].astype(object).map(text_of).set_axis(ids)
 
 
 def rows_of_series(table: Table, ids: list[str], labels: list[str], name: Any, option: str) -> Any:

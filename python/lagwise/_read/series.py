@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
@@ -98,9 +99,8 @@ def read(
     ([1250.0, 1310.5], '2024-01-01')
     """
     y = one_series(Options(**locals()))[0]
-    if freq is not None:
-        observed = observe(y, gaps="skip", freq=freq, name=repr(y.name))
-        y.index = observed.labels(0, len(y))  # with its `freq`, if no row is absent
+    if freq is not None:  # the labels have it as their `freq`, if no row is absent
+        y.index = observe(y, gaps="skip", freq=freq, name=repr(y.name)).labels(0, len(y))
     return y
 
 
@@ -202,8 +202,8 @@ def _as_one_series(rows: Rows, ids: list[str]) -> Rows:
     return rows.take(~totals[codes])
 
 
-def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError], pd.DataFrame]:
-    """The long table; with `skip_bad_series`, what it lacks and why; and the ids' parts."""
+def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError], Any]:
+    """The long table; with `skip_bad_series`, what it lacks and why; and a call for `id_parts`."""
     rows = Rows.of(options)
     table, regressors = rows.table, rows.table.named("exog", options.exog)
     taken = [*rows.time_columns, *regressors, *table.named("value", options.value)]
@@ -222,4 +222,4 @@ def many_series(options: Options) -> tuple[pd.DataFrame, dict[Any, InputError], 
     frame = frame[~np.isin(series, list(rows.failures))] if rows.failures else frame
     frame.attrs = rows.attributes(f"{len(keys):,} series", found, taken + ids + columns)
     unread = dict(zip(keys[list(rows.failures)].tolist(), rows.failures.values(), strict=True))
-    return frame, unread, long_format.id_parts(table, ids, codes, keys)
+    return frame, unread, partial(long_format.id_parts, table, ids, codes, keys)
