@@ -39,7 +39,8 @@ def test_one_model_is_fitted_saved_and_used(run, model):
     assert "-0.4018" in run(f"fit --example airline {model} --save m.json").out
     assert lw.load("m.json").params["sma1"] == pytest.approx(-0.5569, abs=1e-4)
     table = run(f"forecast air.csv {model} --steps 1 --level 95").table
-    assert_allclose(table.iloc[0, 1:].astype(float), [450.4, 418.6, 484.7], atol=0.06)
+    bounds = [418.6, 484.7] if "order" in model else [418.3, 485.0]  # a search widens them
+    assert_allclose(table.iloc[0, 1:].astype(float), [450.4, *bounds], atol=0.06)
 
 
 def test_backtest_gives_scores_or_forecasts(run):
