@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,13 +69,22 @@ class Observed(NamedTuple):
         same = all(new is old for new, old in zip(regressors, self.regressor_names, strict=True))
         return self if same else self._replace(regressor_names=regressors)
 
-    def concatenated(self, parts: Sequence[Observed]) -> Observed:
-        """A copy of the series of all `parts`, in place of these."""
-        calendar = Calendar.concatenated([part.calendar for part in parts])
-        values, _, regressors = Batch.joined([x.batch for x in parts])
-        batch = Batch(values, offsets_of(calendar.lengths), regressors)
-        starts = offsets_of([part.calendar.size for part in parts]).tolist()
-        failures = {starts[k] + i: x.failures[i] for k, x in enumerate(parts) for i in x.failures}
+    def concatenated(self, parts: Iterable[Observed]) -> Observed:
+        """A copy of the series of all `parts`, in place of these.
+
+        The buffers grow in place, so parts that are made one at a time are never all in memory.
+        """
+        values, regressors, calendars, size = bytearray(), bytearray(), [], 0
+        failures: dict[int, str] = {}
+        for part in parts:
+            values += part.batch.values.tobytes()
+            regressors += part.batch.regressors.tobytes()
+            calendars.append(part.calendar)
+            failures |= {size + i: why for i, why in part.failures.items()}
+            size += part.calendar.size
+        calendar, y = Calendar.concatenated(calendars), np.frombuffer(values)
+        x = np.frombuffer(regressors).reshape(len(y), part.batch.regressors.shape[1])
+        batch = Batch(y, offsets_of(calendar.lengths), x)
         return self.holding(batch, calendar, failures)
 
     def take(self, series: Ints, lengths: Ints | None = None) -> Observed:

@@ -36,8 +36,8 @@ def from_rows(
 ) -> Observed:
     """Series `like` others, from rows with their values and regressors; aligned as by `align`."""
     cuts = np.unique([*np.searchsorted(line.offsets, range(0, len(line.times), CHUNK)), line.size])
-    parts = []
-    for series in (np.arange(*ends) for ends in pairwise(cuts)):
+
+    def aligned(series: Ints) -> Observed:
         rows, step = line[series], freq and freq.take(series)
         found = align(rows, like.gaps, step, after and after.take(series))
         values = found.fill(rows.columns[0], zero=True)
@@ -49,8 +49,9 @@ def from_rows(
         failures = {i: f"{like.name} {why}" for i, why in found.failures.items()}
         part = like.holding(batch, found.calendar, failures)
         bad = bad_values(rows.columns[0], rows.offsets, like.name, after is None)
-        parts.append(part.failing(_bad_regressors(part) | bad))
-    return like.concatenated(parts)
+        return part.failing(_bad_regressors(part) | bad)
+
+    return like.concatenated(aligned(np.arange(*ends)) for ends in pairwise(cuts))
 
 
 def bad_values(values: Floats, offsets: Ints, name: str, whole: bool) -> dict[int, str]:

@@ -18,6 +18,8 @@ from lagwise._types import Floats, Ints
 
 #: Rough seconds to fit one model, for each value and each state of its filter.
 UNIT_COST = 1.2e-8
+#: And to copy and check one value, which keeps chunks small where fitting itself is free.
+_VALUE_COST = 3e-8
 
 Fit = tuple[list[Group], Failures]
 
@@ -26,7 +28,7 @@ def fitting_costs(history: History, work: float) -> Floats:
     """Rough seconds to fit `work` models to each series."""
     season = np.nan_to_num(history.periods[:, 0], nan=12).clip(max=400)
     states = 10 + season + 4 * len(history.regressor_names)
-    seconds: Floats = UNIT_COST * work * (history.data.lengths + 40) * states
+    seconds: Floats = (_VALUE_COST + UNIT_COST * work * states) * (history.data.lengths + 40)
     return seconds
 
 
