@@ -13,6 +13,7 @@ from statsmodels.regression.linear_model import burg
 
 import dense
 import lagwise as lw
+from awkward import awkward_series
 
 AIRLINE = np.log(lw.datasets.load("airline"))
 SUNSPOTS = lw.datasets.load("sunspots").to_numpy()
@@ -312,3 +313,8 @@ def test_impossible_requests_are_named(order, options, message):
     for fit, y in ((lw.fit, AIRLINE), (lw.panel.fit, [AIRLINE])):
         with pytest.raises(lw.InputError, match=message):
             fit(y, order, **options)
+
+
+def test_least_squares_refuses_a_constant_that_cancelling_unit_roots_leave_open():
+    with pytest.raises(lw.InputError, match="the constant has no estimate"):
+        lw.fit(awkward_series(63)[0], (2, 0, 1), method="css")

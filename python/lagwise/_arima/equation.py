@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lagwise import _core
-from lagwise._arima.checks import check_columns, estimation_failures
+from lagwise._arima.checks import check_columns, estimation_failures, runaway_constants
 from lagwise._arima.estimation import estimate, estimate_restricted
 from lagwise._arima.fits import Fits, Problems
 from lagwise._arima.order import Order
@@ -91,7 +91,8 @@ class Equation(NamedTuple):
             restrictions = self.restrictions
             fits = estimate_restricted(design, problems, restrictions, self.structure.method)
             free = restrictions.free
-        return fits, estimation_failures(design, fits, self.order, self.structure, free)
+        runaway = runaway_constants(fits) if self.structure.method == "css" else {}
+        return fits, runaway | estimation_failures(design, fits, self.order, self.structure, free)
 
     def likelihood(self, design: Batch, fits: Fits) -> _core.Likelihood:
         """The function that these fits maximise, or that stands for it."""

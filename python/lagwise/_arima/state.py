@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,9 +20,6 @@ from lagwise._calendar.calendar import RESTATED
 from lagwise._input.observed import Observed
 from lagwise._models.calendars import Calendars
 from lagwise._types import Floats
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, eq=False, repr=False)
