@@ -15,7 +15,7 @@ from lagwise._arima.model import Model
 from lagwise._arima.order import Order, Orders
 from lagwise._arima.predictive import Marginals
 from lagwise._arima.specification import Specification
-from lagwise._forecast.ensemble import Ensemble, Member
+from lagwise._forecast.ensemble import Ensemble, Member, Overview
 from lagwise._forecast.method import Automatic
 from lagwise._input.panel import observe_panel
 from lagwise._input.series import observe
@@ -118,11 +118,8 @@ class RecentMean:
     def single(self, sample, notes, method, period):
         return Ensemble(self, sample, notes, method, period)
 
-    def members(self, sample, history):
-        return [Member(self.kind, 1.0)]
-
-    def description(self, history):
-        return "one mean"
+    def overview(self, sample, history):
+        return Overview([Member(self.kind, 1.0)], "one mean", ())
 
 
 def test_a_new_fit_works_alone_in_panels_files_and_backtests(tmp_path, monkeypatch):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -39,17 +38,20 @@ class Member(NamedTuple):
     weight: float
 
 
+class Overview(NamedTuple):
+    """What an ensemble shows of its fit."""
+
+    #: In any order.
+    members: list[Member]
+    #: What follows "an ensemble of".
+    description: str
+    notes: tuple[str, ...]
+
+
 class EnsembleFit(Fitted, Protocol):
     """A `Fitted` that an `Ensemble` can show. These are asked of a fit of one series."""
 
-    def members(self, sample: Observed, history: History, /) -> Iterable[Member]:
-        """In any order."""
-
-    def description(self, history: History, /) -> str:
-        """What follows "an ensemble of"."""
-
-    def remarks(self, sample: Observed, history: History, /) -> Iterable[str]:
-        """Its part of the ensemble's notes."""
+    def overview(self, sample: Observed, history: History, /) -> Overview: ...
 
     def components(
         self, sample: Observed, history: History, future: Floats, /
@@ -91,13 +93,12 @@ class Ensemble:
     @cached_property
     def members(self) -> tuple[Member, ...]:
         """The models with their mean weights over the next twelve steps, heaviest first."""
-        members = self._fitted.members(self._sample, self._history)
-        return tuple(sorted(members, key=lambda member: -member.weight))
+        return tuple(sorted(self._overview.members, key=lambda member: -member.weight))
 
-    @cached_property
+    @property
     def notes(self) -> tuple[str, ...]:
         """What was assumed or given up."""
-        return (*self._notes, *self._fitted.remarks(self._sample, self._history))
+        return (*self._notes, *self._overview.notes)
 
     @property
     def fitted(self) -> Labelled:
@@ -171,7 +172,7 @@ class Ensemble:
         return pd.DataFrame(rows, columns=["model", "weight"])
 
     def __str__(self) -> str:
-        return f"an ensemble of {self._fitted.description(self._history)}"
+        return f"an ensemble of {self._overview.description}"
 
     def __repr__(self) -> str:
         lines = [f"{weight:6.1%}  {model}" for model, weight in self.members[:8]]
@@ -183,6 +184,10 @@ class Ensemble:
 
     def _components(self, future: Floats) -> dict[str, Floats]:
         return self._fitted.components(self._sample, self._history, future)
+
+    @cached_property
+    def _overview(self) -> Overview:
+        return self._fitted.overview(self._sample, self._history)
 
     @cached_property
     def _one_step(self) -> Floats:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -15,7 +14,7 @@ from lagwise._checks import InputError, plural, shown
 from lagwise._explore.periods import Period
 from lagwise._forecast.combination import Explanation, combine
 from lagwise._forecast.components import ensemble_components
-from lagwise._forecast.ensemble import Ensemble, Member
+from lagwise._forecast.ensemble import Ensemble, Member, Overview
 from lagwise._forecast.local_time import LocalSeries
 from lagwise._forecast.notes import notes_on
 from lagwise._forecast.one_step import one_step
@@ -121,7 +120,7 @@ class Automatic:
         return np.full(history.size, np.nan)
 
     def table(self, history: History) -> tuple[Ints, Table]:
-        each = [self._weights(history.take(np.array([i]))) for i in range(history.size)]
+        each = [_weights(self.explain(history.take(np.array([i])))[2]) for i in range(history.size)]
         series = np.arange(history.size).repeat([len(weights) for weights in each])
         return series, {
             "model": np.array([name for weights in each for name in weights], object),
@@ -134,30 +133,27 @@ class Automatic:
     ) -> Ensemble:
         return Ensemble(self, sample, notes, method, period)
 
-    def members(self, sample: Observed, history: History) -> Iterator[Member]:
-        for name, weight in self._weights(history).items():
-            yield Member(MemberModel(name, self, sample, history), weight)
-
-    def description(self, history: History) -> str:
-        return plural(len(self._weights(history)), "model")
-
-    def remarks(self, sample: Observed, history: History) -> Iterator[str]:
+    def overview(self, sample: Observed, history: History) -> Overview:
         series, _, told = self.explain(history)
-        return notes_on(sample, series, told)
+        members = [
+            Member(MemberModel(name, self, sample, history), weight)
+            for name, weight in _weights(told).items()
+        ]
+        return Overview(members, plural(len(members), "model"), (*notes_on(sample, series, told),))
 
     def _powers(self, history: History) -> Floats:
         seasons = np.fmax(history.periods[:, 0], 1).round().astype(np.int64)
         return powers(self.transform, history.data, seasons)
 
-    def _weights(self, history: History) -> dict[str, float]:
-        """By name, heaviest first. Members that are the same for this series are added up."""
-        _, _, told = self.explain(history)
-        if not told.names:
-            return {"last value" if told.few_values else "exact pattern": 1.0}
-        weights = dict.fromkeys(told.names, 0.0)
-        for name, weight in zip(told.names, told.weights.mean(axis=0).tolist(), strict=True):
-            weights[name] += weight
-        return dict(sorted(weights.items(), key=lambda pair: -pair[1]))
+
+def _weights(told: Explanation) -> dict[str, float]:
+    """By name, heaviest first. Members that are the same for this series are added up."""
+    if not told.names:
+        return {"last value" if told.few_values else "exact pattern": 1.0}
+    weights = dict.fromkeys(told.names, 0.0)
+    for name, weight in zip(told.names, told.weights.mean(axis=0).tolist(), strict=True):
+        weights[name] += weight
+    return dict(sorted(weights.items(), key=lambda pair: -pair[1]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -20,7 +20,7 @@ from lagwise._batch.traits import least
 from lagwise._calendar.stored import require
 from lagwise._checks import plural
 from lagwise._explore.periods import Period
-from lagwise._forecast.ensemble import Ensemble, Member
+from lagwise._forecast.ensemble import Ensemble, Member, Overview
 from lagwise._forecast.mixture import Mixture
 from lagwise._forecast.notes import outlier_note
 from lagwise._input.observed import Observed
@@ -94,7 +94,7 @@ class WeightedEnsemble:
 
     def components(self, sample: Observed, history: History, future: Floats) -> dict[str, Floats]:
         parts: dict[str, Floats] = {}
-        for model, weight in self.members(sample, history):
+        for model, weight in self._members(sample, history):
             for name, part in model._components(future).items():
                 parts[name] = parts.get(name, 0) + weight * part
         return parts
@@ -129,7 +129,7 @@ class WeightedEnsemble:
     ) -> Ensemble:
         return Ensemble(self, sample, notes, method, period)
 
-    def members(self, sample: Observed, history: History) -> Iterator[Member]:
+    def _members(self, sample: Observed, history: History) -> Iterator[Member]:
         data, start = self.outliers.replaced(history.data), int(self.starts[0])
         weights, recent = (
             self._usable_weights(data),
@@ -143,11 +143,11 @@ class WeightedEnsemble:
             model = Model(Specification(fit.orders.one(0), power, terms), fit, recent)
             yield Member(model, float(weights[row]))
 
-    def description(self, history: History) -> str:
-        weights = self._usable_weights(self.outliers.replaced(history.data))
-        return plural(int(np.count_nonzero(weights)), "ARIMA model")
+    def overview(self, sample: Observed, history: History) -> Overview:
+        members, notes = [*self._members(sample, history)], (*self._remarks(sample, history),)
+        return Overview(members, plural(len(members), "ARIMA model"), notes)
 
-    def remarks(self, sample: Observed, history: History) -> Iterator[str]:
+    def _remarks(self, sample: Observed, history: History) -> Iterator[str]:
         weights = self._usable_weights(self.outliers.replaced(history.data))
         yield from self.notes
         yield from missing_values(sample.values)
