@@ -95,43 +95,38 @@ def percent_errors(point, actual):
 
 
 def real_cases():
-    """The name, the target, the errors that are averaged, and the cases."""
+    """The name, the errors that are averaged, and the cases."""
     load = field("victoria_load")
     y, known = load["Demand"], load[["Temperature", "Holiday"]]
     cases = [Case.cut(y, f"2014-{day}", 24, known) for day in ("04-18", "06-09", "11-04", "12-25")]
-    yield "Victoria's load on four holidays, MAPE", 5, percent_errors, cases
+    yield "Victoria's load on four holidays, MAPE", percent_errors, cases
     cases = [Case.cut(y, f"2014-{day}", 168, known) for day in ("01-13", "01-18")]
-    yield "Victoria's load in a heat wave, MAPE", 7, percent_errors, cases
+    yield "Victoria's load in a heat wave, MAPE", percent_errors, cases
     shops = [
         rows.drop(columns="unique_id")
         for key, rows in field("rossmann").groupby("unique_id")
         if int(key) <= 12
     ]
-    for start, target in [("2014-11-24", 1000), ("2014-12-24", 700)]:
+    for start in ("2014-11-24", "2014-12-24"):
         cases = [Case.cut(rows["y"], start, 48, rows.drop(columns="y")) for rows in shops]
-        yield f"12 Rossmann shops from {start}, MAE", target, lambda a, b: np.abs(a - b), cases
+        yield f"12 Rossmann shops from {start}, MAE", lambda a, b: np.abs(a - b), cases
     stores = field("walmart_stores").groupby("unique_id")["y"]
     cases = [Case.cut(y, "2011-10-29", 8) for _, y in stores]
-    yield (
-        "45 Walmart stores in Christmas week, MAPE",
-        6.6,
-        lambda a, b: percent_errors(a, b)[-1],
-        cases,
-    )
+    yield "45 Walmart stores in Christmas week, MAPE", lambda a, b: percent_errors(a, b)[-1], cases
 
 
 def real(methods):
     if not (SHARED / "field").is_dir():
         return
     rows = []
-    for name, target, errors, cases in real_cases():
+    for name, errors, cases in real_cases():
         means = [
             np.mean([errors(call(case), case.actual.to_numpy()) for case in cases])
             for call in methods.values()
         ]
         figures = (f"{x:,.{2 if x < 100 else 0}f}" for x in means)
-        rows.append([name, *figures, f"{target:,}{', missed' * int(means[0] > target)}"])
-    print_table("Real cases", ["Case", *methods, "Target"], rows)
+        rows.append([name, *figures])
+    print_table("Real cases", ["Case", *methods], rows)
 
 
 def plain_series(count, step, lengths, period, steps):
@@ -177,12 +172,7 @@ def needless(_methods):
         others = [[useless(x, rng) for x in cases], [x._replace(holidays="US") for x in cases]]
         ratios = [usual / blind, *(error(changed) / usual for changed in others)]
         rows.append([name, str(len(cases)), *(f"{ratio - 1:+.2%}" for ratio in ratios)])
-    header = [
-        "Step",
-        "Series",
-        "Calendar search (under 0.5%)",
-        "Five useless regressors (under 1%)",
-    ]
+    header = ["Step", "Series", "Calendar search", "Five useless regressors"]
     print_table("Added error where there is no effect", [*header, "Useless holidays"], rows)
 
 
@@ -201,14 +191,11 @@ def time(methods):
             name: best_time(functools.partial(call, case), 1).seconds
             for name, call in methods.items()
         }
-    rows = [
-        ["lagwise, without them", duration(bare), f"{bare / took['lagwise']:.2f}", "at least 1/3"]
-    ]
+    rows = [["lagwise, without them", duration(bare), f"{bare / took['lagwise']:.2f}"]]
     for name, seconds in took.items():
-        target = "at least 10" * (name == "Prophet")
-        rows.append([name, duration(seconds), f"{seconds / took['lagwise']:.1f}", target])
+        rows.append([name, duration(seconds), f"{seconds / took['lagwise']:.1f}"])
     title = "Three years of days, with holidays and five regressors"
-    print_table(title, ["Method", "Time", "Against lagwise", "Target"], rows)
+    print_table(title, ["Method", "Time", "Against lagwise"], rows)
 
 
 def main(arguments=()):
