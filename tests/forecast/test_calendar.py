@@ -56,6 +56,35 @@ def test_a_quiet_week_keeps_its_dates(first):
     assert forecast.point.tolist() == approx(signal[forecast.index].tolist(), rel=0.2)
 
 
+def test_christmas_is_not_taken_for_the_weekday_that_it_fell_on():
+    signal = daily("2012-01-01", "2014-12-31")
+    y = noisy(signal)
+    y[["2012-12-25", "2013-12-24"]] *= 0.1  # both the 4th Tuesday, as 23 December 2014 is
+    assert "Tuesday" not in said(lw.forecast(y[:"2014-12-15"], 10))
+
+
+def week_from_second_monday(days):
+    monday = days - pd.to_timedelta(days.day_of_week, "D")
+    return (monday.month == 10) & ((monday.day - 1) // 7 == 1)
+
+
+RUNS = {
+    "August": lambda d: d.month == 8,
+    "three weeks": lambda d: (d.month == 8) & (d.day <= 21),
+    "ten days": lambda d: (d.month == 7) & (d.day >= 5) & (d.day <= 14),
+    "a week from a Monday": week_from_second_monday,
+}
+
+
+@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize(("years", "year"), [(2, 2020), (2, 2021), (3, 2018), (5, 2023)])
+def test_a_shutdown_begins_and_ends_on_its_days(name, years, year):
+    usual = daily(f"{year - years}-06-01", f"{year}-12-31")
+    signal = usual * np.where(RUNS[name](usual.index), 0.4, 1)
+    forecast = lw.forecast(noisy(signal, years)[: f"{year}-06-25"], 130)
+    assert forecast.point.tolist() == approx(signal[forecast.index].tolist(), rel=0.2)
+
+
 MONTHLY = {
     "1st of the month": lambda d: 1 + 2 * (d.day == 1),
     "15th of the month": lambda d: 1 + 0.6 * (d.day == 15),

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "lagwise/types.hpp"
 
@@ -29,6 +30,23 @@ inline double median(Output values) {
   const size_t half = values.size() / 2;
   const double upper = order_statistic(values, half);
   return values.size() % 2 == 1 ? upper : (upper + std::ranges::max(values.first(half))) / 2;
+}
+
+// The least and the greatest, passing over NaN. Four of each are kept, so that none waits.
+inline std::pair<double, double> extremes(Input values) {
+  std::array<double, 4> low, high;
+  low.fill(kInfinity);
+  high.fill(-kInfinity);
+  const auto take = [&](size_t k, double value) {
+    low[k] = std::min(low[k], value);
+    high[k] = std::max(high[k], value);
+  };
+  const size_t whole = values.size() / 4 * 4;
+  for (size_t t = 0; t < whole; t += 4) {
+    for (size_t k = 0; k < 4; ++k) take(k, values[t + k]);
+  }
+  for (const double value : values.subspan(whole)) take(0, value);
+  return {std::ranges::min(low), std::ranges::max(high)};
 }
 
 // A few values that are kept in order as they arrive, without a branch that depends on them.

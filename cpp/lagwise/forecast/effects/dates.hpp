@@ -1,6 +1,7 @@
 // Days of the Gregorian calendar, counted from 1 January 1970.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 
@@ -22,6 +23,11 @@ struct Date {
         day;
   }
 
+  // From 0 to 364, and the same for a date in every year: 29 February counts as the 28th.
+  int day_of_year() const {
+    constexpr std::array<int, 12> kBefore{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
+    return kBefore[month - 1] + (month == 2 && day == 29 ? 27 : day - 1);
+  }
   bool working() const { return weekday < 5; }
   bool first_working_day() const { return working() && (day == 1 || (weekday == 0 && day <= 3)); }
   bool last_working_day() const {

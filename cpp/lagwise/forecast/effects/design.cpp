@@ -86,15 +86,10 @@ struct MonthPattern {
   }
 };
 
-// The sums of each pattern over the days of each position. Calls add(t, pattern, value).
+// Calls add(pattern, value) for each of the `span` days from `first`.
 template <class Add>
-void for_month_patterns(const Drivers& drivers, Position stop, Position stride, const Add& add) {
-  const Day span = drivers.span();
-  for (Position t = 0; t < stop; t += stride) {
-    for (Day day = drivers.days[t]; day < drivers.days[t] + span; ++day) {
-      MonthPattern::at(Date(day), [&](size_t pattern, double value) { add(t, pattern, value); });
-    }
-  }
+void for_month_patterns(Day first, Day span, const Add& add) {
+  for (Day day = first; day < first + span; ++day) MonthPattern::at(Date(day), add);
 }
 
 }  // namespace
@@ -157,25 +152,26 @@ void Design::add_regressor(Table<const double> regressors, size_t j) {
   for (Column& column : std::span(columns_).subspan(first)) column.measured = !regressor.flag;
 }
 
-void Design::add_days_of_month(const Drivers& drivers, Input residuals) {
+void Design::add_days_of_month(const Drivers& drivers, std::span<const Residual> residuals) {
   Values sizes;
-  for (Position t = 0; t < known_; t += odd(known_ / 300)) {
-    if (!std::isnan(residuals[t])) sizes.push_back(std::abs(residuals[t]));
+  for (Position i = 0; i < std::ssize(residuals); i += odd(std::ssize(residuals) / 300)) {
+    sizes.push_back(std::abs(residuals[i].value));
   }
   if (sizes.size() < 10) return;
   const double limit = (3 * order_statistic(sizes, sizes.size() * 4 / 5)) + 1e-9;
   // A quick score test on clipped residuals spares the regression nearly all of these columns.
   std::array<double, MonthPattern::kCount> products{}, squares{};
   double variance = 0, count = 0;
-  const Position stride = lanes_.count > 1 ? odd(lanes_.count / 4) : 1;
-  for_month_patterns(drivers, known_, stride, [&](Position t, size_t pattern, double value) {
-    if (std::isnan(residuals[t])) return;
-    const double residual = std::clamp(residuals[t], -limit, limit);
-    products[pattern] += value * residual;
-    squares[pattern] += value * value;
-    variance += residual * residual;
-    ++count;
-  });
+  const Day span = drivers.span();
+  for (const Residual& raw : residuals) {
+    const double residual = std::clamp(raw.value, -limit, limit);
+    for_month_patterns(drivers.days[raw.t], span, [&](size_t pattern, double value) {
+      products[pattern] += value * residual;
+      squares[pattern] += value * value;
+      variance += residual * residual;
+      ++count;
+    });
+  }
   std::array<Values, MonthPattern::kCount> wanted;
   const size_t rows = drivers.days.size();
   bool any = false;
@@ -186,10 +182,11 @@ void Design::add_days_of_month(const Drivers& drivers, Input residuals) {
     any = true;
   }
   if (!any) return;
-  for_month_patterns(drivers, std::ssize(drivers.days), 1,
-                     [&](Position t, size_t pattern, double value) {
-                       if (!wanted[pattern].empty()) wanted[pattern][t] += value;
-                     });
+  for (size_t t = 0; t < rows; ++t) {
+    for_month_patterns(drivers.days[t], span, [&](size_t pattern, double value) {
+      if (!wanted[pattern].empty()) wanted[pattern][t] += value;
+    });
+  }
   for (size_t pattern = 0; pattern < wanted.size(); ++pattern) {
     if (wanted[pattern].empty()) continue;
     columns_.push_back({drivers.regressors.columns, keep(std::move(wanted[pattern])), kUnasked});

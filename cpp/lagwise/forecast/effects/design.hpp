@@ -44,16 +44,21 @@ struct Lanes {
   Position season = 1, reach = 2;
 };
 
+struct Residual {
+  Position t;
+  double value;
+};
+
 class Design {
  public:
   // `profile` is the series' usual deviation from its level in each place of a lane's season, and
-  // lane.
+  // lane. Only regressors need it.
   Design(const Lanes& lanes, Position known, std::vector<double> profile);
 
   // A regressor as it is, curved, delayed, smoothed, and by weekday.
   void add_regressor(Table<const double> regressors, size_t j);
-  // Days and slopes of the month that stand out in `residuals`, which may have gaps.
-  void add_days_of_month(const Drivers& drivers, Input residuals);
+  // Days and slopes of the month that stand out in these residuals.
+  void add_days_of_month(const Drivers& drivers, std::span<const Residual> residuals);
   // How many days of each holiday a step holds.
   void add_holiday_shares(const Drivers& drivers);
 

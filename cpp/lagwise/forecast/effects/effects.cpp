@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lagwise/forecast/order_statistics.hpp"
+
 namespace lagwise::forecast {
 
 Effects::Effects(Input y, Position ahead, const Drivers& drivers, bool never_negative)
@@ -43,6 +45,20 @@ void Effects::shift(Position t, size_t source, double amount, double spread) {
   effect.shift += effect.factor * amount;
   effect.shift_spread = std::hypot(effect.shift_spread, effect.factor * spread);
   changes_[t - size()].push_back({source, 1, amount});
+}
+
+void Effects::limit(double factor) {
+  for (size_t j = 0; j < future.size(); ++j) {
+    Effect& effect = future[j];
+    if (effect.factor <= factor) continue;
+    const double share = factor / effect.factor;
+    std::ranges::max_element(changes_[j], {}, &Change::factor)->factor *= share;
+    effect = {1, 0, share * effect.factor_spread, share * effect.shift_spread};
+    for (const Change& change : changes_[j]) {
+      effect.shift += effect.factor * change.shift;
+      effect.factor *= change.factor;
+    }
+  }
 }
 
 std::vector<double> Effects::contributions(Position h, double value) const {
@@ -92,8 +108,15 @@ Effects find_effects(Input y, const Drivers& drivers, Input periods, Position ah
   if (enough()) find_regression(drivers, Seasons::of(periods, effects.size()), effects);
   if (enough()) find_stretches(drivers, effects);
   if (enough()) find_events(drivers, effects);
-  if (enough()) return effects;
-  return {y, ahead, drivers, nonnegative};
+  if (!enough()) return {y, ahead, drivers, nonnegative};
+  // A share of a tiny usual value, or a regressor far from its past, can make any factor. None may
+  // take the adjusted series far beyond the largest value that was ever seen.
+  constexpr double kBeyond = 10;
+  if (std::ranges::any_of(effects.future, [](const Effect& e) { return e.factor > kBeyond; })) {
+    const double largest = extremes(y).second, adjusted = extremes(effects.adjusted).second;
+    effects.limit(kBeyond * std::max(largest / adjusted, 1.0));
+  }
+  return effects;
 }
 
 }  // namespace lagwise::forecast

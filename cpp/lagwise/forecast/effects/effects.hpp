@@ -41,6 +41,8 @@ class Effects {
   // regressors, then the calendar. A past value that says too little of the rest becomes missing.
   void scale(Position t, size_t source, double factor, double spread = 0);
   void shift(Position t, size_t source, double amount, double spread = 0);
+  // Cuts back the largest factor of each step at which all together pass this one.
+  void limit(double factor);
   // In the data's units, what each source adds to an adjusted value h steps ahead.
   std::vector<double> contributions(Position h, double adjusted_value) const;
 

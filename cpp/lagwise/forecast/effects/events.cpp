@@ -22,6 +22,8 @@ constexpr double kVariation = 0.2, kWeeklyVariation = 0.35;
 // The evidence that a familiar day needs, and the day next to an event.
 constexpr double kFamiliarPenalty = 4, kNeighbourPenalty = 3;
 constexpr int kDaysBeforeEaster = 49, kDaysAfterEaster = 60;
+// Longer runs of days are stretches.
+constexpr int kLongestRun = 13;
 
 struct Estimate {
   double size = 0, spread = 0, evidence = -kInfinity;
@@ -32,6 +34,9 @@ struct Estimate {
   double precision = 0;
   // The occurrences that were observed.
   int count = 0;
+  // The share of the size that is expected again. The past loses all of it, or the members would
+  // repeat the rest.
+  double recurring = 1;
 };
 
 struct Event {
@@ -39,6 +44,8 @@ struct Event {
   Estimate estimate;
   double penalty;
   bool familiar;
+  // The evidence of the run of days that it lies in, which shows what the whole run is tied to.
+  double run = 0;
 
   // One year is enough only for a familiar day and the days next to one, while there is no second.
   double margin() const {
@@ -47,7 +54,7 @@ struct Event {
            penalty;
   }
   bool operator<(const Event& other) const {
-    return estimate.evidence - penalty < other.estimate.evidence - other.penalty;
+    return estimate.evidence + run - penalty < other.estimate.evidence + other.run - other.penalty;
   }
 };
 
@@ -72,13 +79,14 @@ class Search {
       // Its days may have been taken since, so it is judged again.
       event.estimate = estimate(units_of(event.rule));
       if (event.margin() <= 0) continue;
+      event.run = evidence_around(event.rule);
       if (!queue_.empty() && event < queue_.top()) {
         queue_.push(event);
       } else {
         // What stood out once was partly chance, in that year's size and in its noise.
         const double variation = data_.span > 1 ? kWeeklyVariation : kVariation;
         if (event.estimate.count == 1 && event.estimate.size > 0)
-          event.estimate.size *= 1 - std::pow(variation, 2) - (1 / event.estimate.evidence / 4);
+          event.estimate.recurring = 1 - std::pow(variation, 2) - (1 / event.estimate.evidence / 4);
         accept(event.rule, event.estimate, true, event.familiar);
       }
     }
@@ -150,8 +158,31 @@ class Search {
       if (!std::isnan(z)) (z > 0 ? up : down) += std::min(0.625 * z * z, 1.25 * std::abs(z));
     }
     if (std::max(up, down) <= penalty) return;
-    const Event event{rule, estimate(units), penalty, familiar};
-    if (event.margin() > 0) queue_.push(event);
+    Event event{rule, estimate(units), penalty, familiar};
+    if (event.margin() <= 0 || (!familiar && only_on_familiar_dates(rule))) return;
+    event.run = evidence_around(rule);
+    queue_.push(event);
+  }
+
+  // "The 4th Tuesday of December" has no evidence of its own while it has always been Christmas.
+  bool only_on_familiar_dates(const Rule& rule) {
+    return data_.span == 1 && rule.anchor >= Anchor::nth_weekday &&
+           std::ranges::all_of(units_of(rule), [&](Position u) {
+             return std::isnan(deviation(u)) || rule_for(Date(data_.first + u)).familiar();
+           });
+  }
+
+  // Days before count a little less, so that among equals a run is tied to its first day.
+  double evidence_around(const Rule& rule) {
+    double total = 0;
+    for (const int side : {-1, 1}) {
+      for (int days = 1; days <= kLongestRun && data_.span == 1; ++days) {
+        const double evidence = estimate(units_of(rule.moved(side * days))).evidence;
+        if (evidence < kNeighbourPenalty) break;
+        total += (evidence - kNeighbourPenalty) * (side < 0 ? 0.99 : 1);
+      }
+    }
+    return total;
   }
 
   bool observed(const Rule& rule) {
@@ -259,7 +290,8 @@ class Search {
   void write(Position t, const Estimate& found) {
     const std::vector<double>& by_position = data_.to_quietest_by_position;
     const double g = found.towards_quietest ? by_position[t % std::ssize(by_position)] : 1;
-    const double effect = found.size * g, spread = found.spread * std::abs(g);
+    const double effect = found.size * g * (t < effects_.size() ? 1 : found.recurring);
+    const double spread = found.spread * std::abs(g);
     // A large effect is too uncertain to take out of a day, or of a week that sets the level.
     const bool kept =
         data_.span > 1 && t + 3 < effects_.size() && (!data_.proportional || effect > -0.5);

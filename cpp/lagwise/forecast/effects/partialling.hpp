@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cmath>
+#include <numeric>
+#include <optional>
 #include <vector>
 
 #include "lagwise/forecast/effects/design.hpp"
@@ -14,6 +16,10 @@ class Lane {
  public:
   Lane(Input y, const Lanes& lanes, Position lane) : season_(lanes.season) {
     std::vector<Position> steps;
+    const size_t most = (y.size() / lanes.count) + 1;
+    rows.reserve(most);
+    steps.reserve(most);
+    windows_.reserve(most);
     for (Position t = lane, step = 0; t < std::ssize(y); t += lanes.count, ++step) {
       if (std::isnan(y[t])) continue;
       rows.push_back(t);
@@ -55,6 +61,13 @@ class Lane {
     return means;
   }
 
+  // What the moving average leaves. A row between gaps is its own average, and says nothing.
+  double degrees_of_freedom() const {
+    double freedom = 0;
+    for (const Window& window : windows_) freedom += 1 - window.share;
+    return freedom;
+  }
+
   std::vector<Position> rows;
 
  private:
@@ -72,6 +85,70 @@ class Lane {
   Position season_;
   std::vector<Window> windows_;
   std::vector<double> shares_;
+};
+
+// A row's weight halves at this age in its lane.
+inline constexpr double kHalfLife = 300;
+
+// The series on one scale, with its rows arranged in lanes.
+struct Problem {
+  using Values = std::vector<double>;
+
+  Problem(Values values, const Lanes& layout)
+      : y(std::move(values)), lanes(layout), made_(lanes.count) {}
+
+  // Each is made when first used, since columns are chosen on a few.
+  const Lane& lane(Position index) const {
+    std::optional<Lane>& made = made_[index];
+    return made ? *made : made.emplace(y, lanes, index);
+  }
+
+  // value(t) with its level and season taken out, and weighted by age, for some lanes.
+  template <class Value>
+  Values partialled(const Value& value, std::span<const Position> chosen,
+                    const Values& weights) const {
+    Values out;
+    out.reserve(weights.size());
+    for (const Position index : chosen) lane(index).partial_out(value, out);
+    for (size_t i = 0; i < weights.size(); ++i) out[i] *= weights[i];
+    return out;
+  }
+  Values response(std::span<const Position> chosen, const Values& weights = {}) const {
+    return partialled([this](Position t) { return y[t]; }, chosen, weights);
+  }
+  // The roots of the rows' weights.
+  Values weights(std::span<const Position> chosen) const {
+    Values roots;
+    for (const Position index : chosen) {
+      for (const Position t : lane(index).rows) {
+        const double age =
+            static_cast<double>(std::ssize(y) - t) / static_cast<double>(lanes.count);
+        roots.push_back(1 / std::sqrt(1 + (age / kHalfLife)));
+      }
+    }
+    return roots;
+  }
+  // The lanes of one of so many parts of the day.
+  std::vector<Position> part(Position index, Position parts) const {
+    std::vector<Position> chosen(((index + 1) * lanes.count / parts) -
+                                 (index * lanes.count / parts));
+    std::iota(chosen.begin(), chosen.end(), index * lanes.count / parts);
+    return chosen;
+  }
+  // At most so many lanes, spread over the day.
+  std::vector<Position> sampled(Position most) const {
+    const Position count = std::min(lanes.count, most);
+    std::vector<Position> chosen;
+    chosen.reserve(count);
+    for (Position i = 0; i < count; ++i) chosen.push_back(i * lanes.count / count);
+    return chosen;
+  }
+
+  Values y;
+  Lanes lanes;
+
+ private:
+  mutable std::vector<std::optional<Lane>> made_;
 };
 
 }  // namespace lagwise::forecast

@@ -2,12 +2,11 @@
 // day.
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <utility>
 
 #include "lagwise/forecast/cholesky.hpp"
-#include "lagwise/forecast/effects/partialling.hpp"
+#include "lagwise/forecast/effects/selection.hpp"
 #include "lagwise/forecast/order_statistics.hpp"
 #include "lagwise/forecast/series.hpp"
 #include "lagwise/simd/sums.hpp"
@@ -17,170 +16,12 @@ namespace {
 
 using Values = std::vector<double>;
 
-constexpr size_t kMostColumns = 24;
-// Columns are chosen on so many lanes. Times of day err together, so they count as fewer.
-constexpr Position kSampledLanes = 6;
-constexpr double kIndependentLanes = 2.5;
 // The day is cut into at most so many parts, each with its own coefficients. These are drawn
 // towards the common ones as if by so many days.
 constexpr Position kParts = 24;
 constexpr double kPriorDays = 12;
-// The score statistic that a regressor needs, unless it is a flag or explains this share alone.
-constexpr double kBroad = 7, kPlainToSee = 0.75;
-// A row's weight halves at this age in its lane.
-constexpr double kHalfLife = 300;
-
-// The series on one scale, with its rows arranged in lanes.
-struct Problem {
-  Problem(Values values, const Lanes& layout) : y(std::move(values)), lanes(layout) {
-    for (Position lane = 0; lane < lanes.count; ++lane) all.emplace_back(y, lanes, lane);
-  }
-
-  // value(t) with its level and season taken out, and weighted by age, for some lanes.
-  template <class Value>
-  Values partialled(const Value& value, std::span<const Position> chosen,
-                    const Values& weights) const {
-    Values out;
-    out.reserve(weights.size());
-    for (const Position lane : chosen) all[lane].partial_out(value, out);
-    for (size_t i = 0; i < weights.size(); ++i) out[i] *= weights[i];
-    return out;
-  }
-  Values response(std::span<const Position> chosen, const Values& weights = {}) const {
-    return partialled([this](Position t) { return y[t]; }, chosen, weights);
-  }
-  // The roots of the rows' weights.
-  Values weights(std::span<const Position> chosen) const {
-    Values roots;
-    for (const Position lane : chosen) {
-      for (const Position t : all[lane].rows) {
-        const double age =
-            static_cast<double>(std::ssize(y) - t) / static_cast<double>(lanes.count);
-        roots.push_back(1 / std::sqrt(1 + (age / kHalfLife)));
-      }
-    }
-    return roots;
-  }
-  // The lanes of one of so many parts of the day.
-  std::vector<Position> part(Position index, Position parts) const {
-    std::vector<Position> chosen(((index + 1) * lanes.count / parts) -
-                                 (index * lanes.count / parts));
-    std::iota(chosen.begin(), chosen.end(), index * lanes.count / parts);
-    return chosen;
-  }
-  std::vector<Position> sampled() const {
-    const Position count = std::min(lanes.count, kSampledLanes);
-    std::vector<Position> chosen;
-    chosen.reserve(count);
-    for (Position i = 0; i < count; ++i) chosen.push_back(i * lanes.count / count);
-    return chosen;
-  }
-
-  Values y;
-  Lanes lanes;
-  std::vector<Lane> all;
-};
-
-struct Selection {
-  std::vector<Column> columns;
-  // For each, the share that is added to its sum of squares: the weaker its evidence, the more.
-  Values ridges;
-  // The variance of what is left, and the share of the rows that count as independent.
-  double variance = 0, independent = 1;
-};
-
-// The columns to choose from, partialled out. They serve every problem with the same rows.
-struct Candidates {
-  Candidates(const Problem& problem, const std::vector<Column>& all) : columns(all) {
-    const std::vector<Position> lanes = problem.sampled();
-    const Values weights = problem.weights(lanes);
-    for (const Column& column : all) x.push_back(problem.partialled(column, lanes, weights));
-  }
-
-  std::span<const Column> columns;
-  std::vector<Values> x;
-};
-
-// Whether a column's fit to the residuals rests on more than a few rows: White's score test, which
-// unequal variances do not mislead.
-bool broadly_supported(const Values& x, const Values& residuals) {
-  double score = 0, variance = 0;
-  for (size_t i = 0; i < x.size(); ++i) {
-    score += x[i] * residuals[i];
-    variance += std::pow(x[i] * residuals[i], 2);
-  }
-  return score * score > variance * std::min(kBroad, static_cast<double>(x.size()) / 10);
-}
-
-// Forward selection by a pivoted Cholesky factorisation.
-Selection select(const Problem& problem, const Candidates& from) {
-  const auto& [candidates, x] = from;
-  const std::vector<Position> lanes = problem.sampled();
-  const Values weights = problem.weights(lanes), y = problem.response(lanes, weights);
-  const size_t count = candidates.size();
-  std::vector<Values> factor, basis;
-  Values residuals = y;
-  Values products(count), squares(count), full(count);
-  for (size_t j = 0; j < count; ++j) {
-    products[j] = dot(x[j], y);
-    squares[j] = full[j] = dot(x[j], x[j]);
-  }
-  const auto rows = static_cast<double>(y.size()), total = dot(y, y);
-  double left = total, freedom = rows * (1 - (0.5 / static_cast<double>(problem.lanes.reach)));
-  if (rows >= 2.0 * static_cast<double>(problem.lanes.season))
-    freedom -= static_cast<double>(problem.lanes.season);
-  const double correlation =
-      y.size() > 1 ? dot(Input(y).subspan(1), Input(y).first(y.size() - 1)) / total : 0;
-  const double persistence = std::max(correlation, 0.0) / 2;
-  Selection found;
-  std::map<size_t, double> doubts;
-  found.independent = std::min(kIndependentLanes / static_cast<double>(lanes.size()), 1.0) *
-                      (1 - persistence) / (1 + persistence);
-  while (found.columns.size() < kMostColumns && freedom > 2 && left > 1e-20 * rows) {
-    size_t best = count;
-    double margin = 0;
-    for (size_t j = 0; j < count; ++j) {
-      if (!(squares[j] > (1e-4 * full[j]) + 1e-12)) continue;
-      const double gain = products[j] * products[j] / squares[j];
-      const double evidence =
-          -found.independent * (freedom - 2) * std::log(std::max(1 - (gain / left), 1e-12));
-      if (evidence - candidates[j].threshold <= margin) continue;
-      const bool entering = candidates[j].measured && !doubts.contains(candidates[j].source);
-      if (entering && gain < kPlainToSee * left && !broadly_supported(x[j], residuals)) continue;
-      margin = evidence - candidates[j].threshold;
-      best = j;
-    }
-    if (best == count) break;
-    // As in a garrote, the coefficient is multiplied by 1 - (threshold / evidence)², by the best
-    // evidence so far that its source matters.
-    const Column& column = candidates[best];
-    double& doubt = doubts.try_emplace(column.source, 1).first->second;
-    doubt = std::min(doubt, std::pow(column.threshold / (margin + column.threshold), 2));
-    found.ridges.push_back(squares[best] / full[best] * doubt / (1.001 - doubt));
-    const double pivot = std::sqrt(squares[best]), projection = products[best] / pivot;
-    Values row(count);
-    for (size_t j = 0; j < count; ++j) {
-      row[j] = dot(x[best], x[j]);
-      for (const Values& earlier : factor) row[j] -= earlier[best] * earlier[j];
-      row[j] /= pivot;
-      products[j] -= row[j] * projection;
-      squares[j] -= row[j] * row[j];
-    }
-    Values direction = x[best];
-    for (size_t k = 0; k < basis.size(); ++k) {
-      for (size_t i = 0; i < y.size(); ++i) direction[i] -= factor[k][best] * basis[k][i];
-    }
-    for (size_t i = 0; i < y.size(); ++i) residuals[i] -= projection * (direction[i] /= pivot);
-    basis.push_back(std::move(direction));
-    factor.push_back(std::move(row));
-    left -= projection * projection;
-    freedom -= 1;
-    found.columns.push_back(column);
-  }
-  if (left < 1e-12 * total) std::ranges::fill(found.ridges, 0);  // an exact fit leaves no doubt
-  found.variance = std::max(left, 1e-24 * rows) / (dot(weights, weights) + 1e-300);
-  return found;
-}
+// The days of the month are screened on so many lanes.
+constexpr Position kScreenedLanes = 4;
 
 // XᵀX and Xᵀy.
 struct NormalEquations {
@@ -223,7 +64,7 @@ std::vector<NormalEquations> fit_parts(const Problem& problem, const Selection& 
     common.add(own.emplace_back(equations_of(problem, chosen, problem.part(i, parts))), 1);
   }
   std::vector<NormalEquations> fits = own;
-  const double days = std::min(static_cast<double>(problem.all[0].rows.size() + 1), kHalfLife);
+  const double days = std::min(static_cast<double>(problem.lane(0).rows.size() + 1), kHalfLife);
   for (Position i = 0; i < parts; ++i) {
     if (parts > 1) {
       fits[i].add(own[(i + 1) % parts], 0.4);
@@ -238,7 +79,7 @@ std::vector<NormalEquations> fit_parts(const Problem& problem, const Selection& 
 // Selects again without the rows that the first choice leaves far off, such as an unflagged
 // holiday.
 Selection select_again(Problem& problem, Selection chosen, const std::vector<Column>& candidates) {
-  if (problem.lanes.count > 1 || problem.all[0].rows.size() < 30) return chosen;
+  if (problem.lanes.count > 1 || problem.lane(0).rows.size() < 30) return chosen;
   const std::array<Position, 1> lane{0};
   NormalEquations fit = equations_of(problem, chosen, lane);
   fit.solve();
@@ -252,7 +93,7 @@ Selection select_again(Problem& problem, Selection chosen, const std::vector<Col
   const double far = (3 * order_statistic(sizes, sizes.size() * 4 / 5)) + 1e-9;  // about four σ
   if (std::ranges::max(residuals) <= far) return chosen;
   for (size_t i = 0; i < residuals.size(); ++i) {
-    if (residuals[i] > far) y[problem.all[0].rows[i]] = kMissing;
+    if (residuals[i] > far) y[problem.lane(0).rows[i]] = kMissing;
   }
   Problem trimmed(std::move(y), problem.lanes);
   Selection again = select(trimmed, Candidates(trimmed, candidates));
@@ -345,8 +186,8 @@ Values profile_of(const Problem& problem) {
   double largest = 1e-300;
   for (Position lane = 0; lane < lanes.count; ++lane) {
     y.clear();
-    for (const Position t : problem.all[lane].rows) y.push_back(problem.y[t]);
-    const Values means = problem.all[lane].seasonal_means(y);
+    for (const Position t : problem.lane(lane).rows) y.push_back(problem.y[t]);
+    const Values means = problem.lane(lane).seasonal_means(y);
     const double mean =
         std::reduce(y.begin(), y.end()) / static_cast<double>(std::max<size_t>(y.size(), 1));
     for (size_t place = 0; place < means.size(); ++place) {
@@ -359,11 +200,13 @@ Values profile_of(const Problem& problem) {
   return profile;
 }
 
-Values residuals_of(const Problem& problem) {
-  Values residuals(problem.y.size(), kMissing);
-  for (Position lane = 0; lane < problem.lanes.count; ++lane) {
+std::vector<Residual> sampled_residuals(const Problem& problem) {
+  std::vector<Residual> residuals;
+  for (const Position first : problem.sampled(kScreenedLanes)) {
+    const Position lane = first + (problem.lanes.count / kScreenedLanes / 2);
     const Values own = problem.response({&lane, 1});
-    for (size_t i = 0; i < own.size(); ++i) residuals[problem.all[lane].rows[i]] = own[i];
+    for (size_t i = 0; i < own.size(); ++i)
+      residuals.push_back({problem.lane(lane).rows[i], own[i]});
   }
   return residuals;
 }
@@ -380,17 +223,18 @@ void find_regression(const Drivers& drivers, const Seasons& seasons, Effects& ef
   if (lanes.count == 1 && seasons.first.period > 12) lanes.season = seasons.first.length();
 
   const Problem given(effects.adjusted, lanes);
-  Design design(lanes, effects.size(), profile_of(given));
+  Design design(lanes, effects.size(),
+                drivers.regressors.columns > 0 ? profile_of(given) : Values());
   for (size_t j = 0; j < drivers.regressors.columns; ++j)
     design.add_regressor(drivers.regressors, j);
-  if (months) design.add_days_of_month(drivers, residuals_of(given));
+  if (months) design.add_days_of_month(drivers, sampled_residuals(given));
   if (shares) design.add_holiday_shares(drivers);
   if (design.columns().empty()) return;
 
   double unit = 1;
   Problem additive(without_outliers(drivers, seasons, effects, unit), lanes);
   Values logs = additive.y;
-  const auto rows = static_cast<double>(additive.all[0].rows.size());
+  const auto rows = static_cast<double>(additive.lane(0).rows.size());
   const Candidates candidates(additive, design.columns());
   Selection added = select(additive, candidates);
   // Within the day, each hour's own coefficients already follow its level.

@@ -38,6 +38,8 @@ constexpr std::array<Rule, 14> kFamiliar{{{Anchor::date, date_key(1, 1)},
 
 }  // namespace
 
+Rule rule_for(const Date& date) { return {Anchor::date, date_key(date.day, date.month)}; }
+
 std::string ordinal(int number) {
   constexpr std::array<const char*, 4> kEndings{"th", "st", "nd", "rd"};
   return std::to_string(number) + kEndings[number / 10 != 1 && number % 10 < 4 ? number % 10 : 0];

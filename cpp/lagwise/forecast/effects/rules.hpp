@@ -52,6 +52,8 @@ class Almanac {
   std::array<std::vector<size_t>, kAnchors> starts_;
 };
 
+// The rule for this day and month.
+Rule rule_for(const Date& date);
 std::string ordinal(int number);
 // Such as "25 December".
 std::string date_name(const Date& date);
