@@ -1,11 +1,31 @@
 """Extra windows of the kinds that a broad mixture teaches too faintly."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 import calendars as c
 from lagwise._types import Floats
-from shocks import lockdown
-from simulators import Periods, Random, log_uniform, plateau, shape, steady, structural, wandering
+from shocks import SHOCKS, death, launch, lockdown
+from simulators import (
+    Periods,
+    Random,
+    log_uniform,
+    pick,
+    plateau,
+    shape,
+    shop,
+    steady,
+    structural,
+    wandering,
+)
+
+#: A series, its origin and its calendar.
+Case = tuple[Floats, int, c.Calendar]
+Simulator = Callable[[Random, Periods, int], Floats]
+
+_ANY = {c.YEARLY: 1.0, c.QUARTERLY: 1, c.MONTHLY: 6, c.WEEKLY: 1, c.DAILY: 1, c.UNDATED: 2}
+_SHAKEN = {c.MONTHLY: 1.0, c.WEEKLY: 1, c.DAILY: 1}
 
 
 def textbook(rng: Random, periods: Periods, n: int) -> Floats:
@@ -28,24 +48,52 @@ def spare_part(rng: Random, periods: Periods, n: int) -> Floats:
     life = np.where(age < 0, 0, np.exp(-np.abs(age) / (n * log_uniform(rng, 0.25, 3))))
     rate = life * np.exp(rng.uniform(0, 1) * wandering(rng, n, log_uniform(rng, 1, 8)))
     orders = rng.poisson(rate * log_uniform(rng, 0.08, 1.5))
-    sizes = np.ceil(rng.lognormal(rng.uniform(-1, 0.7), rng.uniform(0.1, 1), n))
-    return (orders * sizes).astype(float)
+    sizes = np.ceil(rng.lognormal(rng.uniform(-1, 0.7), rng.uniform(0.1, 1.1), n))
+    bulk = (rng.random(n) < rng.choice([0, 0.05, 0.15])) * rng.integers(2, 15, n)
+    return (orders * sizes * np.maximum(bulk, 1) * rng.choice([1, 1, 1, 1, 2, 5])).astype(float)
 
 
-def drill(rng: Random) -> tuple[Floats, int, c.Calendar]:
-    """A series, its origin and its calendar."""
-    kind = rng.random()
-    others = [c.YEARLY, c.QUARTERLY, c.WEEKLY, c.DAILY, c.UNDATED, c.UNDATED]
-    calendar = c.MONTHLY if rng.random() < 0.5 else others[rng.integers(len(others))]
-    origin = int(log_uniform(rng, 20, min(calendar.lengths[1], 1500)))
-    if kind < 0.15:
-        calendar, origin = c.MONTHLY, int(rng.integers(50, 300))
-    n = origin + min(int(rng.choice(calendar.horizons)), origin)
-    if kind >= 0.15:
-        simulator = textbook if kind < 0.65 else spare_part if kind < 0.88 else plateau
-        return simulator(rng, calendar.periods, n), origin, calendar
-    # Within the last two years, a collapse and perhaps a second wave.
-    y = (steady if rng.random() < 0.4 else structural)(rng, calendar.periods, n)
+def shaken(rng: Random) -> Case:
+    """An ordinary series with a shock in its last few values."""
+    y, origin, calendar = _plain(rng, pick(rng, {steady: 0.3, structural: 0.5, shop: 0.2}), _SHAKEN)
+    first = origin - int(rng.integers(5, 20))
+    shocks = {each: share for each, share in SHOCKS.items() if each not in (launch, death)}
+    pick(rng, shocks)(rng, y[first:], origin - first)
+    return y, origin, calendar
+
+
+def bulk_order(rng: Random) -> Case:
+    """Sparse demand with one order far beyond the others among its last few values."""
+    y, origin, calendar = _plain(rng, spare_part, _ANY)
+    y[origin - int(log_uniform(rng, 1, 13))] += np.ceil((y.std() + 1) * log_uniform(rng, 2, 25))
+    return y, origin, calendar
+
+
+def collapsed(rng: Random) -> Case:
+    """Months with a collapse in their last two years, and perhaps a second wave."""
+    origin = int(rng.integers(50, 300))
+    n = origin + int(rng.choice(c.MONTHLY.horizons))
+    y = (steady if rng.random() < 0.4 else structural)(rng, c.MONTHLY.periods, n)
     for _ in range(rng.integers(1, 3)):
         lockdown(rng, y[origin - 36 :], 30)
-    return y, origin, calendar
+    return y, origin, c.MONTHLY
+
+
+def few_years(rng: Random) -> Case:
+    """Steady days or hours whose yearly season has been seen only once or a few times."""
+    calendar = pick(rng, {c.A_YEAR_OF_DAYS: 0.8, c.YEARS_OF_HOURS: 0.2})
+    origin = int(log_uniform(rng, *calendar.lengths))
+    return steady(rng, calendar.periods, origin + rng.choice(calendar.horizons)), origin, calendar
+
+
+def _plain(rng: Random, simulator: Simulator, calendars: dict[c.Calendar, float]) -> Case:
+    calendar = pick(rng, calendars)
+    origin = int(log_uniform(rng, 20, min(calendar.lengths[1], 1500)))
+    n = origin + min(int(rng.choice(calendar.horizons)), origin)
+    return simulator(rng, calendar.periods, n), origin, calendar
+
+
+def drill(rng: Random) -> Case:
+    if rng.random() < 0.33:
+        return pick(rng, {shaken: 0.1, collapsed: 0.09, bulk_order: 0.07, few_years: 0.07})(rng)
+    return _plain(rng, pick(rng, {textbook: 0.25, spare_part: 0.25, plateau: 0.17}), _ANY)

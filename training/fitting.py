@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from lagwise._types import Ints
-from network import Batch, Combiner, copula_error, count_error, doubt_deviance, pinball
+from network import Batch, Combiner, copula_deviance, count_error, doubt_deviance, pinball
 from windows import Window
 
 _BATCH = 384
 #: The weight of the squared error of the means of counts.
-_MEANS = 0.6
+_MEANS = 1.0
 _RATE, _DECAY, _MOMENTUM = 0.004, 0.06, 0.92
 
 
@@ -65,7 +65,7 @@ def _fit_quantiles(model: Combiner, data: Iterator[Batch], count: int) -> None:
         rate = _RATE * min((i + 1) / 30, 1, 1.3 * (1 - i / count))
         model.zero_grad()
         prediction = model(batch)
-        loss = pinball(batch, prediction.quantiles) + doubt_deviance(batch, prediction.lasting) / 2
+        loss = pinball(batch, prediction.quantiles) + doubt_deviance(batch, prediction.lasting)
         ((loss.sum() + _MEANS * count_error(batch, prediction.quantiles)) / len(loss)).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         adam.param_groups[0]["lr"] = rate
@@ -92,5 +92,5 @@ def _fit_dependence(model: Combiner, data: Iterator[Batch], count: int) -> None:
             prediction = model(batch)
         adam.param_groups[0]["lr"] = 0.005 * (1 - i / count)
         adam.zero_grad()
-        copula_error(model, batch, prediction).backward()
+        copula_deviance(model, batch, prediction).backward()
         adam.step()

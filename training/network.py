@@ -133,11 +133,10 @@ def doubt_deviance(batch: Batch, lasting: Tensor) -> Tensor:
     return ((softplus(lasting) - lasting * lasted.nan_to_num()) * ~lasted.isnan()).mean(-1)
 
 
-def copula_error(model: Combiner, batch: Batch, prediction: Prediction) -> Tensor:
-    """The squared error with which the normal score of each step predicts that of each other.
+def copula_deviance(model: Combiner, batch: Batch, prediction: Prediction) -> Tensor:
+    """That of the steps' normal scores, for each step, plus that of their sum: totals matter most.
 
     The normal scores of steps i < j have the correlation aᵢ aⱼ (i / j)ᵇ exp(-c (j - i)).
-    A likelihood would mistake intervals that are too wide for a high correlation.
     """
     quantiles, actual, steps = prediction.quantiles, batch["actual"], batch["steps"]
     known = ~actual.isnan() & (actual > batch["floor"] + 1e-4)
@@ -151,8 +150,16 @@ def copula_error(model: Combiner, batch: Batch, prediction: Prediction) -> Tenso
     shared = (
         (-(time[:, :, None] - time[:, None]).abs()).exp() * loading[:, :, None] * loading[:, None]
     )
-    errors = (scores[:, :, None] - shared * scores[:, None]) ** 2
-    return (errors * (1 - torch.eye(steps.shape[1]))).mean()
+    # Scores at their bounds are equal, which must not pass for a perfect correlation.
+    correlation = 0.99 * shared.masked_fill(same := torch.eye(steps.shape[1]) > 0, 0) + same
+    root = torch.linalg.cholesky(correlation)
+    whitened = torch.linalg.solve_triangular(root, scores[..., None], upper=False)[..., 0]
+    joint = 2 * root.diagonal(dim1=1, dim2=2).log() + whitened**2
+    widths = (quantiles[..., -4] - quantiles[..., 3]) * batch["weight"] ** 2 * known
+    widths = widths / (widths.norm(dim=1, keepdim=True) + 1e-9)
+    variance = (widths[:, :, None] * correlation * widths[:, None]).sum((1, 2)).clamp(min=1)
+    total = variance.log() + (widths * scores).sum(1) ** 2 / variance
+    return joint.mean() + total.mean()
 
 
 def parameters_of(model: Combiner) -> dict[str, np.ndarray]:

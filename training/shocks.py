@@ -38,13 +38,29 @@ def typos(rng: Random, y: Floats, origin: int) -> None:
 
 
 def jump(rng: Random, y: Floats, origin: int) -> None:
-    """A new level that lasts."""
-    scaled(rng, y, slice(recently(rng, origin), None), any_factor(rng, 1.15, 10))
+    """A new level that lasts. It is known from two values or more."""
+    at = origin - int(log_uniform(rng, 2, origin if rng.random() < 0.4 else min(origin, 60)))
+    factor = log_uniform(rng, 1.15, rng.choice([3.5, 3.5, 10]))
+    scaled(rng, y, slice(at, None), factor ** rng.choice([-1, 1]))
+
+
+def unfinished(rng: Random, y: Floats, origin: int) -> None:
+    """The last value covers only a part of its period."""
+    scaled(rng, y, slice(origin - 1, origin), rng.uniform(0.05, 0.8))
+
+
+def interruption(rng: Random, y: Floats, origin: int) -> None:
+    """A sudden fall that is soon made good, at once or by degrees. It may not be over yet."""
+    at = origin - int(log_uniform(rng, 2, min(origin, 100)))
+    length = log_uniform(rng, 2, 40)
+    depth = 1 - (np.arange(len(y) - at) - length) / (length * log_uniform(rng, 0.05, 1.5))
+    scaled(rng, y, slice(at, None), 1 - min(rng.uniform(0.3, 1.2), 1) * depth.clip(0, 1))
 
 
 def fading_spike(rng: Random, y: Floats, origin: int) -> None:
     """A rise over a few steps, and a fall back."""
-    at, rise = recently(rng, origin), int(rng.choice([1, 1, 2, 3, 5]))
+    at = origin - int(log_uniform(rng, 1, origin if rng.random() < 0.5 else min(origin, 30)))
+    rise = int(rng.choice([1, 1, 2, 3, 5]))
     t = np.arange(1, len(y) - at + 1)
     height = np.minimum(t / rise, np.exp(-np.maximum(t - rise, 0) / log_uniform(rng, 0.5, 10)))
     scaled(rng, y, slice(at, None), any_factor(rng, 1.5, 20) ** height)
@@ -62,8 +78,9 @@ def lockdown(rng: Random, y: Floats, origin: int) -> None:
 
 def stock_outs(rng: Random, y: Floats, origin: int) -> None:
     for _ in range(rng.integers(1, 4)):
-        at = int(rng.integers(len(y)))
-        scaled(rng, y, slice(at, at + int(log_uniform(rng, 1, max(origin / 12, 2)))), 0)
+        stop = recently(rng, origin) if rng.random() < 0.4 else int(rng.integers(len(y) + 1))
+        length = int(log_uniform(rng, 1, max(origin / 8, 2)))
+        scaled(rng, y, slice(max(stop - length, 0), stop), 0)
 
 
 def launch(rng: Random, y: Floats, origin: int) -> None:
@@ -84,14 +101,18 @@ def death(rng: Random, y: Floats, origin: int) -> None:
 
 
 SHOCKS = {
-    typos: 0.27,
-    jump: 0.15,
-    fading_spike: 0.13,
-    lockdown: 0.17,
+    typos: 0.18,
+    unfinished: 0.04,
+    jump: 0.24,
+    interruption: 0.04,
+    fading_spike: 0.14,
+    lockdown: 0.12,
     stock_outs: 0.08,
-    launch: 0.1,
-    death: 0.1,
+    launch: 0.08,
+    death: 0.08,
 }
+#: A change that is only hours old is more often a fault than a new level.
+SHOCKS_WITHIN_DAYS = SHOCKS | {jump: 0.1, interruption: 0.18}
 
 
 def with_gaps(rng: Random, past: Floats) -> Floats:

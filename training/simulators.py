@@ -1,5 +1,7 @@
 """Made-up series of the kinds that people forecast. Each simulator gives n values."""
 
+from typing import TypeVar
+
 import numpy as np
 from scipy.signal import lfilter
 
@@ -7,10 +9,16 @@ from lagwise._types import Floats
 
 Random = np.random.Generator
 Periods = tuple[float, ...]
+T = TypeVar("T")
 
 
 def log_uniform(rng: Random, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def pick(rng: Random, shares: dict[T, float]) -> T:
+    cumulative = np.cumsum(list(shares.values()))
+    return list(shares)[cumulative.searchsorted(rng.random() * cumulative[-1])]
 
 
 def innovations(rng: Random, n: int) -> Floats:
@@ -190,6 +198,53 @@ def clipped(rng: Random, periods: Periods, n: int) -> Floats:
     return np.rint(x * log_uniform(rng, 3, 100)) if rng.random() < 0.25 else x
 
 
+def shop(rng: Random, periods: Periods, n: int) -> Floats:
+    """Takings or visits, with promotions, odd days, and perhaps hours or days of closing."""
+    cycle = round(periods[0]) if periods else 4
+    day = cycle if cycle in (24, 48, 96, 144, 288) else 1
+    days = np.arange(n) // day
+    spacing = int(rng.choice([7, 14, 14, 28, 30, 0, 0, 0]))
+    if spacing:  # a routine that now and then slips
+        slips = np.cumsum(rng.random(days[-1] + 1) < 1 / (8 * spacing)) * (spacing // 2)
+        promoted = (days + slips[days] + rng.integers(spacing)) % spacing < rng.integers(1, 8)
+    else:
+        promoted = steps(rng, days[-1] + 1, log_uniform(rng, 1.5, 12))[days] > rng.uniform(0.3, 1.5)
+    odd = (rng.random(days[-1] + 1) < log_uniform(rng, 0.003, 0.04)) * rng.normal(
+        -0.5, 0.8, days[-1] + 1
+    )
+    x = np.exp(
+        log_uniform(rng, 0.05, 0.6) * seasons(rng, periods, n)
+        + rng.uniform(0, 0.6) * trend(rng, n)
+        + rng.uniform(0, 0.6) * (rng.random() < 0.6) * promoted
+        + log_uniform(rng, 0.03, 0.3) * noise(rng, periods, n)
+        + odd[days]
+    )
+    if (day > 1 or cycle == 7) and rng.random() < 0.4:
+        hours = (np.arange(n) + rng.integers(cycle)) % cycle
+        x[hours < (rng.uniform(0.25, 0.6) * cycle if day > 1 else rng.choice([1, 1, 2]))] = 0
+    sold = x / (x.mean() + 1e-9) * log_uniform(rng, 1, 5000)
+    return rng.poisson(sold).astype(float)
+
+
+def congestion(rng: Random, periods: Periods, n: int) -> Floats:
+    """A speed or a free capacity: near its ceiling, but for dips at busy times."""
+    load = clipped(rng, periods, n)
+    load /= np.quantile(load, 0.97) + load.mean() + 1e-9
+    x: Floats = 1 / (1 + log_uniform(rng, 0.2, 3) * load)
+    return x + log_uniform(rng, 0.005, 0.08) * noise(rng, periods, n)
+
+
+def machine(rng: Random, periods: Periods, n: int) -> Floats:
+    """A server's load: idle, with jobs that run to their own clock, and spells of hard work."""
+    period = int(log_uniform(rng, 3, 100))
+    jobs = (np.arange(n) + rng.integers(period)) % period < rng.integers(1, 1 + max(period // 4, 1))
+    busy = steps(rng, n, log_uniform(rng, 3, 200)) - rng.uniform(0.3, 2)
+    x: Floats = 1 + log_uniform(rng, 0.1, 20) * jobs * rng.integers(2)
+    x = x + log_uniform(rng, 0.5, 50) * np.maximum(busy, 0) ** 0.3
+    wobble = noise(rng, (), n) + rng.integers(3) * seasons(rng, periods, n)
+    return x * np.exp(log_uniform(rng, 0.01, 0.3) * wobble)
+
+
 def waves(rng: Random, periods: Periods, n: int) -> Floats:
     """An epidemic or a fashion, by new cases or as a running total."""
     t, count = np.arange(n) / n, rng.integers(1, 4)
@@ -263,7 +318,10 @@ SIMULATORS = {
     sarima: 0.09,
     walk: 0.04,
     counts: 0.11,
+    shop: 0.08,
     clipped: 0.11,
+    congestion: 0.02,
+    machine: 0.02,
     waves: 0.04,
     growth: 0.06,
     bursts: 0.05,

@@ -32,7 +32,7 @@ FILES: dict[str, tuple[str, int, list[tuple[c.Calendar, int, float]]]] = {
     "m4_weekly": ("m4", 13, [(c.WEEKLY, 1, 6), (c.QUARTERLY, 13, 1)]),
     "m4_yearly_gift": ("m4", 6, [(c.YEARLY, 1, 7)]),
     "hospital": ("hospital", 0, [(c.MONTHLY, 1, 3), (c.QUARTERLY, 3, 0.5)]),
-    "car_parts": ("car_parts", 0, [(c.MONTHLY, 1, 3)]),
+    "car_parts": ("car_parts", 0, [(c.MONTHLY, 1, 4)]),
     "covid_deaths": ("covid", 0, [(c.DAILY, 1, 1.5)]),
     "us_births_D": ("births", 0, [(c.DAILY, 1, 0.5), (c.WEEKLY, 7, 0.2)]),
     "us_births_M": ("births", 0, [(c.MONTHLY, 1, 0.1)]),

@@ -1,5 +1,6 @@
 """Training windows: a history, what the combiner sees of it, and the values that followed."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,14 @@ import calendars as c
 from drills import drill
 from lagwise import _core
 from lagwise._types import Floats
-from shocks import SHOCKS, with_gaps
-from simulators import SIMULATORS, Random, log_uniform
+from shocks import SHOCKS, SHOCKS_WITHIN_DAYS, with_gaps
+from simulators import SIMULATORS, Random, log_uniform, pick
 from sources import Collection
 
 #: The steps of each window's horizon that are scored.
 STEPS = 8
 _SIMULATED = 0.45
-_SHOCKED_SIMULATED, _SHOCKED_REAL, _GAPPY = 0.3, 0.08, 0.1
+_SHOCKED_SIMULATED, _SHOCKED_REAL, _GAPPY = 0.3, 0.13, 0.1
 _CALENDARS = {
     c.YEARLY: 0.04,
     c.QUARTERLY: 0.06,
@@ -36,11 +37,6 @@ _CALENDARS = {
 Window = dict[str, Any]
 
 
-def pick(rng: Random, shares: dict[Any, float]) -> Any:
-    cumulative = np.cumsum(list(shares.values()))
-    return list(shares)[cumulative.searchsorted(rng.random() * cumulative[-1])]
-
-
 def simulated(rng: Random) -> tuple[Floats, int, c.Calendar]:
     """A series, its origin and its calendar."""
     calendar = pick(rng, _CALENDARS)
@@ -58,7 +54,7 @@ def simulated(rng: Random) -> tuple[Floats, int, c.Calendar]:
 
 
 def real(rng: Random, collection: Collection) -> tuple[Floats, int, c.Calendar]:
-    """The same from a real series, sometimes shortened, turned over, or added to another."""
+    """The same from a real series, sometimes shortened, disguised, or added to another."""
     y = collection.series[rng.integers(len(collection.series))]
     horizon = min(int(rng.choice(collection.calendar.horizons)), len(y) // 3)
     # Short horizons may be scored from nearer the end.
@@ -73,9 +69,22 @@ def real(rng: Random, collection: Collection) -> tuple[Floats, int, c.Calendar]:
     other = collection.series[rng.integers(len(collection.series))][first : origin + horizon]
     if rng.random() < 0.12 and len(other) == len(y):
         y += other * log_uniform(rng, 0.2, 1) * (np.nanstd(y) + 1e-9) / (np.nanstd(other) + 1e-9)
-    if rng.random() < 0.06 and collection.calendar.periods[:1] >= (24,):
-        y = -y
+    if collection.calendar.periods[-1:] >= (300,):
+        y = disguised(rng, y)
     return y, origin - first, collection.calendar
+
+
+def disguised(rng: Random, y: Floats) -> Floats:
+    """Daily and finer series are few, so some are turned over, skewed, reversed or made counts."""
+    kind = rng.random()
+    if kind > 0.2 or np.isnan(y).any() or np.ptp(y) == 0:
+        return y
+    if kind < 0.05:
+        return -y
+    if kind < 0.1:
+        return y[::-1].copy()
+    skewed: Floats = np.exp(((y - y.mean()) / y.std()).clip(-5, 5) * rng.uniform(0.3, 1.2))
+    return skewed if kind < 0.15 else rng.poisson(skewed * log_uniform(rng, 0.1, 50)).astype(float)
 
 
 def draw(rng: Random, collections: list[Collection], drills: bool) -> Window | None:
@@ -87,7 +96,8 @@ def draw(rng: Random, collections: list[Collection], drills: bool) -> Window | N
     if np.isfinite(y[:origin]).sum() < 4:
         return None
     if not drills and rng.random() < (_SHOCKED_SIMULATED if made_up else _SHOCKED_REAL):
-        pick(rng, SHOCKS)(rng, y, origin)
+        within_days = len(calendar.periods) > 1 and calendar.periods[0] >= 24
+        pick(rng, SHOCKS_WITHIN_DAYS if within_days else SHOCKS)(rng, y, origin)
     past = with_gaps(rng, y[:origin]) if rng.random() < _GAPPY else y[:origin]
     seen = past[np.isfinite(past)]
     if len(seen) < 4 or np.ptp(seen) == 0 or np.isinf(y).any():
@@ -131,7 +141,7 @@ def draw_many(
 ) -> Window:
     """So many windows, stacked. The large fields take half precision."""
     rng, windows = np.random.default_rng(seed), list[Window]()
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         while len(windows) < count:
             if window := draw(rng, collections, drills):
                 windows.append(window)

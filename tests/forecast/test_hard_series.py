@@ -1,10 +1,12 @@
 """Both automatic calls, on the series that trip other libraries."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import lagwise as lw
 from awkward import awkward_series, check_forecast
+from shapes import noise
 
 AIRLINE = lw.datasets.load("airline")
 
@@ -91,3 +93,21 @@ def test_awkward_series_get_sound_forecasts(automatic):
     for seed in [*range(150), 1481, 4330, 19766]:  # the last three have likelihoods without a top
         y, period = awkward_series(seed)
         check_forecast(automatic(y, 18, period=period), np.nanmax(np.abs(y)))
+
+
+@pytest.mark.parametrize("seed", [97, 924])
+def test_effects_on_gappy_spiky_days_stay_within_reach_of_the_data(seed):
+    values, _ = awkward_series(seed)
+    y = pd.Series(values, pd.date_range("2023-11-01", periods=len(values)))
+    for draw in range(10):
+        x = noise(len(y) + 18, draw)
+        forecast = lw.forecast(y, 18, holidays="US", exog=x[:-18], future_exog=x[-18:])
+        assert forecast.point.max() < 20 * y.max()
+        np.testing.assert_allclose(
+            forecast.components().sum(axis=1), forecast.point, 0, 1e-9 * y.max()
+        )
+
+
+@pytest.mark.parametrize("at", [2, 38, 39])
+def test_one_tiny_value_among_zeros_sets_the_scale(at):
+    assert lw.forecast(1e-100 * (np.arange(40) == at), 3).mean.max() < 1e-100

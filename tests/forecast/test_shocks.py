@@ -50,6 +50,32 @@ def test_a_spike_at_the_end_does_not_grow(seed):
     assert lw.forecast(dated(y, "D"), 90).point.max() < 1.5 * y.max()
 
 
+@pytest.mark.parametrize("sales", [[20_000.0], [14_000.0, 31_000.0], [9e3, 30e3, 31e3]])
+def test_the_first_sales_after_nothing_but_zeros_are_within_the_interval(sales):
+    lower, upper = lw.forecast(np.r_[np.zeros(30), sales], 3, period=12).interval(95)
+    assert lower[0] <= sales[-1] <= upper[0]
+
+
+@SEEDS
+@pytest.mark.parametrize(("period", "n"), [(12, 84), (7, 300), (24, 1000)])
+@pytest.mark.parametrize("since", [1, 2, 3])
+def test_the_end_of_a_stock_out_brings_back_the_usual_level(period, n, since, seed):
+    y, signal = seasonal(n + period, seed, period)
+    y[n - since - 5 - seed : n - since] = 0
+    assert error(lw.forecast(y[:n], period, period=period), signal[n:]) < 0.2
+
+
+@pytest.mark.parametrize("factor", [2, 3, 5, 10])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_spike_in_a_smooth_series_is_not_taken_for_a_new_level(factor, seed):
+    random, hours = np.random.default_rng(seed), np.arange(2000 + 7 * seed)
+    weather = np.convolve(random.normal(size=len(hours) + 47), np.hanning(48), "valid")
+    y = 100 + 20 * np.sin(2 * np.pi * hours / 24) + 2 * weather
+    usual = y.max()
+    y[-1] *= factor
+    assert lw.forecast(y, 48, period=24).point.max() < 1.1 * usual
+
+
 @pytest.mark.parametrize("factor", [0.1, 2, 3, 5, 10])
 @pytest.mark.parametrize(("freq", "period", "n"), [("MS", 12, 84), ("D", 7, 300), ("h", 24, 700)])
 def test_the_first_interval_holds_the_old_level_and_a_doubted_last_value(freq, period, n, factor):

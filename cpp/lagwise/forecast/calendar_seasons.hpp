@@ -22,9 +22,14 @@ struct Season {
 
   // The distance to the same place k cycles ago. Rounding each k anew follows leap days and
   // week 53.
-  Position lag(Position k) const {
-    const double multiples = static_cast<double>(k) * period / static_cast<double>(alignment);
-    return alignment * static_cast<Position>(multiples + (k < 0 ? -0.5 : 0.5));
+  Position lag(Position k) const { return lag(k, multiples()); }
+  // The same for a loop, which divides only once.
+  Position lag(Position k, double each) const {
+    return alignment *
+           static_cast<Position>((static_cast<double>(k) * each) + (k < 0 ? -0.5 : 0.5));
+  }
+  double multiples() const {
+    return alignment == 1 ? period : period / static_cast<double>(alignment);
   }
   Position length() const { return lag(1); }
   bool whole() const { return static_cast<double>(length()) == period; }

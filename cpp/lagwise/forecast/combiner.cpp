@@ -156,7 +156,8 @@ void Combiner::combine(Features& features, Steps steps, const Combination& out) 
       lasting = std::min(lasting, logistic(outputs[i][features.members().members() + kGates + 1]));
       read_head(block[i], outputs[i], out.quantiles[j],
                 out.weights.rows > 0 ? out.weights[j] : Output());
-      allow_for_doubts(features.series(), steps[j], lasting, features.steady(), out.quantiles[j]);
+      const Doubt doubt{lasting, features.furthest_error(), features.unchanged(j), block[i].centre};
+      allow_for_doubts(features.series(), steps[j], doubt, out.quantiles[j]);
       out.loading[j] = logistic(persistence[i][0] + decay[0][2]);
       out.time[j] = (softplus(decay[0][0]) * std::log(h)) + (softplus(decay[0][1]) * h);
     }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lagwise/forecast/order_statistics.hpp"
+
 namespace lagwise::forecast {
 namespace {
 
@@ -59,11 +61,7 @@ Decomposition::Decomposition(Profiles& profiles, const Adjustment& adjustment)
   }
   // Growth on the log scale may repeat that of the values seen, but no more.
   if (adjustment.transform == Transform::log) {
-    double lowest = kInfinity, highest = -kInfinity;
-    for (const double value : adjusted_) {
-      lowest = std::min(lowest, value);
-      highest = std::max(highest, value);
-    }
+    const auto [lowest, highest] = extremes(adjusted_);
     ceiling_ = highest + (highest - lowest);
   }
 }
@@ -81,6 +79,11 @@ std::vector<double> Decomposition::adjust() {
   }
   if (levels.empty()) levels.push_back(origin_.last_mean(z_, block_));
   return levels;
+}
+
+double Decomposition::last_level() const {
+  return *std::find_if(adjusted_.rbegin(), adjusted_.rend(),
+                       [](double level) { return !std::isnan(level); });
 }
 
 double Decomposition::restore(size_t j, double level) const {

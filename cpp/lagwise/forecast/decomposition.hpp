@@ -27,6 +27,7 @@ class Decomposition {
 
   // The last adjusted values or block means, with NaN for those that were imputed.
   Input adjusted() const { return adjusted_; }
+  double last_level() const;
   const ArimaGrid& models() const { return models_; }
   // That of the first season, and the sum of all.
   const Profile& first_profile() const { return first_; }

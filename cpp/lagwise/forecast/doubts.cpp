@@ -11,8 +11,9 @@ namespace {
 
 // Either reading keeps this chance at the next step, so that the 95% interval holds both.
 constexpr double kLeastChance = 0.15;
-// A single value that is gross, or that ends a steady series, has at most this chance at first.
-constexpr double kLoneChance = 0.25;
+// A single value that jumps this many times as far as the series ever drifts has at most this
+// chance.
+constexpr double kGrossJump = 4, kLoneChance = 0.25;
 // The chance that a peak which no other cycle contradicts comes again.
 constexpr double kRepeatChance = 0.12;
 // The second reading is uncertain by this share of its distance.
@@ -64,7 +65,9 @@ void reach(Output quantiles, double x) {
 }
 
 // The largest distance that could be real: so many times the level, or far more times the range.
+// Nothing but zeros, as before a launch, gives no scale to judge by.
 double plausible(const Series& series, double times) {
+  if (series.centre == 0 && series.highest == series.lowest) return kInfinity;
   return times * std::max(std::abs(series.centre) / series.unit, 2.0);
 }
 
@@ -80,17 +83,23 @@ double doubted_jump(const Series& series) {
   return series.raw[last] - x[end - 1] - (seasonal ? x[last - lag] - x[end - 1 - lag] : 0);
 }
 
-void allow_for_doubts(const Series& series, Position h, double lasting, bool steady,
-                      Output quantiles) {
+void allow_for_doubts(const Series& series, Position h, Doubt doubt, Output quantiles) {
   const Position t = series.size - 1 + h, ahead = t + 1 - std::ssize(series.raw);
   if (const double jump = doubted_jump(series); jump != 0) {
+    auto& [lasting, drift, unchanged, guess] = doubt;
     const bool lone = std::ssize(series.raw) == series.size + 1;
-    if (lone && (steady || std::abs(jump) > plausible(series, 4))) {
+    if (lone && std::abs(jump) > kGrossJump * drift) {
+      // Read as a mistake, it must not pull the forecast either.
+      const double pull = std::max((quantiles[kMedian] - guess) / jump, 0.0) * jump;
+      for (double& value : quantiles) value -= pull;
       lasting =
           std::min(lasting, kLoneChance / std::sqrt(std::max(static_cast<double>(ahead), 1.0)));
     }
-    const double least = ahead == 1 ? kLeastChance : 0, most = plausible(series, 15);
-    mix(quantiles, std::clamp(jump, -most, most), std::clamp(lasting, least, 1 - least));
+    // The part of the jump that the forecast makes anyway, as after a lockdown, counts only once.
+    const double left = jump * (1 - std::clamp((quantiles[kMedian] - unchanged) / jump, 0.0, 1.0));
+    const double least = ahead == 1 ? kLeastChance : 0;
+    const double most = lasting < 0.5 ? plausible(series, 15) : kInfinity;
+    mix(quantiles, std::clamp(left, -most, most), std::clamp(lasting, least, 1 - least));
     if (ahead == 1) reach(quantiles, series.plain()[series.size - 1]);
   }
   const Season& season = series.seasons.longest;

@@ -9,9 +9,19 @@ namespace lagwise::forecast {
 // How far the last observed value lies from where it was expected, if it is an outlier; else zero.
 double doubted_jump(const Series& series);
 
-// Mixes these possibilities into the quantiles h steps ahead. `lasting` is the chance of a new
-// level, and a `steady` series is one whose errors do not build up from step to step.
-void allow_for_doubts(const Series& series, Position h, double lasting, bool steady,
-                      Output quantiles);
+// What the second reading of a step rests on.
+struct Doubt {
+  // The chance that the last values are a new level.
+  double lasting;
+  // How far the series strays from a forecast in the long run.
+  double drift;
+  // The step's value if the level stayed where it was before those values.
+  double unchanged;
+  // The members' first guess, which knows nothing of those values.
+  double guess;
+};
+
+// Mixes these possibilities into the quantiles h steps ahead.
+void allow_for_doubts(const Series& series, Position h, Doubt doubt, Output quantiles);
 
 }  // namespace lagwise::forecast

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lagwise/forecast/doubts.hpp"
 #include "lagwise/forecast/traits.hpp"
 
 namespace lagwise::forecast {
@@ -51,14 +52,14 @@ Features::Features(const Series& series, Steps steps, bool named)
       errors_(series, members_.members(), floor_),
       spreads_(parts_.models().spreads(steps)),
       climatologies_(climatologies_of(origin_)) {
-  errors_.at(4, record_);
-  const double later_error = record_.error;
+  errors_.at(errors_.furthest(), record_);
+  furthest_error_ = record_.error;
   errors_.at(1, record_);
-  const std::array<Position, 2> near{1, 6};
-  const std::vector<double> spreads = parts_.models().spreads(near);
-  noise_ = (record_.error + spreads[0]) / 2;
-  steady_ = spreads[1] <= 1.5 * spreads[0] || later_error <= 1.3 * record_.error;
-  traits_ = traits_of(origin_, parts_, noise_);
+  const std::array<Position, 1> next{1};
+  noise_ = (record_.error + parts_.models().spreads(next)[0]) / 2;
+  traits_ = traits_of(profiles_, parts_, noise_);
+  traits_.push_back(log_ratio(furthest_error_, noise_));
+  traits_.push_back(static_cast<float>(std::asinh(doubted_jump(series) / furthest_error_) / 3));
   const Position cycle = origin_.seasons.first.length(), places = std::min<Position>(cycle, 24);
   for (Position i = 0; i < places; ++i) {
     dispersion_ += parts_.first_profile().dispersion(series.size + (i * cycle / places));

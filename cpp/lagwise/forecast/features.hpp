@@ -37,8 +37,10 @@ class Features {
 
   const Forecasts& members() const { return members_; }
   const std::vector<float>& traits() const { return traits_; }
-  // Whether errors a few steps ahead are hardly larger than those of the next step.
-  bool steady() const { return steady_; }
+  // The mean absolute error at the longest horizon that past origins could test.
+  double furthest_error() const { return furthest_error_; }
+  // The j-th step at the last level.
+  double unchanged(size_t j) const { return parts_.restore(j, parts_.last_level()); }
   const Series& series() const { return origin_.series; }
   // Those of the j-th step, which do not depend on the others.
   void of_step(size_t j, StepFeatures& out);
@@ -53,8 +55,7 @@ class Features {
   std::vector<double> spreads_;
   std::array<Climatology, kClimatologies> climatologies_;
   Record record_;
-  double noise_, dispersion_ = 0;
-  bool steady_;
+  double noise_, furthest_error_, dispersion_ = 0;
   std::vector<float> traits_;
 };
 

@@ -20,6 +20,8 @@ constexpr size_t kFewPeaks = 5;
 constexpr double kLocallyFar = 5;
 // Thresholds come from this many last values.
 constexpr Position kSample = 1000;
+// A jump back to the level of this many last values ends an interruption, and is no outlier.
+constexpr Position kRemembered = 60;
 // Differences of standardised values below this are rounding.
 constexpr double kRounding = 1e-9;
 
@@ -73,23 +75,43 @@ double usual_change(const Values& x, Position first, Position stop) {
   return changes.size() > 0 ? changes[(changes.size() - 1) / 2] : 0;
 }
 
+using Triple = std::array<double, kLongestRun>;
+
+Triple sorted(const Triple& v) {
+  const double low = std::min(v[0], v[1]), high = std::max(v[0], v[1]);
+  return {std::min(low, v[2]), std::max(low, std::min(high, v[2])), std::max(high, v[2])};
+}
+
+// The third and fourth of six values. Pairing each of one triple with its opposite in the other
+// parts the lower half from the upper (Batcher).
+std::pair<double, double> middle_two(const Triple& first, const Triple& second) {
+  const Triple a = sorted(first), b = sorted(second);
+  return {std::max(std::max(std::min(a[0], b[2]), std::min(a[1], b[1])), std::min(a[2], b[0])),
+          std::min(std::min(std::max(a[0], b[2]), std::max(a[1], b[1])), std::max(a[2], b[0]))};
+}
+
 // A series as it is, or less one season. An outlier stands out in every view.
 struct View {
   explicit View(Values values) : x(std::move(values)), excess(x.size()) {
     const Position n = std::ssize(x);
     Values residuals(x.size()), changes(x.size());
     for (Position t = 1; t < n; ++t) changes[t] = x[t] - x[t - 1];
-    for (Position t = 1; t + 1 < n; ++t) {
-      SortedSample<2 * kLongestRun> near;
-      const Position reach = std::min({kLongestRun, t, n - 1 - t});
-      for (Position j = 1; j <= reach; ++j) {
-        near.add(x[t - j]);
-        near.add(x[t + j]);
-      }
-      if (reach > 1) residuals[t] = x[t] - near.median();
+    const auto judge = [&](Position t, Position reach, const Triple& before, const Triple& after) {
+      const auto [lower, upper] = middle_two(before, after);
+      if (reach > 1) residuals[t] = x[t] - ((lower + upper) / 2);
       // The residual from the running median, which is zero on both sides of a step.
-      excess[t] = x[t] - std::min(std::max(x[t], near[reach - 1]), near[reach]);
+      excess[t] = x[t] - std::min(std::max(x[t], lower), upper);
       if (std::isnan(x[t - reach] + x[t] + x[t + reach])) excess[t] = residuals[t] = kMissing;
+    };
+    for (Position t = 3; t < n - 3; ++t) {
+      judge(t, 3, {x[t - 3], x[t - 2], x[t - 1]}, {x[t + 1], x[t + 2], x[t + 3]});
+    }
+    // Near the ends, infinities on both sides stand in for the absent neighbours.
+    for (const Position t : {Position{2}, n - 3}) {
+      judge(t, 2, {-kInfinity, x[t - 2], x[t - 1]}, {x[t + 1], x[t + 2], kInfinity});
+    }
+    for (const Position t : {Position{1}, n - 2}) {
+      judge(t, 1, {-kInfinity, -kInfinity, x[t - 1]}, {x[t + 1], kInfinity, kInfinity});
     }
     far = threshold(residuals);
     SortedSample<32> steps;
@@ -105,6 +127,17 @@ struct View {
     SortedSample<5> steps;
     for (Position s = base; s > 0 && !steps.full(); --s) steps.add(x[s] - x[s - 1]);
     return x[t] - x[base] - (static_cast<double>(t - base) * steps.median());
+  }
+
+  // Whether position t lies much nearer than `base` to the median of the values before.
+  bool returns(Position base, Position t) const {
+    Values before;
+    for (Position s = std::max<Position>(base - kRemembered, 0); s <= base; ++s) {
+      if (!std::isnan(x[s])) before.push_back(x[s]);
+    }
+    if (before.empty()) return true;
+    const double usual = median(before);
+    return !(std::abs(x[t] - usual) > std::abs(x[base] - usual) / 2);
   }
 
   Values x, excess;
@@ -131,6 +164,8 @@ void mark_last_runs(const std::vector<View>& views, std::vector<bool>& marked) {
     Position base = start - 1, stop = start;
     while (base > 1 && marked[base]) --base;
     const double side = direction(base, start);
+    const auto returns = [&](const View& view) { return view.returns(base, start); };
+    if (side != 0 && std::ranges::all_of(views, returns)) continue;
     while (side != 0 && stop < n && direction(base, stop) == side) ++stop;
     if (stop - start > kLongestRun) return;
     std::fill(marked.begin() + start, marked.begin() + stop, true);

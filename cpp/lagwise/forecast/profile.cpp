@@ -78,14 +78,24 @@ void Profile::for_cycles(Position start, Position count, const Visit& visit) con
   const double per_count = 1 / static_cast<double>(count),
                per_cycle = 1 / static_cast<double>(length_);
   const double half_step = length_ % 2 == 0 ? slope_ / 2 : 0;
+  const auto at = [&](Position from, Position window, double beyond) {
+    const double level = (z_.sum(window, window + length_) * per_cycle) + beyond;
+    visit((z_.sum(from, from + count) * per_count) - level, std::max(1 + (kappa_ * level), 0.02));
+  };
+  // Between these, neither the values nor their moving average run out.
+  const Position low = std::max(first, first + half),
+                 high = std::min(end_ - count, end_ - length_ + half);
+  const double multiples = season_.multiples();
   for (Position k = nearest; k < nearest + cycles_; ++k) {
-    const Position lag = whole_ ? k * length_ : season_.lag(k);
+    const Position lag = whole_ ? k * length_ : season_.lag(k, multiples);
+    if (start - lag >= low && start - lag <= high) {
+      at(start - lag, start - lag - half, half_step);
+      continue;
+    }
     if (centre - lag < first) return;
     const Position from = std::clamp(start - lag, first, end_ - count), wanted = from - half;
     const Position window = std::clamp(wanted, first, end_ - length_);
-    double level = (z_.sum(window, window + length_) * per_cycle) + half_step;
-    if (window != wanted) level += slope_ * static_cast<double>(wanted - window);
-    visit((z_.sum(from, from + count) * per_count) - level, std::max(1 + (kappa_ * level), 0.02));
+    at(from, window, half_step + (slope_ * static_cast<double>(wanted - window)));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "lagwise/forecast/imputation.hpp"
+#include "lagwise/forecast/order_statistics.hpp"
 #include "lagwise/forecast/outliers.hpp"
 
 namespace lagwise::forecast {
@@ -29,12 +30,9 @@ Position window_for(const Seasons& seasons) {
 
 // Takes the mean of x from `first` on to zero, and its range to one.
 void standardise(Series& series, std::vector<double>& x, bool nonnegative) {
-  double lowest = kInfinity, highest = -kInfinity, sum = 0, count = 0;
   const Input recent = Input(x).subspan(series.first);
-  for (const double value : recent) {
-    lowest = std::min(lowest, value);
-    highest = std::max(highest, value);
-  }
+  const auto [lowest, highest] = extremes(recent);
+  double sum = 0, count = 0;
   for (const double value : recent) {
     if (std::isnan(value)) continue;
     sum += value - lowest;
@@ -122,8 +120,12 @@ Series::Series(Input y, Input periods, const Options& options) {
   while (std::isnan(x.back())) x.pop_back();
   size = std::ssize(x);
   lead = std::ssize(y) - skipped - size;
-  const bool counts = options.counts ? *options.counts : nonnegative && are_small_counts(x);
+  const bool counts = options.counts ? *options.counts : nonnegative && are_small_counts(raw);
   standardise(*this, x, nonnegative);
+  if (!counts && centre == 0 && highest == lowest && !outliers.empty()) {
+    const auto [least, most] = extremes(raw);
+    unit = most - least;  // zeros alone have no scale
+  }
   count = counts ? 1 / unit : 0;
   observed.resize(x.size());
   std::ranges::transform(x, observed.begin(), known);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "lagwise/forecast/doubts.hpp"
+#include "lagwise/forecast/level_shift.hpp"
 
 namespace lagwise::forecast {
 namespace {
@@ -120,6 +121,19 @@ void add_changes(const std::vector<double>& x, Traits& out) {
   }
 }
 
+// The last level shift: its age and size, how sudden it was, and how well the new level has held.
+void add_shift(const Decomposition& parts, double kappa, double noise, Traits& out) {
+  const LevelShift shift = last_level_shift(parts.adjusted());
+  const double rise = shift.after - shift.before, size = std::abs(rise) + (0.3 * noise);
+  const auto level = [&](double x) { return std::max(1 + (kappa * x), 0.0) + 0.01; };
+  const auto age = static_cast<double>(shift.age);
+  add(out, {log_count(age), 1 / age, std::asinh(rise / noise) / 2,
+            log_ratio(level(shift.after), level(shift.before)),
+            log_ratio(shift.spread_before + (0.03 * size), size),
+            log_ratio(shift.spread_after + (0.03 * size), size), squash(shift.step / size),
+            squash(3 * shift.drift / size)});
+}
+
 // How closely the course of the longest season follows that of a cycle earlier: as it is, and apart
 // from its level. Both are measured against how much the course itself varies.
 void add_repetition(const Origin& origin, double noise, Traits& out) {
@@ -152,11 +166,19 @@ void add_repetition(const Origin& origin, double noise, Traits& out) {
 
 }  // namespace
 
-std::vector<float> traits_of(const Origin& origin, const Decomposition& parts, double noise) {
+std::vector<float> traits_of(Profiles& profiles, const Decomposition& parts, double noise) {
+  const Origin& origin = profiles.origin();
   Traits out;
   add_lengths(origin, out);
   add_patterns(origin, noise, out);
   add_repetition(origin, noise, out);
+  const Averaging robust{.median = true, .proportional = true};
+  for (const Position block :
+       {Position{1}, std::max<Position>(origin.seasons.first.length() / 8, 2)}) {
+    const Decomposition levels(
+        profiles, {.first = origin.seasons.first, .averaging = robust, .block = block});
+    add_shift(levels, origin.series.kappa, noise, out);
+  }
   std::vector<double> adjusted;
   std::ranges::copy_if(parts.adjusted(), std::back_inserter(adjusted),
                        [](double value) { return !std::isnan(value); });

@@ -20,6 +20,6 @@ inline float log_ratio(double a, double b) {
 }
 
 // `noise` is the size of a usual error one step ahead.
-std::vector<float> traits_of(const Origin& origin, const Decomposition& parts, double noise);
+std::vector<float> traits_of(Profiles& profiles, const Decomposition& parts, double noise);
 
 }  // namespace lagwise::forecast

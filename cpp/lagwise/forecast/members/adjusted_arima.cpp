@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "lagwise/forecast/decomposition.hpp"
+#include "lagwise/forecast/level_shift.hpp"
 #include "lagwise/forecast/members.hpp"
 
 namespace lagwise::forecast {
@@ -29,11 +30,19 @@ class Builder {
   // The last adjusted value or block mean, carried forward.
   void random_walk(Adjustment adjustment) {
     const Decomposition& parts = decompose(adjustment);
-    const Input levels = parts.adjusted();
-    const double last = *std::find_if(levels.rbegin(), levels.rend(),
-                                      [](double level) { return !std::isnan(level); });
+    const double last = parts.last_level();
     out_.add([&] { return "ARIMA(0,1,0)" + adjustment.name(); },
              [&](size_t j) { return parts.restore(j, last); });
+  }
+
+  // The level since the last shift, as if it will last; and the one before, as if it will return.
+  void shifted(Adjustment adjustment) {
+    const Decomposition& parts = decompose(adjustment);
+    const LevelShift shift = last_level_shift(parts.adjusted());
+    out_.add([&] { return "mean since the last shift" + adjustment.name(); },
+             [&](size_t j) { return parts.restore(j, shift.after); });
+    out_.add([&] { return "mean before the last shift" + adjustment.name(); },
+             [&](size_t j) { return parts.restore(j, shift.before); });
   }
 
  private:
@@ -81,6 +90,7 @@ void adjusted_arima(const Origin& origin, Forecasts& out) {
   add.arima({log, first, none, none, slow}, {drift, all});
   add.arima({root, first, none, none, fast}, {drift, all});
   add.arima({plain, first, none, none, robust}, {all});
+  add.shifted({plain, first, none, none, robust});
 
   // One-step errors say little about a day ahead in fine data, so these model longer blocks.
   add.arima({plain, first, none, none, smooth, part}, {all});
@@ -92,6 +102,7 @@ void adjusted_arima(const Origin& origin, Forecasts& out) {
   add.arima({plain, first, second, none, slow}, {all, reverting});
   add.random_walk({plain, first, second, none, slow});
   add.arima({plain, first, second, none, robust, part}, {all});
+  add.shifted({plain, first, second, none, robust, part});
   add.arima({plain, first, second, none, ratio, cycle}, {all});
   add.arima({root, first, second, none, fast, cycle}, {level});
 

@@ -5,11 +5,13 @@
 
 #include "lagwise/forecast/cholesky.hpp"
 #include "lagwise/forecast/members.hpp"
+#include "lagwise/forecast/order_statistics.hpp"
 #include "lagwise/simd/sums.hpp"
 
 namespace lagwise::forecast {
 namespace {
 
+// A series without a season has little else to go by, and gets twice the rows.
 constexpr Position kRows = 480, kRowsALag = 6;
 constexpr size_t kMostLags = 13;
 // The ridge penalty, in rows' worth of the series' mean squared change.
@@ -35,8 +37,7 @@ std::vector<Position> lags_for(const Seasons& seasons, Position n) {
 
 // Appends `steps` forecasts to w, whose mean is zero.
 void extend(std::vector<double>& w, const std::vector<Position>& lags, Position steps) {
-  const Position n = std::ssize(w),
-                 rows = lags.empty() ? 0 : std::min(n - std::ranges::max(lags), kRows);
+  const Position n = std::ssize(w), rows = lags.empty() ? 0 : n - std::ranges::max(lags);
   const size_t p = lags.size();
   const auto column = [&](Position lag) { return Input(w).subspan(n - rows - lag, rows); };
   std::array<double, kMostLags * kMostLags> products;
@@ -51,12 +52,24 @@ void extend(std::vector<double>& w, const std::vector<Position>& lags, Position 
   }
   solve_positive(gram, Output(phi).first(p));
   // The recursion may be unstable, so it is kept near the values seen.
-  const auto [low, high] = std::ranges::minmax(w);
+  const auto [low, high] = extremes(w);
+  const double floor = (2 * low) - high, ceiling = (2 * high) - low;
   w.resize(n + steps);
+  if (p == 0) return;
+  // Each value waits only for the one before it, which stays in a register. The first lag is 1.
+  double value = w[n - 1];
   for (Position t = n; t < n + steps; ++t) {
-    double value = 0;
-    for (size_t i = p; i-- > 0;) value += phi[i] * w[t - lags[i]];
-    w[t] = std::abs(value) < 1e-100 ? 0 : std::clamp(value, 2 * low - high, 2 * high - low);
+    std::array<double, 2> older{};
+    for (size_t i = p - 1; i > 1; i -= 2) {
+      older[0] += phi[i] * w[t - lags[i]];
+      older[1] += phi[i - 1] * w[t - lags[i - 1]];
+    }
+    if (p % 2 == 0) older[1] += phi[1] * w[t - lags[1]];
+    value = (older[0] + older[1]) + (phi[0] * value);
+    if (value < floor || value > ceiling || std::abs(value) < 1e-100) [[unlikely]] {
+      value = std::abs(value) < 1e-100 ? 0 : std::clamp(value, floor, ceiling);
+    }
+    w[t] = value;
   }
 }
 
@@ -67,7 +80,8 @@ void autoregression(const Origin& origin, Transform transform, Position differen
   if (origin.length() <= difference) difference = 0;
   const std::vector<Position> lags = lags_for(origin.seasons, origin.length() - difference);
   const Position reach = lags.empty() ? 0 : std::ranges::max(lags), steps = origin.steps.back();
-  const Position n = std::min(origin.length() - difference, kRows + reach), start = origin.end - n;
+  const Position rows = origin.series.seasons.first.exists() ? kRows : 2 * kRows;
+  const Position n = std::min(origin.length() - difference, rows + reach), start = origin.end - n;
   std::vector<double> w(n);
   for (Position t = 0; t < n; ++t) {
     w[t] = z[start + t] - (difference > 0 ? z[start + t - difference] : 0);
