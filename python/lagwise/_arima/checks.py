@@ -165,9 +165,10 @@ def runaway_constants(fits: Fits) -> dict[int, str]:
     """The conditional fits whose constant means nothing, as both polynomials have a unit root."""
     orders = fits.orders
     degrees = np.column_stack([orders.p, orders.q, orders.P, orders.Q])
-    on_circle = _core.root_margins(fits.coefficients, degrees).reshape(-1, 2, 3)[..., :2] < 1e-3
+    margins = _core.root_margins(fits.coefficients, degrees).reshape(-1, 2, 3)
+    ar, ma, _ = margins.min(axis=1).T  # of the plain and the seasonal part
     return dict.fromkeys(
-        np.flatnonzero(on_circle.any(axis=1).all(axis=1) & (orders.constant > 0)).tolist(),
+        np.flatnonzero((np.maximum(ar, ma) < 1e-3) & (orders.constant > 0)).tolist(),
         "takes method='css' to AR and MA roots on the unit circle, where the constant has no "
         "estimate: use a smaller order, or method='ml'",
     )
