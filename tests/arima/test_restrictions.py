@@ -315,6 +315,7 @@ def test_impossible_requests_are_named(order, options, message):
             fit(y, order, **options)
 
 
-def test_least_squares_refuses_a_constant_that_cancelling_unit_roots_leave_open():
+@pytest.mark.parametrize("seed", [63, 2622])
+def test_least_squares_refuses_a_constant_that_cancelling_unit_roots_leave_open(seed):
     with pytest.raises(lw.InputError, match="the constant has no estimate"):
-        lw.fit(awkward_series(63)[0], (2, 0, 1), method="css")
+        lw.fit(awkward_series(seed)[0], (2, 0, 1), method="css")
