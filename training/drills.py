@@ -11,6 +11,7 @@ from simulators import (
     Periods,
     Random,
     log_uniform,
+    noise,
     pick,
     plateau,
     shape,
@@ -51,6 +52,27 @@ def spare_part(rng: Random, periods: Periods, n: int) -> Floats:
     sizes = np.ceil(rng.lognormal(rng.uniform(-1, 0.7), rng.uniform(0.1, 1.1), n))
     bulk = (rng.random(n) < rng.choice([0, 0.05, 0.15])) * rng.integers(2, 15, n)
     return (orders * sizes * np.maximum(bulk, 1) * rng.choice([1, 1, 1, 1, 2, 5])).astype(float)
+
+
+def working_week(rng: Random, periods: Periods, n: int) -> Floats:
+    """Activity within the day that stops for a day or two each week, at once or by degrees."""
+    days = (np.arange(n) + rng.integers(int(periods[1]))) % periods[1] / periods[0]
+    opens = rng.uniform(0.6, 2.5)
+    rise, fall = (log_uniform(rng, 0.01, 3) for _ in range(2))
+    envelope = np.minimum((days - opens) / rise, (7 - days) / fall).clip(0, 1)
+    busy = rng.uniform(0, 0.6) * rng.integers(2) * shape(rng, periods[0], n)
+    busy += log_uniform(rng, 0.05, 1) * noise(rng, periods, n)
+    x = np.maximum(envelope * np.exp(busy) - rng.uniform(0, 0.4) * rng.integers(2), 0)
+    x = (x + log_uniform(rng, 0.01, 0.5) * (rng.random() < 0.25)) * log_uniform(rng, 2, 300)
+    return rng.poisson(x).astype(float) if rng.random() < 0.25 else x
+
+
+def weekends_off(rng: Random) -> Case:
+    """Such a series, whose quiet days must not pass for its end."""
+    calendar = pick(rng, {c.HOURLY: 0.85, c.within_day(48): 0.05, c.within_day(96): 0.1})
+    origin = int(calendar.periods[1] * log_uniform(rng, 2.5, 25))
+    n = origin + min(int(rng.choice(calendar.horizons)), origin)
+    return working_week(rng, calendar.periods, n), origin, calendar
 
 
 def shaken(rng: Random) -> Case:
@@ -94,6 +116,7 @@ def _plain(rng: Random, simulator: Simulator, calendars: dict[c.Calendar, float]
 
 
 def drill(rng: Random) -> Case:
-    if rng.random() < 0.33:
-        return pick(rng, {shaken: 0.1, collapsed: 0.09, bulk_order: 0.07, few_years: 0.07})(rng)
+    cases = {shaken: 0.09, collapsed: 0.09, bulk_order: 0.06, few_years: 0.06, weekends_off: 0.07}
+    if rng.random() < sum(cases.values()):
+        return pick(rng, cases)(rng)
     return _plain(rng, pick(rng, {textbook: 0.25, spare_part: 0.25, plateau: 0.17}), _ANY)

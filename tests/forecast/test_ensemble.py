@@ -117,7 +117,7 @@ def test_outliers_can_be_taken_as_they_are():
 
 def test_long_series_are_estimated_on_their_recent_past():
     errors = []
-    for seed in range(12):
+    for seed in range(100):
         y = lw.Process([0.8], mean=5).simulate(20_000, seed=seed)
         forecast = lw.forecast(y, 1)
         errors.append(forecast.point[0] - (5 + 0.8 * (y[-1] - 5)))

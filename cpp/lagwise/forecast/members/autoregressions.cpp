@@ -11,7 +11,7 @@
 namespace lagwise::forecast {
 namespace {
 
-// A series without a season has little else to go by, and gets twice the rows.
+// A series without a season has little else to go by, and gets all its rows.
 constexpr Position kRows = 480, kRowsALag = 6;
 constexpr size_t kMostLags = 13;
 // The ridge penalty, in rows' worth of the series' mean squared change.
@@ -80,7 +80,7 @@ void autoregression(const Origin& origin, Transform transform, Position differen
   if (origin.length() <= difference) difference = 0;
   const std::vector<Position> lags = lags_for(origin.seasons, origin.length() - difference);
   const Position reach = lags.empty() ? 0 : std::ranges::max(lags), steps = origin.steps.back();
-  const Position rows = origin.series.seasons.first.exists() ? kRows : 2 * kRows;
+  const Position rows = origin.series.seasons.first.exists() ? kRows : origin.length();
   const Position n = std::min(origin.length() - difference, rows + reach), start = origin.end - n;
   std::vector<double> w(n);
   for (Position t = 0; t < n; ++t) {
