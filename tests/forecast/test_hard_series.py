@@ -95,7 +95,7 @@ def test_awkward_series_get_sound_forecasts(automatic):
         check_forecast(automatic(y, 18, period=period), np.nanmax(np.abs(y)))
 
 
-@pytest.mark.parametrize("seed", [97, 924])
+@pytest.mark.parametrize("seed", [97, 924, 13_010])
 def test_effects_on_gappy_spiky_days_stay_within_reach_of_the_data(seed):
     values, _ = awkward_series(seed)
     y = pd.Series(values, pd.date_range("2023-11-01", periods=len(values)))

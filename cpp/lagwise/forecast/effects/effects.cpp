@@ -112,10 +112,12 @@ Effects find_effects(Input y, const Drivers& drivers, Input periods, Position ah
   // A share of a tiny usual value, or a regressor far from its past, can make any factor. None may
   // take the adjusted series far beyond the largest value that was ever seen.
   constexpr double kBeyond = 10;
-  if (std::ranges::any_of(effects.future, [](const Effect& e) { return e.factor > kBeyond; })) {
-    const double largest = extremes(y).second, adjusted = extremes(effects.adjusted).second;
-    effects.limit(kBeyond * std::max(largest / adjusted, 1.0));
+  const double largest = extremes(y).second, adjusted = extremes(effects.adjusted).second;
+  if (!(largest > 0 && adjusted > 0)) return effects;
+  if (adjusted > kBeyond * largest && std::ranges::min(effects.past_factors) < 1e-3) {
+    return {y, ahead, drivers, nonnegative};
   }
+  effects.limit(kBeyond * std::max(largest / adjusted, 1.0));
   return effects;
 }
 

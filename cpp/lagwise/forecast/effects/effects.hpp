@@ -74,7 +74,7 @@ void find_regression(const Drivers& drivers, const Seasons& seasons, Effects& ef
 void find_stretches(const Drivers& drivers, Effects& effects);
 void find_events(const Drivers& drivers, Effects& effects);
 
-// All of those in turn; or none, if they would leave too few values.
+// All of those in turn; or none, if they would leave too few values or absurdly large ones.
 Effects find_effects(Input y, const Drivers& drivers, Input periods, Position ahead,
                      bool nonnegative);
 
