@@ -162,7 +162,7 @@ def estimation_failures(
 
 
 def runaway_constants(fits: Fits) -> dict[int, str]:
-    """The conditional fits whose constant means nothing, as an MA root all but cancels a unit root."""
+    """The conditional fits whose constant means nothing, as an MA root cancels a unit root."""
     orders = fits.orders
     degrees = np.column_stack([orders.p, orders.q, orders.P, orders.Q])
     margins = _core.root_margins(fits.coefficients, degrees).reshape(-1, 2, 3)
