@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from lagwise import _core
 from lagwise._arima.checks import identifiable, unfit
 from lagwise._arima.fits import Fits
 from lagwise._arima.order import Orders
@@ -33,11 +32,9 @@ def degenerate(fits: Fits) -> Bools:
 
     After a seasonal difference, a seasonal MA root at 1 is no fault: it is a fixed season.
     """
-    orders = fits.orders
-    degrees = np.column_stack([orders.p, orders.q, orders.P, orders.Q])
-    margins = _core.root_margins(fits.coefficients, degrees)
-    margins[orders.D > 0, 4] = 1
-    return np.asarray((margins < [_BOUNDARY, _BOUNDARY, _CANCELLING] * 2).any(axis=1))
+    margins = fits.root_margins()
+    margins[fits.orders.D > 0, 1, 1] = 1
+    return np.asarray((margins < [_BOUNDARY, _BOUNDARY, _CANCELLING]).any(axis=(1, 2)))
 
 
 def scores(fits: Fits) -> Floats:

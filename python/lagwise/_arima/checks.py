@@ -163,12 +163,9 @@ def estimation_failures(
 
 def runaway_constants(fits: Fits) -> dict[int, str]:
     """The conditional fits whose constant means nothing, as an MA root cancels a unit root."""
-    orders = fits.orders
-    degrees = np.column_stack([orders.p, orders.q, orders.P, orders.Q])
-    margins = _core.root_margins(fits.coefficients, degrees).reshape(-1, 2, 3)
-    ar, ma, _ = margins.min(axis=1).T  # of the plain and the seasonal part
+    ar, ma, _ = fits.root_margins().min(axis=1).T
     return dict.fromkeys(
-        np.flatnonzero((ar < 1e-3) & (ma < 0.1) & (orders.constant > 0)).tolist(),
+        np.flatnonzero((ar < 1e-3) & (ma < 0.1) & (fits.orders.constant > 0)).tolist(),
         "takes method='css' to AR and MA roots on the unit circle, where the constant has no "
         "estimate: use a smaller order, or method='ml'",
     )

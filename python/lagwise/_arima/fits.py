@@ -108,6 +108,12 @@ class Fits(NamedTuple):
         aicc = corrected_aic(self.loglik, self.size, self.nobs)
         return np.where(np.isnan(aicc), np.inf, aicc)
 
+    def root_margins(self) -> Floats:
+        """Rows × (plain, seasonal) × (AR, MA, between them): how far the inverse roots lie from
+        the unit circle, and from each other."""
+        degrees = np.column_stack([self.orders.p, self.orders.q, self.orders.P, self.orders.Q])
+        return _core.root_margins(self.coefficients, degrees).reshape(-1, 2, 3)
+
     def take(self, rows: Any) -> Fits:
         return Fits._make([column[rows] for column in self])
 
