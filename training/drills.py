@@ -6,7 +6,7 @@ import numpy as np
 
 import calendars as c
 from lagwise._types import Floats
-from shocks import SHOCKS, death, launch, lockdown
+from shocks import SHOCKS, death, launch, lockdown, recently
 from simulators import (
     Periods,
     Random,
@@ -87,7 +87,7 @@ def shaken(rng: Random) -> Case:
 def bulk_order(rng: Random) -> Case:
     """Sparse demand with one order far beyond the others among its last few values."""
     y, origin, calendar = _plain(rng, spare_part, _ANY)
-    y[origin - int(log_uniform(rng, 1, 13))] += np.ceil((y.std() + 1) * log_uniform(rng, 2, 25))
+    y[recently(rng, origin, 1, 13)] += np.ceil((y.std() + 1) * log_uniform(rng, 2, 25))
     return y, origin, calendar
 
 

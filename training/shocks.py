@@ -10,9 +10,9 @@ from lagwise._types import Floats
 from simulators import Random, log_uniform
 
 
-def recently(rng: Random, origin: int) -> int:
+def recently(rng: Random, origin: int, least: float = 1, most: float = np.inf) -> int:
     """A position before the origin; every tenfold distance is as likely as the next."""
-    return origin - int(log_uniform(rng, 1, origin))
+    return origin - int(log_uniform(rng, least, min(origin, most)))
 
 
 def scaled(rng: Random, y: Floats, rows: slice, factor: float | Floats) -> None:
@@ -39,7 +39,7 @@ def typos(rng: Random, y: Floats, origin: int) -> None:
 
 def jump(rng: Random, y: Floats, origin: int) -> None:
     """A new level that lasts. It is known from two values or more."""
-    at = origin - int(log_uniform(rng, 2, origin if rng.random() < 0.4 else min(origin, 60)))
+    at = recently(rng, origin, 2, origin if rng.random() < 0.4 else 60)
     factor = log_uniform(rng, 1.15, rng.choice([3.5, 3.5, 10]))
     scaled(rng, y, slice(at, None), factor ** rng.choice([-1, 1]))
 
@@ -51,7 +51,7 @@ def unfinished(rng: Random, y: Floats, origin: int) -> None:
 
 def interruption(rng: Random, y: Floats, origin: int) -> None:
     """A sudden fall that is soon made good, at once or by degrees. It may not be over yet."""
-    at = origin - int(log_uniform(rng, 2, min(origin, 100)))
+    at = recently(rng, origin, 2, 100)
     length = log_uniform(rng, 2, 40)
     depth = 1 - (np.arange(len(y) - at) - length) / (length * log_uniform(rng, 0.05, 1.5))
     scaled(rng, y, slice(at, None), 1 - min(rng.uniform(0.3, 1.2), 1) * depth.clip(0, 1))
@@ -59,7 +59,7 @@ def interruption(rng: Random, y: Floats, origin: int) -> None:
 
 def fading_spike(rng: Random, y: Floats, origin: int) -> None:
     """A rise over a few steps, and a fall back."""
-    at = origin - int(log_uniform(rng, 1, origin if rng.random() < 0.5 else min(origin, 30)))
+    at = recently(rng, origin, 1, origin if rng.random() < 0.5 else 30)
     rise = int(rng.choice([1, 1, 2, 3, 5]))
     t = np.arange(1, len(y) - at + 1)
     height = np.minimum(t / rise, np.exp(-np.maximum(t - rise, 0) / log_uniform(rng, 0.5, 10)))
