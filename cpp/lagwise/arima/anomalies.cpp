@@ -47,7 +47,7 @@ class Whitener {
     sums.fill(Column(n_ + 1));
     Column rho(h_.r);
     for (size_t t = n_; t-- > 0;) {
-      const double u = (e[t] * std::sqrt(h_.weights[t])) + inner(gain(t), rho);
+      const double u = (e[t] * std::sqrt(h_.weights[t])) + dot(gain(t), rho);
       for (size_t k = 0; k < sums.size(); ++k) sums[k][t] = u + (kFading[k] * sums[k][t + 1]);
       transpose_step(rho, u);
     }
@@ -60,25 +60,26 @@ class Whitener {
     ByKind sums, cross;
     sums.fill(Column(n_ + 1));
     cross.fill(Column(r));
-    std::vector<Column> N(r, Column(r));
-    Column g(r);
+    // Each step moves N down its diagonal. Its corner moves up a buffer instead, and the old last
+    // row and column are left just outside it.
+    const size_t stride = r + 1;
+    Column cells((n_ + stride) * (stride + 1)), g(r);
     for (size_t t = n_; t-- > 0;) {
-      for (size_t i = 0; i < r; ++i) g[i] = inner(N[i], gain(t));
-      const double own = h_.weights[t] + inner(gain(t), g);
+      const Table<double> N{&cells[t * (stride + 1)], stride, stride};
+      for (size_t i = 0; i < r; ++i) g[i] = dot(N[i + 1].subspan(1), gain(t));
+      const double own = h_.weights[t] + dot(gain(t), g);
       for (size_t k = 0; k < sums.size(); ++k) {
-        const double fade = kFading[k], later = fade * inner(gain(t), cross[k]);
+        const double fade = kFading[k], later = fade * dot(gain(t), cross[k]);
         sums[k][t] = own + (2 * later) + (fade * fade * sums[k][t + 1]);
         for (size_t i = 0; i < r; ++i) cross[k][i] = g[i] + (fade * cross[k][i]);
         transpose_step(cross[k], own + later);
       }
       // N ← (T - k e₀ᵀ)ᵀ N (T - k e₀ᵀ) + weight e₀ e₀ᵀ: first along each row, then down the rows.
-      for (size_t i = 0; i < r; ++i) transpose_step(N[i], g[i]);
+      for (size_t i = 0; i < r; ++i) fill_in(N[i + 1], g[i]);
       transpose_step(g, own);
-      std::rotate(N.begin(), N.end() - 1, N.end());
-      const Column last = N[0];
       for (size_t j = 0; j < r; ++j) N[0][j] = -g[j];
       for (const auto& [weight, lag] : h_.ar) {
-        for (size_t j = 0; j < r; ++j) N[r - lag][j] += weight * last[j];
+        for (size_t j = 0; j < r; ++j) N[r - lag][j] += weight * N[r][j];
       }
     }
     return sums;
@@ -89,10 +90,15 @@ class Whitener {
 
   // x ← Tᵀ x - first e₀
   void transpose_step(Column& x, double first) const {
-    const double last = x.back();
-    std::shift_right(x.begin(), x.end(), 1);
-    x[0] = -first;
-    for (const auto& [weight, lag] : h_.ar) x[h_.r - lag] += weight * last;
+    x.insert(x.begin(), 0);
+    fill_in(x, first);
+    x.pop_back();
+  }
+
+  // The same for r values that have already moved one place up.
+  void fill_in(Output moved, double first) const {
+    moved[0] = -first;
+    for (const auto& [weight, lag] : h_.ar) moved[h_.r - lag] += weight * moved[h_.r];
   }
 
   GainHistory h_;

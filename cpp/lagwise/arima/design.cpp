@@ -24,7 +24,7 @@ double normalize(Column& x) {
   if (!(most > 1e-290)) return 0;
   const double shrink = 1 / most;
   for (double& value : x) value *= shrink;
-  const double length = std::sqrt(inner(x, x)), stretch = 1 / length;
+  const double length = std::sqrt(dot(x, x)), stretch = 1 / length;
   for (double& value : x) value *= stretch;
   return most * length;
 }

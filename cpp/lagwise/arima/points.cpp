@@ -18,7 +18,7 @@ constexpr size_t kStartSample = 10'000;
 double correlation(const std::vector<double>& a, const std::vector<double>& b, size_t lag) {
   if (lag >= a.size()) return 0;
   const Input late = Input(a).subspan(lag), early = Input(b).first(late.size());
-  double squares = inner(late, late) + inner(early, early), products = inner(late, early);
+  double squares = dot(late, late) + dot(early, early), products = dot(late, early);
   if (std::isnan(squares)) {
     squares = products = 0;
     for (size_t t = 0; t < late.size(); ++t) {
@@ -71,12 +71,12 @@ void least_squares(std::vector<double>& errors, const Parametrisation& map,
   std::vector<double> gram(k * k), products(k);
   const Table<double> inverse{gram.data(), k, k};
   for (size_t i = 0; i < k; ++i) {
-    products[i] = inner(columns[i], rest);
-    for (size_t j = 0; j <= i; ++j) inverse[i][j] = inverse[j][i] = inner(columns[i], columns[j]);
+    products[i] = dot(columns[i], rest);
+    for (size_t j = 0; j <= i; ++j) inverse[i][j] = inverse[j][i] = dot(columns[i], columns[j]);
   }
   invert_damped(inverse, 0.0);
   for (size_t i = 0; i < k; ++i) {
-    point[i] = inner(inverse[i], products);
+    point[i] = dot(inverse[i], products);
     take_out(columns[i], point[i]);
   }
   errors = std::move(rest);

@@ -29,14 +29,14 @@ class Stepwise {
 
   // The t statistic of a column that would lower the sum of squares by `gain`.
   double score_of_gain(double gain) const {
-    return std::sqrt(gain / variance(inner(residuals_, residuals_) - gain, freedom_ - 1));
+    return std::sqrt(gain / variance(dot(residuals_, residuals_) - gain, freedom_ - 1));
   }
 
   // Returns false for a column that the others span.
   bool add(std::vector<double> x) {
-    const double before = inner(x, x);
+    const double before = dot(x, x);
     std::vector<double> weights = project_out(basis_, x);
-    const double length = std::sqrt(inner(x, x));
+    const double length = std::sqrt(dot(x, x));
     if (!(length * length > 1e-12 * before)) return false;
     for (double& value : x) value /= length;
     basis_.push_back(std::move(x));
@@ -64,7 +64,7 @@ class Stepwise {
     }
     std::vector<Estimate> left;
     for (size_t j = kept; j < m; ++j) left.push_back({j, 0, 0});
-    double squares = inner(residuals_, residuals_), freedom = freedom_;
+    double squares = dot(residuals_, residuals_), freedom = freedom_;
     while (!left.empty()) {
       for (auto& [j, size, score] : left) {
         size = beta[j];

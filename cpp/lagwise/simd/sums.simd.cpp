@@ -109,9 +109,17 @@ void Sums<isa>::standardise(Input y, Scale scale, Output out) {
 
 template <Isa isa>
 double Sums<isa>::dot(Input a, Input b) {
-  Vec sum(0.0);
-  for (size_t t = 0; t < a.size(); t += kLanes) sum += load(a, t, 0) * load(b, t, 0);
-  return xsimd::reduce_add(sum);
+  // Several sums, so that each addition need not wait for the one before.
+  std::array<Vec, 4> sums{0.0, 0.0, 0.0, 0.0};
+  size_t t = 0;
+  while (t + (sums.size() * kLanes) <= a.size()) {
+    for (Vec& sum : sums) {
+      sum += Vec::load_unaligned(&a[t]) * Vec::load_unaligned(&b[t]);
+      t += kLanes;
+    }
+  }
+  for (; t < a.size(); t += kLanes) sums[0] += load(a, t, 0) * load(b, t, 0);
+  return xsimd::reduce_add((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
 template <Isa isa>

@@ -21,9 +21,17 @@ class Timeline:
     """
 
     def __init__(
-        self, axis: Axis, times: Ints, offsets: Ints, columns: Sequence[Floats] = ()
+        self,
+        axis: Axis,
+        times: Ints,
+        offsets: Ints,
+        columns: Sequence[Floats] = (),
+        order: Ints | None = None,
     ) -> None:
-        self.axis, self.times, self.offsets, self.columns = axis, times, offsets, columns
+        """With an `order`, rows are gathered only as they are needed, which saves a copy."""
+        self.axis, self.offsets, self._given, self._order = axis, offsets, (times, columns), order
+        if order is None:
+            self.times, self.columns = times, columns
         self.size = len(offsets) - 1
         self.starts = offsets[:-1]
         self.ends = offsets[1:] - 1
@@ -34,9 +42,18 @@ class Timeline:
         return cls(axis, times, np.array([0, len(times)]), columns)
 
     def __getitem__(self, series: Any) -> Timeline:
-        rows = ranges(self.starts[series], self.counts[series])
-        columns = [column[rows] for column in self.columns]
-        return Timeline(self.axis, self.times[rows], offsets_of(self.counts[series]), columns)
+        rows, (times, columns) = ranges(self.starts[series], self.counts[series]), self._given
+        rows = rows if self._order is None else self._order[rows].astype(np.int64)
+        offsets = offsets_of(self.counts[series])
+        return Timeline(self.axis, times[rows], offsets, [column[rows] for column in columns])
+
+    @cached_property
+    def times(self) -> Ints:
+        return self._given[0][self._order]
+
+    @cached_property
+    def columns(self) -> Sequence[Floats]:
+        return [column[self._order] for column in self._given[1]]
 
     @cached_property
     def wall(self) -> Ints:

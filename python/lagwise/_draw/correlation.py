@@ -39,10 +39,14 @@ def draw_correlogram(
         bottom = 0 * top if kind == "Mutual information" else -top
         name = "band of chance" if level is None else f"{level:g}% band of chance"
         ax.fill_between(edges, bottom, top, color=style.BLUE, alpha=0.12, linewidth=0, label=name)
-    colours = np.where(np.abs(values) > band, style.BLUE, style.GREY).tolist()
-    ax.vlines(lags, 0, values, colors=colours, linewidth=1.6 if len(lags) <= 100 else 0.8)
+    outside = np.abs(values) > band
+    for rows, colour in ((~outside, style.GREY), (outside, style.BLUE)):
+        # One broken line is far quicker to draw than a line for each stem.
+        stems = lags[rows].repeat(3), np.outer(values[rows], [0, 1, np.nan]).ravel()
+        width = 1.6 if len(lags) <= 100 else 0.8
+        ax.plot(*stems, color=colour, linewidth=width, solid_capstyle="butt")
     if len(lags) <= 100:
-        ax.scatter(lags, values, s=14, c=colours, zorder=3)
+        ax.scatter(lags, values, s=14, c=np.where(outside, style.BLUE, style.GREY), zorder=3)
     ax.axhline(0, color=style.GREY, linewidth=0.8)
     if delay is not None:
         ax.axvline(delay, color=style.RED, linestyle=":", linewidth=1, label=f"delay {delay}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import sys
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
@@ -13,17 +12,16 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from lagwise._batch.batch import offsets_of
 from lagwise._calendar.axis import NO_TIME, Axis, microseconds, read_labels, times_on
 from lagwise._calendar.stored import zone_name
 from lagwise._calendar.timeline import Timeline
 from lagwise._checks import InputError, shown
 from lagwise._input.categories import categories_of, read_regressor
+from lagwise._input.grouping import TEXT, factorized, group
 from lagwise._input.values import collected, is_a
 from lagwise._types import Ints
 
 LIBRARIES = ("pandas", "polars", "pyarrow")
-_TEXT = (nw.String, nw.Categorical, nw.Enum)
 #: The saved types that labels do not bring back by themselves.
 _RESTORED = ("Int", "UInt", "Float", "Categorical")
 
@@ -166,21 +164,19 @@ def read_long(
     id_types, ids = zip(*(_readable(frame.get_column(x)) for x in layout.ids), strict=True)
     id_type = id_types if len(ids) > 1 else id_types[0]
     time_type, clock = _readable(frame.get_column(layout.time))
-    keys, offsets, rows = _group(ids, name)
+    keys, offsets, rows = group(ids, name)
     axis, times = _times(clock, axis, f"{name}[{layout.time!r}]")
     columns = [
         read_regressor(x, frame.get_column(x).to_native(), f"{name}[{x!r}]", True)[1]
         for x in wanted
     ]
-    if rows is not None:
-        times, columns = times[rows], [column[rows] for column in columns]
     library = frame.implementation.value
     # pandas labels have their own type already, and categories would not hold future times.
     typed = axis.kind in ("integer", "digits") or "pyarrow" in str(time_type)
     if (library == "pandas" and not typed) or clock.dtype in (nw.Categorical, nw.Enum):
         time_type = None
     layout = layout._replace(library=library, id_type=id_type, time_type=time_type)
-    return keys, Timeline(axis, times, offsets, columns), layout
+    return keys, Timeline(axis, times, offsets, columns, rows), layout
 
 
 def with_categories(
@@ -244,70 +240,6 @@ def _readable(column: Any) -> tuple[Any, Any]:
     return dtype, column
 
 
-def _factorized(column: Any) -> tuple[Ints, Any]:
-    """Which distinct value each row has (-1 if missing), and those values."""
-    if isinstance(native := column.to_native(), pd.Series):
-        codes, found = pd.factorize(native)
-        return codes, np.asarray(found)
-    if column.dtype not in _TEXT:
-        return pd.factorize(column.to_numpy())
-    # Text is coded by its own library, so that only the distinct values become Python objects.
-    text = column.cast(nw.String)
-    known = text.unique(maintain_order=True).drop_nulls().to_list()
-    coded = text.replace_strict(known, [*range(len(known))], default=-1, return_dtype=nw.Int64)
-    return coded.to_numpy(), np.array(known, dtype=object)
-
-
-def _group(columns: Sequence[Any], name: str) -> tuple[Any, Ints, Ints | None]:
-    """The distinct ids, their offsets, and the order that gathers their rows if one is needed."""
-    for ids in columns:
-        if ids.dtype.is_nested():
-            raise InputError(f"{name}[{ids.name!r}] holds {ids.dtype}: an id is a number or text")
-    starts = np.flatnonzero(
-        np.append(True, functools.reduce(np.logical_or, map(_changes, columns)))
-    )
-    parts = [_factorized(ids if len(starts) == len(ids) else ids[starts]) for ids in columns]
-    for ids, (codes, _) in zip(columns, parts, strict=True):
-        if codes.min() < 0:
-            row = starts[codes.argmin()]
-            raise InputError(f"{name}[{ids.name!r}] is missing in row {row}: give every row an id")
-    (codes, keys), offsets = parts[0], np.append(starts, len(columns[0]))
-    if len(parts) > 1:
-        codes, firsts = combinations([codes for codes, _ in parts])
-        labels = (pd.Index(labels[codes[firsts]]).tolist() for codes, labels in parts)
-        keys = np.fromiter(zip(*labels, strict=True), object)
-    if len(keys) == len(starts):
-        return keys, offsets, None
-    ranks, keys = pd.factorize(keys, sort=True)
-    codes = np.repeat(ranks[codes], np.diff(offsets))
-    # A plain sort of (code, row) packed in one integer is far faster than a stable argsort.
-    bits = len(codes).bit_length()
-    packed = codes << bits | np.arange(len(codes))
-    packed.sort()
-    packed &= (1 << bits) - 1
-    return keys, offsets_of(np.bincount(codes)), packed
-
-
-def combinations(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
-    """A code for each row of some coded columns, in the order of first coming; and those rows."""
-    codes = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        codes = pd.factorize(codes * (column.max() + 1) + column)[0]
-    return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-
-
-def _changes(ids: Any) -> Any:
-    """Whether each id after the first differs from the one before."""
-    native = ids.to_native()
-    if isinstance(getattr(native, "dtype", None), np.dtype):
-        plain = native.to_numpy()
-        try:
-            return plain[1:] != plain[:-1]
-        except TypeError:  # pd.NA is neither equal nor unequal
-            return np.ones(len(plain) - 1, dtype=bool)
-    return (ids[1:] != ids[:-1]).fill_null(True).to_numpy().astype(bool, copy=False)
-
-
 def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
     index: Any
     native, codes = clock.to_native(), None
@@ -315,8 +247,8 @@ def _times(clock: Any, known: Axis | None, name: str) -> tuple[Axis, Ints]:
         index = pd.Index(native, copy=False)
     elif clock.dtype == nw.Date:
         index = pd.DatetimeIndex(microseconds(clock.to_numpy()).view("M8[us]"))
-    elif clock.dtype in _TEXT:
-        codes, distinct = _factorized(clock)
+    elif clock.dtype in TEXT:
+        codes, distinct = factorized(clock)
         index = pd.Index(distinct)
     else:
         index = pd.Index(clock.to_numpy(), copy=False)

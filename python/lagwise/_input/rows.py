@@ -35,7 +35,7 @@ def from_rows(
     like: Observed, line: Timeline, freq: Frequency | None = None, after: Calendar | None = None
 ) -> Observed:
     """Series `like` others, from rows with their values and regressors; aligned as by `align`."""
-    cuts = np.unique([*np.searchsorted(line.offsets, range(0, len(line.times), CHUNK)), line.size])
+    cuts = np.unique([*np.searchsorted(line.offsets, range(0, line.offsets[-1], CHUNK)), line.size])
 
     def aligned(series: Ints) -> Observed:
         rows, step = line[series], freq and freq.take(series)

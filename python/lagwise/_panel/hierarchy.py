@@ -14,7 +14,7 @@ import pandas as pd
 
 from lagwise._batch.batch import offsets_of
 from lagwise._checks import InputError, shown
-from lagwise._input.long import combinations
+from lagwise._input.grouping import combinations
 from lagwise._input.panel import Panel
 from lagwise._input.separate import key_array
 from lagwise._panel.aggregation import aggregated
