@@ -4,19 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from importlib import import_module
 from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from lagwise._checks import InputError, plural
 from lagwise._read.header import NO_DATA, find_head, tabulate
 from lagwise._read.numerals import text_of
 from lagwise._read.table import NUMBER, SAMPLE, WORDS, Options, Table, kind_of, within
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+#: A table is no prose, so how it looks is not weighed: the first encoding that fits is taken.
+_FIRST_FIT: Any = {"steps": 1, "chunk_size": 1, "threshold": 100, "preemptive_behaviour": False}
 _NOT_TEXT = "the file is no workbook, Parquet or text in {}: save it as UTF-8, or give encoding=..."
 #: In files of more bytes than this, pandas converts the columns that leave no doubt.
 LARGE = 1_000_000
@@ -55,12 +57,12 @@ def read_text(content: bytes, options: Options, encoding: str | None) -> Table:
 
 def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
     """The text in UTF-8, with a line feed ending each line; and what was assumed."""
-    found = encoding
     try:
-        if encoding or not content.isascii():  # ASCII needs no decoding
-            scope: Any = {"include_encodings": _ENCODINGS, "max_bytes": len(content) + 1}
-            found = encoding or import_module("chardet").detect(content, **scope)["encoding"]
-            content = content.decode(str(found)).encode()
+        if encoding:
+            content = content.decode(encoding).encode()
+        else:
+            found = from_bytes(content, cp_isolation=_ENCODINGS, **_FIRST_FIT)[0]
+            content = found.raw if found.encoding == "utf_8" and not found.bom else found.output()
     except (LookupError, ValueError):
         raise InputError(_NOT_TEXT.format(encoding or "a usual encoding")) from None
     if b"\0" in content:
@@ -70,7 +72,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     ends = (b"\n\n", b"\n\r\n", b"\x1a")  # DOS ends a file with Ctrl-Z
     content = content.rstrip(b"\r\n\x1a") if content.endswith(ends) else content
-    return content, notes if not encoding and "1252" in str(found) else []
+    return content, notes if not encoding and found.encoding == "cp1252" else []
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:

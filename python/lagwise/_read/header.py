@@ -146,8 +146,7 @@ def tabulate(head: Head, body: Any, separator: str = "") -> Table:
 def _first_table(body: Any, names: list[str], notes: list[str]) -> Any:
     """The rows down to a header after an empty row. Another table of times is refused."""
     top = [kind_of(text_of(cell)) for cell in body.iloc[0]]
-    empty = np.flatnonzero(blank(body.get(1, body[0])))
-    empty = empty[blank(body[0].iloc[empty]).to_numpy()][:1000]
+    empty = np.flatnonzero(blank(body[0]) & blank(body.get(1, body[0])))[:1000]
     for i in sorted({k + j for k in empty for j in (1, 2, 3) if k + j + 2 < len(body)}):
         above, header, *rows = ([*map(text_of, x)] for x in body.iloc[i - 1 : i + 3].to_numpy())
         kinds = np.array([top, *([*map(kind_of, row)] for row in (header, *rows))]).T

@@ -49,7 +49,7 @@ def text_of(cell: Any) -> str:
         if text.endswith(".0") and text[:-2].isdecimal():
             return text[:-2]
         return text[2:-1] if text.startswith('="') else text.removeprefix("'")
-    if isinstance(cell, float):
+    if isinstance(cell, float | np.floating):
         return "" if cell != cell else repr(float(cell)).removesuffix(".0")
     return "" if cell is None or type(cell).__name__ == "NaTType" else str(cell)
 

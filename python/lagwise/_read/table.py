@@ -78,8 +78,9 @@ class Table:
     def sample(self, column: str) -> list[str]:
         """Cells from all along a column, other than the missing ones."""
         if column not in self._samples:
-            cells = self.cells[column]
-            spread = [*filter(kind_of, map(text_of, cells.iloc[:: len(cells) // SAMPLE + 1]))]
+            cells = self.cells[column].array  # a slice of Arrow text would copy all of it
+            some = (cells[i] for i in range(0, len(cells), len(cells) // SAMPLE + 1))
+            spread = [*filter(kind_of, map(text_of, some))]
             sparse = () if spread else filter(kind_of, map(text_of, cells.unique()))
             self._samples[column] = spread or [*islice(sparse, SAMPLE)]
         return self._samples[column]
