@@ -1,11 +1,13 @@
+"""The calendar that the labels of one series show."""
+
 import datetime
-import json
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from labelled import DAYS, MONTHS, appended, reloaded, same, series, trading_days
 from lagwise import InputError
 from lagwise._calendar.stored import calendar_from_json, calendar_to_json, undamaged
 from lagwise._input.series import continuation, observe
@@ -35,27 +37,6 @@ REGULAR = {
     "min": ("minute", (60, 1440)),
     "s": ("second", (60, 3600)),
 }
-
-
-def series(index):
-    return pd.Series(np.arange(len(index), dtype=float) + 1, index, name="sales")
-
-
-def same(labels, expected):
-    assert type(labels) is type(expected)
-    assert labels.dtype == expected.dtype
-    assert labels.name == expected.name
-    assert list(labels) == list(expected)
-
-
-def reloaded(observed):
-    saved = json.loads(json.dumps(calendar_to_json(observed.calendar)))
-    return calendar_from_json(saved, observed.calendar.lengths)
-
-
-def appended(observed, rows):
-    past, new = continuation(observed, rows)
-    return past.followed_by(new)
 
 
 @pytest.mark.parametrize("tz", [None, "Europe/Berlin"])
@@ -110,10 +91,6 @@ def test_period_indexes(freq):
     same(observe(series(index[:1])).labels(0, 40), index)
 
 
-MONTHS = pd.date_range("2019-01-01", periods=30, freq="MS")
-DAYS = pd.date_range("2019-12-20", periods=30)
-
-
 @pytest.mark.parametrize(
     ("index", "periods"),
     [
@@ -150,70 +127,6 @@ def test_labels_that_are_not_times_keep_their_order(labels):
     assert observed.values.tolist() == [1, 2, 3, 4]
     assert observed.periods is None
     assert list(observed.labels(0, 6)) == list(reloaded(observed).labels(0, 6)) == [*labels, 4, 5]
-
-
-SPELLINGS = ["%Y/%m/%d", "%m/%d/%Y", "%d.%m.%y", "%b %Y", "%b-%y", "%YM%m", "%y/%m/%d"]
-HOURS = pd.date_range("2023-01-01 20:00", periods=60, freq="h")
-AUTUMN = pd.date_range("2023-10-29", periods=40, freq="15min", tz="Europe/Berlin")
-
-
-@pytest.mark.parametrize(
-    "index",
-    [
-        *map(MONTHS.strftime, SPELLINGS),
-        DAYS.strftime("%d/%m/%Y"),
-        DAYS[12:].strftime("%m/%d/%Y"),
-        pd.period_range("2000", periods=4, freq="Q").astype(str),
-        pd.Index(2000 + np.arange(30) / 12),
-        pd.MultiIndex.from_arrays([MONTHS.year, MONTHS.month]),
-        pd.MultiIndex.from_arrays([MONTHS.year, MONTHS.month_name()]),
-        pd.MultiIndex.from_arrays([MONTHS.year, MONTHS]),
-        pd.MultiIndex.from_product([DAYS, range(24)]),
-        pd.MultiIndex.from_product([["a"], MONTHS]),
-        pd.date_range("2023-12-20", periods=40).strftime("%y-%m-%d"),
-        pd.date_range("1960", "1999", freq="QS").strftime("%b-%y"),
-        AUTUMN.strftime("%d.%m.%Y %H:%M"),
-        pd.MultiIndex.from_arrays([HOURS.date, HOURS.time]),
-        pd.MultiIndex.from_arrays([HOURS.date, HOURS.strftime("%H:%M")]),
-        pd.MultiIndex.from_arrays([HOURS.normalize(), HOURS - HOURS.normalize()])[:9],
-        pd.MultiIndex.from_arrays([HOURS.day, HOURS.hour]),
-        pd.MultiIndex.from_product([DAYS, ["am", "pm"]]),
-        pd.MultiIndex.from_arrays([MONTHS.month, MONTHS.year]),
-        pd.MultiIndex.from_arrays([MONTHS.year + (MONTHS.month > 6), MONTHS.month]),
-        pd.MultiIndex.from_arrays([np.where(MONTHS.year < 2020, "train", "test"), MONTHS]),
-    ],
-)
-def test_labels_that_are_not_read_as_times_must_not_go_back(index):
-    y = series(index)
-    observed = observe(y)
-    assert observed.values.tolist() == y.tolist()
-    with pytest.raises(InputError, match=r"^y is not in time order.*oldest row first"):
-        observe(y[::-1])
-    with pytest.raises(InputError, match=r"^y_new is not in time order"):
-        continuation(observed, y[::-1])
-
-
-@pytest.mark.parametrize(
-    ("ids", "times"),
-    [("ab", MONTHS), ([1, 2], MONTHS), ([1, 2], range(1990, 2020)), ("ab", range(30))],
-)
-def test_stacked_series_are_refused(ids, times):
-    with pytest.raises(InputError, match=r"several series.*lagwise\.panel"):
-        observe(pd.concat(dict.fromkeys(ids, series(times))))
-
-
-def test_stacked_columns_are_refused():
-    with pytest.raises(InputError, match=r"several series.*lagwise\.panel"):
-        observe(pd.DataFrame({"north": 1.0, "shop 2": 2.0}, MONTHS).stack())
-
-
-@pytest.mark.parametrize(
-    "levels",
-    [(["train"] * 30 + ["test"] * 10, range(40)), (HOURS.day_name(), HOURS.hour)],
-)
-def test_levels_that_show_no_fault_are_consecutive_rows(levels):
-    y = series(pd.MultiIndex.from_arrays(levels))
-    assert observe(y).values.tolist() == y.tolist()
 
 
 @pytest.mark.parametrize("freq", ["ME", "W", "B", "h", "QS", "WOM-1FRI"])
@@ -340,10 +253,6 @@ def test_weeks_that_end_early_before_a_holiday():
     assert list(observed.labels(0, 40)) == [*index, *fridays[30:]]
 
 
-def trading_days():
-    return pd.bdate_range("2021-01-04", periods=120).delete([10, 30, 64, 65])
-
-
 def test_holidays_are_skipped_unless_told_otherwise():
     y = series(trading_days())
     observed = observe(y)
@@ -447,36 +356,3 @@ def test_a_damaged_calendar_is_refused_or_still_works(index):
             else:
                 assert len(calendar.labels(0, 200)) == 200
     assert refused > (20 if isinstance(index[0], str) else 70)  # listed labels need no grid
-
-
-@pytest.mark.parametrize("gaps", [None, "missing", "zero", "skip"])
-@pytest.mark.parametrize("index", [MONTHS.delete([5, 20, 24]), DAYS.delete([20]), trading_days()])
-def test_continuing_equals_observing_the_whole(index, gaps):
-    y = series(index)
-    whole, joined = observe(y, gaps=gaps), observe(y[:19], gaps=gaps)
-    for rows in (y[19:20], y[20:][::-1]):
-        joined = appended(joined, rows)
-    np.testing.assert_array_equal(joined.values, whole.values)
-    same(joined.labels(0, whole.length + 5), whole.labels(0, whole.length + 5))
-
-
-@pytest.mark.parametrize("new", [7, np.float32(7), [7], np.array([7.0]), pd.Series([7])])
-def test_unlabelled_values_take_the_next_steps(new):
-    for index, expected in [(MONTHS, "2021-07-01"), (trading_days(), "2021-06-21")]:
-        _, result = continuation(observe(series(index)), new)
-        assert result.wrap(result.values).to_dict() == {pd.Timestamp(expected): 7}
-    assert continuation(observe(np.ones(5)), new)[1].values.tolist() == [7]
-
-
-@pytest.mark.parametrize(
-    ("date", "cause"),
-    [
-        ("2021-06-01", "overlaps"),
-        ("2010-01-01", "overlaps or precedes"),
-        ("2021-07-15", "off the series' grid.*next is at 2021-07-01"),
-        ("2021-07-01 00:00+01:00", "time zone"),
-    ],
-)
-def test_new_rows_must_come_later_and_on_the_grid(date, cause):
-    with pytest.raises(InputError, match=f"y_new.*{cause}"):
-        continuation(observe(series(MONTHS)), series(pd.DatetimeIndex([date])))
