@@ -105,8 +105,8 @@ class Automatic:
         return np.hstack([*map(partial(one_step, self.forecast), each, firsts.tolist())])
 
     def components(self, sample: Observed, history: History, future: Floats) -> dict[str, Floats]:
-        names = history.regressor_names
-        return ensemble_components(lambda x: self.explain(history, x)[1:], future, names)
+        names, likely = history.regressor_names, history.periods[0]
+        return ensemble_components(lambda x: self.explain(history, x)[1:], future, names, likely)
 
     def needs_refit(self, history: History) -> Bools:
         """Only the series that the transform can no longer take, which will then be refused."""
