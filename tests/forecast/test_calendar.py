@@ -176,3 +176,21 @@ def test_busy_weeks_that_came_last_year_too_are_no_new_level(start, month):
     signal[(signal.index.month == month) & (signal.index.day <= 23)] *= 1.4
     forecast = lw.forecast(noisy(signal, month)[: f"2022-{month}-23"], 48)
     assert error(forecast, signal) < 0.04
+
+
+@pytest.mark.parametrize("launch", ["2021-05-28", "2021-09-04", "2021-11-22", "2021-12-22"])
+@pytest.mark.parametrize("days", [20, 45])
+def test_a_launch_around_a_familiar_day_is_no_event(launch, days):
+    end = pd.Timestamp(launch) + pd.Timedelta(days=days)
+    signal = daily(end - pd.Timedelta(days=379), end + pd.Timedelta(days=14), 9000)
+    signal[:launch] = 0
+    y = noisy(signal)[:end]
+    y.iloc[1:16] = np.nan  # so that the last days have been seen in no other year
+    assert error(lw.forecast(y, 14, gaps="missing"), signal) < 0.25
+
+
+def test_a_noisy_season_makes_no_events():
+    signal = daily("2020-01-01", "2022-12-31")
+    share = np.where(signal.index.month <= 2, 0.25, 0.03)
+    found = ["calendar" in said(lw.forecast(noisy(signal, seed, share), 1)) for seed in range(20)]
+    assert sum(found) <= 5

@@ -76,6 +76,14 @@ def test_one_spike_in_a_smooth_series_is_not_taken_for_a_new_level(factor, seed)
     assert lw.forecast(y, 48, period=24).point.max() < 1.1 * usual
 
 
+@SEEDS
+@pytest.mark.parametrize(("period", "n"), [(12, 190), (7, 1200)])
+def test_one_spike_long_after_a_collapse_is_not_taken_for_the_recovery(period, n, seed):
+    y, _ = seasonal(n, seed, period, 0.1)
+    y[-n // 7 : -1] /= 8
+    assert lw.forecast(y, 2 * period, period=period).point.max() < 50
+
+
 @pytest.mark.parametrize("factor", [0.1, 2, 3, 5, 10])
 @pytest.mark.parametrize(("freq", "period", "n"), [("MS", 12, 84), ("D", 7, 300), ("h", 24, 700)])
 def test_the_first_interval_holds_the_old_level_and_a_doubted_last_value(freq, period, n, factor):

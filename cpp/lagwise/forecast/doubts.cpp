@@ -11,9 +11,10 @@ namespace {
 
 // Either reading keeps this chance at the next step, so that the 95% interval holds both.
 constexpr double kLeastChance = 0.15;
-// A single value that jumps this many times as far as the series ever drifts has at most this
-// chance.
-constexpr double kGrossJump = 4, kLoneChance = 0.25;
+// A single value is never the likelier reading: it takes two to show a new level.
+constexpr double kLoneChance = 0.45;
+// One that jumps this many times as far as the series ever drifts has at most this chance.
+constexpr double kGrossJump = 4, kGrossChance = 0.25;
 // The chance that a peak which no other cycle contradicts comes again.
 constexpr double kRepeatChance = 0.12;
 // The second reading is uncertain by this share of its distance.
@@ -88,12 +89,13 @@ void allow_for_doubts(const Series& series, Position h, Doubt doubt, Output quan
   if (const double jump = doubted_jump(series); jump != 0) {
     auto& [lasting, drift, unchanged, guess] = doubt;
     const bool lone = std::ssize(series.raw) == series.size + 1;
+    if (lone) lasting = std::min(lasting, kLoneChance);
     if (lone && std::abs(jump) > kGrossJump * drift) {
       // Read as a mistake, it must not pull the forecast either.
       const double pull = std::max((quantiles[kMedian] - guess) / jump, 0.0) * jump;
       for (double& value : quantiles) value -= pull;
       lasting =
-          std::min(lasting, kLoneChance / std::sqrt(std::max(static_cast<double>(ahead), 1.0)));
+          std::min(lasting, kGrossChance / std::sqrt(std::max(static_cast<double>(ahead), 1.0)));
     }
     // The part of the jump that the forecast makes anyway, as after a lockdown, counts only once.
     const double left = jump * (1 - std::clamp((quantiles[kMedian] - unchanged) / jump, 0.0, 1.0));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "lagwise/forecast/order_statistics.hpp"
 
@@ -28,6 +29,24 @@ Values unit_means(const DailyDeviations& units, Indices days, Input y) {
   return sums;
 }
 
+// Noise comes in spells, as in a season of heat waves. A day must also stand out of the weeks
+// around it, as measured by a quantile that a few events do not move.
+Values spells_of_noise(const Values& sizes, double least) {
+  constexpr Position kReach = 28, kBlock = 7;
+  const Position n = std::ssize(sizes);
+  Values noises, around;
+  for (Position first = 0; first < n; first += kBlock) {
+    around.clear();
+    std::copy_if(sizes.begin() + std::max<Position>(first - kReach, 0),
+                 sizes.begin() + std::min(first + kBlock + kReach, n), std::back_inserter(around),
+                 [](double size) { return !std::isnan(size); });
+    // Two thirds of normal values lie within 0.97 standard deviations. The rest allows for chance.
+    const double local = around.empty() ? 0 : order_statistic(around, around.size() * 2 / 3) / 1.1;
+    noises.resize(first + kBlock, std::max(local, least));
+  }
+  return noises;
+}
+
 }  // namespace
 
 DailyDeviations::DailyDeviations(const Drivers& drivers, const Effects& effects,
@@ -52,18 +71,23 @@ DailyDeviations::DailyDeviations(const Drivers& drivers, const Effects& effects,
   }
   proportional = effects.nonnegative && 2 * positive > known &&
                  std::ranges::none_of(deviations, [](double value) { return value < 0; });
-  Values sizes;
+  Values sizes(n, kMissing);
   double magnitude = 0;
   for (Position u = 0; u < n; ++u) {
+    // Zeros among zeros, as before a launch, say nothing about the noise.
+    const bool idle = usual[u] == 0 && deviations[u] == 0;
     deviations[u] -= usual[u];
     if (proportional) deviations[u] = usual[u] > 0 ? deviations[u] / usual[u] : kMissing;
-    if (std::isnan(deviations[u])) continue;
-    sizes.push_back(std::abs(deviations[u]));
+    if (std::isnan(deviations[u]) || idle) continue;
+    sizes[u] = std::abs(deviations[u]);
     magnitude = std::max(magnitude, proportional ? 1 : std::abs(usual[u]));
   }
-  if (sizes.size() < 10) return;
+  Values measured = sizes;
+  std::erase_if(measured, [](double size) { return std::isnan(size); });
+  if (measured.size() < 10) return;
   // 80% of normal values lie within 1.28 standard deviations.
-  noise = (order_statistic(sizes, sizes.size() * 4 / 5) / 1.28) + (1e-9 * magnitude);
+  noise = (order_statistic(measured, measured.size() * 4 / 5) / 1.28) + (1e-9 * magnitude);
+  local_noise = spells_of_noise(sizes, noise);
   if (span == 1) compare_weekdays(drivers, effects, usual);
 }
 

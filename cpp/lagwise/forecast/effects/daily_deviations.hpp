@@ -25,6 +25,8 @@ struct DailyDeviations {
   std::vector<double> deviations;
   // Their standard deviation on ordinary days; zero if there are too few.
   double noise = 0;
+  // The same around each past unit, where that is more.
+  std::vector<double> local_noise;
   // The deviation that would take each day of the week to the quietest one: by unit % 7, and by
   // position modulo its size. Both are empty if the days of the week hardly differ.
   std::vector<double> to_quietest, to_quietest_by_position;

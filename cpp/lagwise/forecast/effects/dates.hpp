@@ -1,13 +1,17 @@
 // Days of the Gregorian calendar, counted from 1 January 1970.
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <cstdint>
 
 namespace lagwise::forecast {
 
 using Day = std::int64_t;
+
+constexpr Day day_number(int year, int month, int day) {
+  const std::chrono::sys_days point = std::chrono::year(year) / month / day;
+  return point.time_since_epoch().count();
+}
 
 struct Date {
   explicit Date(Day number) {
@@ -25,8 +29,7 @@ struct Date {
 
   // From 0 to 364, and the same for a date in every year: 29 February counts as the 28th.
   int day_of_year() const {
-    constexpr std::array<int, 12> kBefore{0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
-    return kBefore[month - 1] + (month == 2 && day == 29 ? 27 : day - 1);
+    return static_cast<int>(day_number(1970, month, month == 2 && day == 29 ? 28 : day));
   }
   bool working() const { return weekday < 5; }
   bool first_working_day() const { return working() && (day == 1 || (weekday == 0 && day <= 3)); }
@@ -42,14 +45,12 @@ struct Date {
 
 // Easter Sunday in the western churches, by the anonymous Gregorian computus.
 inline Day easter(int year) {
-  namespace chrono = std::chrono;
   const int golden = year % 19, century = year / 100, within = year % 100;
   const int lunar = (century - ((century + 8) / 25) + 1) / 3;
   const int moon = ((19 * golden) + century - (century / 4) - lunar + 15) % 30;
   const int sunday = (32 + (2 * (century % 4)) + (2 * (within / 4)) - moon - (within % 4)) % 7;
   const int late = (golden + (11 * moon) + (22 * sunday)) / 451;
-  const chrono::sys_days earliest = chrono::year(year) / chrono::March / 22;
-  return earliest.time_since_epoch().count() + moon + sunday - (Day{7} * late);
+  return day_number(year, 3, 22) + moon + sunday - (Day{7} * late);
 }
 
 }  // namespace lagwise::forecast

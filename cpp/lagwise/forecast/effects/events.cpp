@@ -119,15 +119,16 @@ class Search {
       const double g = pattern(u, towards_quietest);
       if (std::isnan(deviation(u)) || std::abs(g) <= least) continue;
       sizes.push_back(deviation(u) / g);
-      found.precision += std::pow(g / data_.noise, 2);
+      found.precision += std::pow(g / data_.local_noise[u], 2);
     }
     if (sizes.empty()) return found;
     found.size = median(sizes);
     double total = 0, most = 0, squares = 0;
     for (const Position u : units) {
       if (std::isnan(deviation(u))) continue;
-      const double z = deviation(u) / data_.noise,
-                   mean = found.size * pattern(u, towards_quietest) / data_.noise;
+      const double noise = data_.local_noise[u];
+      const double z = deviation(u) / noise,
+                   mean = found.size * pattern(u, towards_quietest) / noise;
       const double scale = std::sqrt(1 + std::pow(kVariation * mean, 2));
       const double gain = surprise(z) - surprise((z - mean) / scale) - std::log(scale);
       total += gain;

@@ -13,8 +13,6 @@ constexpr std::array<const char*, 12> kMonths{"January",   "February", "March", 
 constexpr std::array<const char*, 7> kWeekdays{"Monday", "Tuesday",  "Wednesday", "Thursday",
                                                "Friday", "Saturday", "Sunday"};
 
-constexpr std::array<int, 12> kDaysBefore{0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335};
-
 constexpr int date_key(int day, int month) { return (31 * (month - 1)) + day - 1; }
 constexpr int weekday_key(int weekday, int month, int nth = 1) {
   return (84 * (nth - 1)) + (7 * (month - 1)) + weekday;
@@ -65,9 +63,8 @@ std::string Rule::name() const {
   if (anchor == Anchor::holiday) day = holiday_name(key);
   if (anchor == Anchor::bridge) day = "bridge days";
   if (anchor == Anchor::date) {
-    const Date date(Day{10'957} + kDaysBefore[key / 31] + (key % 31) +
-                    offset);  // in 2000, a leap year
-    return date_name(date);
+    constexpr int kLeapYear = 2000;
+    return date_name(Date(day_number(kLeapYear, (key / 31) + 1, (key % 31) + 1) + offset));
   }
   if (anchor == Anchor::nth_weekday) day = "the " + ordinal((key / 84) + 1) + " " + weekday();
   if (anchor == Anchor::last_weekday) day = "the last " + weekday();
