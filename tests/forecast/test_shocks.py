@@ -94,6 +94,18 @@ def test_the_first_interval_holds_the_old_level_and_a_doubted_last_value(freq, p
     assert max(signal[n], y[n - 1]) < upper
 
 
+@pytest.mark.parametrize(
+    "pattern", [np.full(40, 5.5), np.arange(40.5), np.tile([1.5, 4, 2, 9], 10)]
+)
+@pytest.mark.parametrize("gap", [4, 9])
+def test_a_pattern_that_moved_during_a_gap_is_not_exact(pattern, gap):
+    y = pattern.copy()
+    y[25 - gap : 25] = np.nan
+    assert width(lw.forecast(y, 4, period=4)) == 0
+    y[25:] += 1.25
+    assert width(lw.forecast(y, 4, period=4)) > 0
+
+
 @SEEDS
 def test_a_plateau_holds(seed):
     t = np.linspace(-5, 3.5, 48 + 6 * seed)

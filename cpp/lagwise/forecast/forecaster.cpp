@@ -28,9 +28,13 @@ std::optional<double> exact_rise(const Series& series, Position lag) {
   double lowest = kInfinity, highest = -kInfinity;
   Position pairs = 0;
   for (Position t = series.size - 1; t >= series.first + lag; --t) {
-    if (series.observed[t] == 0 || series.observed[t - lag] == 0) continue;
-    lowest = std::min(lowest, x[t] - x[t - lag]);
-    highest = std::max(highest, x[t] - x[t - lag]);
+    if (series.observed[t] == 0) continue;
+    Position cycles = 1;
+    while (t - (cycles * lag) >= 0 && series.observed[t - (cycles * lag)] == 0) ++cycles;
+    if (t < cycles * lag) continue;
+    const double rise = (x[t] - x[t - (cycles * lag)]) / static_cast<double>(cycles);
+    lowest = std::min(lowest, rise);
+    highest = std::max(highest, rise);
     if (highest - lowest > rounding) return {};
     ++pairs;
   }

@@ -32,17 +32,17 @@ Values unit_means(const DailyDeviations& units, Indices days, Input y) {
 // Noise comes in spells, as in a season of heat waves. A day must also stand out of the weeks
 // around it, as measured by a quantile that a few events do not move.
 Values spells_of_noise(const Values& sizes, double least) {
-  constexpr Position kReach = 28, kBlock = 7;
+  constexpr Position kReach = 28, kTogether = 7;
   const Position n = std::ssize(sizes);
   Values noises, around;
-  for (Position first = 0; first < n; first += kBlock) {
+  for (Position first = 0; first < n; first += kTogether) {
     around.clear();
     std::copy_if(sizes.begin() + std::max<Position>(first - kReach, 0),
-                 sizes.begin() + std::min(first + kBlock + kReach, n), std::back_inserter(around),
-                 [](double size) { return !std::isnan(size); });
+                 sizes.begin() + std::min(first + kTogether + kReach, n),
+                 std::back_inserter(around), [](double size) { return !std::isnan(size); });
     // Two thirds of normal values lie within 0.97 standard deviations. The rest allows for chance.
     const double local = around.empty() ? 0 : order_statistic(around, around.size() * 2 / 3) / 1.1;
-    noises.resize(first + kBlock, std::max(local, least));
+    noises.resize(first + kTogether, std::max(local, least));
   }
   return noises;
 }

@@ -23,7 +23,7 @@ constexpr double kVariation = 0.2, kWeeklyVariation = 0.35;
 constexpr double kFamiliarPenalty = 4, kNeighbourPenalty = 3;
 constexpr int kDaysBeforeEaster = 49, kDaysAfterEaster = 60;
 // Longer runs of days are stretches.
-constexpr int kLongestRun = 13;
+constexpr int kLongestEvent = 13;
 
 struct Estimate {
   double size = 0, spread = 0, evidence = -kInfinity;
@@ -177,7 +177,7 @@ class Search {
   double evidence_around(const Rule& rule) {
     double total = 0;
     for (const int side : {-1, 1}) {
-      for (int days = 1; days <= kLongestRun && data_.span == 1; ++days) {
+      for (int days = 1; days <= kLongestEvent && data_.span == 1; ++days) {
         const double evidence = estimate(units_of(rule.moved(side * days))).evidence;
         if (evidence < kNeighbourPenalty) break;
         total += (evidence - kNeighbourPenalty) * (side < 0 ? 0.99 : 1);

@@ -22,7 +22,7 @@ constexpr Position kShortest = 14;
 // the others have most of its size.
 constexpr double kShoulder = 0.2;
 // The sum over its weeks of the squared z-score in the weakest year, which a stretch must pass.
-constexpr double kPenalty = 7;
+constexpr double kStretchPenalty = 7;
 
 // The median of the seven days around each, which one day's event does not move.
 Values weekly_medians(const Values& days) {
@@ -113,7 +113,7 @@ void find_stretches(const Drivers& drivers, Effects& effects) {
     double evidence = 0;
     for (length = 0; length < kYear && score(start + length) > 0.25; ++length)
       evidence += std::pow(score(start + length), 2) / 7;
-    if (length < kShortest || evidence < kPenalty) continue;
+    if (length < kShortest || evidence < kStretchPenalty) continue;
     const Position core = years.days_above(kShoulder, start, length);
     const bool sudden = years.days_above(0.6, start, length) >= core - 2;
     if (sudden ? core < kShortest : history >= kLongHistory) continue;
