@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(lagwise LANGUAGES CXX)
 
 option(LAGWISE_WERROR "Treat compiler warnings as errors" OFF)
+option(LAGWISE_EVERY_PROCESSOR "Compile for AVX-512 even if this machine lacks it" OFF)
 option(LAGWISE_SHARE_HEADERS "Compile several files as one, which clang-tidy cannot follow" ON)
 option(LAGWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 set(LAGWISE_XSIMD_DIR "" CACHE PATH "Folder that holds xsimd/xsimd.hpp")
@@ -45,6 +46,8 @@ else()
   target_compile_options(settings INTERFACE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
                                             $<$<BOOL:${LAGWISE_WERROR}>:-Werror>)
 endif()
+# GCC spends less time on freeing its own memory.
+target_compile_options(settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
 if(LAGWISE_SANITIZE)
   target_compile_options(settings INTERFACE -fsanitize=address,undefined -O1 -g1
                                             -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
@@ -64,10 +67,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
                                        -Wno-stringop-overread)
 endif()
 if(LAGWISE_SHARE_HEADERS)
-  # Most of a file's compile time goes to its headers, so each folder is compiled as one file.
+  # Most of a file's compile time goes to its headers, so each folder is compiled as one file,
+  # with the folders inside it.
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
+    string(REGEX REPLACE "^.*/cpp/(lagwise/)?([a-z]+)/.*$" "\\2" group "${source}")
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
   endforeach()
   set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
@@ -97,15 +100,22 @@ endfunction()
 add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
   target_compile_definitions(settings INTERFACE LAGWISE_X86)
+  set(avx2 -mavx2 -mfma)
+  # GCC 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
+  set(avx512 -mavx512f -mavx512cd -mavx512dq -mfma $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>
+             $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   if(MSVC)
-    add_instruction_set(avx2 /arch:AVX2)
-    add_instruction_set(avx512 /arch:AVX512)
+    set(avx2 /arch:AVX2)
+    set(avx512 /arch:AVX512)
   else()
-    add_instruction_set(avx2 -mavx2 -mfma)
-    # GCC 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
-    add_instruction_set(avx512 -mavx512f -mavx512cd -mavx512dq -mfma
-                        $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>
-                        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    include(CheckCXXSourceCompiles)
+    set(CMAKE_REQUIRED_FLAGS -march=native)
+    check_cxx_source_compiles("#ifdef __AVX512DQ__\n#error\n#endif\nint main() {}" LACKS_AVX512)
+  endif()
+  add_instruction_set(avx2 ${avx2})
+  if(LAGWISE_EVERY_PROCESSOR OR NOT LACKS_AVX512)
+    target_compile_definitions(settings INTERFACE LAGWISE_AVX512)
+    add_instruction_set(avx512 ${avx512})
   endif()
 endif()
 

@@ -21,6 +21,8 @@ std::vector<Isa> available_isas() {
 #ifdef LAGWISE_X86
   const auto cpu = xsimd::available_architectures();
   if (cpu.fma3_avx2) found.push_back(Isa::avx2);
+#endif
+#ifdef LAGWISE_AVX512
   if (cpu.fma3_avx2 && cpu.avx512cd && cpu.avx512dq) found.push_back(Isa::avx512);
 #endif
   return found;

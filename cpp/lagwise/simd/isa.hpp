@@ -26,8 +26,10 @@ inline Isa isa_for(std::size_t lanes) {
 
 template <class Call>
 decltype(auto) dispatch(const Call& call, [[maybe_unused]] Isa isa = current_isa()) {
-#ifdef LAGWISE_X86
+#ifdef LAGWISE_AVX512
   if (isa == Isa::avx512) return call.template operator()<Isa::avx512>();
+#endif
+#ifdef LAGWISE_X86
   if (isa == Isa::avx2) return call.template operator()<Isa::avx2>();
 #endif
   return call.template operator()<Isa::baseline>();
