@@ -190,7 +190,7 @@ def timed(title, columns):
     """`columns` gives each column's heading and its calls by name."""
     with one_core():
         times = {
-            k: {name: duration(best_time(x, 0).seconds) for name, x in calls.items()}
+            k: {name: duration(best_time(x, 0.1, least=1).seconds) for name, x in calls.items()}
             for k, calls in columns
         }
     table = pd.DataFrame(times).fillna("")
@@ -201,7 +201,7 @@ def ways_in(share):
     """Each call's own time; a command's includes starting, reading and forecasting."""
 
     def panels(folder):
-        for items in (round(100 * share), round(1000 * share)):
+        for items in (max(round(x * share), 1) for x in (5, 50)):
             table = shops(items, 201)
             last, count = table["ds"].max(), f"{10 * items:,}"
             past, new = table[table["ds"] < last], table[table["ds"] > last - pd.Timedelta(days=4)]

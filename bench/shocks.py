@@ -162,7 +162,7 @@ def summary(name, ratios):
     ]
 
 
-def main(count=1500):
+def main(count=10_000):
     if not (SHARED / "field").is_dir():
         return
     cases = sweep(count)

@@ -6,7 +6,7 @@ import numpy as np
 
 import calendars as c
 from lagwise._types import Floats
-from shocks import SHOCKS, death, launch, lockdown, recently
+from shocks import death, launch, lockdown, recently, shocks_for
 from simulators import (
     Periods,
     Random,
@@ -14,6 +14,7 @@ from simulators import (
     noise,
     pick,
     plateau,
+    seasonal_goods,
     shape,
     shop,
     steady,
@@ -26,18 +27,18 @@ Case = tuple[Floats, int, c.Calendar]
 Simulator = Callable[[Random, Periods, int], Floats]
 
 _ANY = {c.YEARLY: 1.0, c.QUARTERLY: 1, c.MONTHLY: 6, c.WEEKLY: 1, c.DAILY: 1, c.UNDATED: 2}
-_SHAKEN = {c.MONTHLY: 1.0, c.WEEKLY: 1, c.DAILY: 1}
+_SHAKEN = {c.MONTHLY: 1.0, c.WEEKLY: 1, c.DAILY: 1, c.HOURLY: 0.5}
 
 
 def textbook(rng: Random, periods: Periods, n: int) -> Floats:
     """White noise, an AR(1) or a random walk, perhaps with a line and a season; all normal."""
     x, kind = rng.standard_normal(n), rng.random()
-    if kind < 0.3:
+    if kind < 0.4:
         x = wandering(rng, n, log_uniform(rng, 0.5, 10))
-    elif kind < 0.45:
+    elif kind < 0.52:
         x = np.cumsum(x)
-    if rng.random() < 0.3:
-        x += np.arange(n) * rng.choice([-1, 1, 1]) * log_uniform(rng, 1 / n, 6)
+    if rng.random() < 0.35:
+        x += np.arange(n) * rng.choice([-1, 1, 1]) * log_uniform(rng, 1 / n, 10)
     if periods and rng.random() < 0.5:
         x += log_uniform(rng, 0.7, 30) * shape(rng, periods[0], n)
     return x + (rng.random() < 0.75) * (np.ptp(x) * log_uniform(rng, 0.3, 20) - x.min())
@@ -77,9 +78,10 @@ def weekends_off(rng: Random) -> Case:
 
 def shaken(rng: Random) -> Case:
     """An ordinary series with a shock in its last few values."""
-    y, origin, calendar = _plain(rng, pick(rng, {steady: 0.3, structural: 0.5, shop: 0.2}), _SHAKEN)
+    shares = {steady: 0.21, structural: 0.33, shop: 0.13, seasonal_goods: 0.12, textbook: 0.21}
+    y, origin, calendar = _plain(rng, pick(rng, shares), _SHAKEN)
     first = origin - int(rng.integers(5, 20))
-    shocks = {each: share for each, share in SHOCKS.items() if each not in (launch, death)}
+    shocks = {each: x for each, x in shocks_for(calendar).items() if each not in (launch, death)}
     pick(rng, shocks)(rng, y[first:], origin - first)
     return y, origin, calendar
 
@@ -89,6 +91,13 @@ def bulk_order(rng: Random) -> Case:
     y, origin, calendar = _plain(rng, spare_part, _ANY)
     y[recently(rng, origin, 1, 13)] += np.ceil((y.std() + 1) * log_uniform(rng, 2, 25))
     return y, origin, calendar
+
+
+def long_textbook(rng: Random) -> Case:
+    """So long that its own model is beyond doubt, with the first steps ahead scored."""
+    calendar = pick(rng, {c.UNDATED: 0.7, c.MONTHLY: 0.15, c.DAILY: 0.15})
+    origin = int(log_uniform(rng, 200, 4000))
+    return textbook(rng, calendar.periods, origin + 8), origin, calendar
 
 
 def collapsed(rng: Random) -> Case:
@@ -110,13 +119,14 @@ def few_years(rng: Random) -> Case:
 
 def _plain(rng: Random, simulator: Simulator, calendars: dict[c.Calendar, float]) -> Case:
     calendar = pick(rng, calendars)
-    origin = int(log_uniform(rng, 20, min(calendar.lengths[1], 1500)))
+    origin = int(log_uniform(rng, max(calendar.lengths[0], 20), min(calendar.lengths[1], 1500)))
     n = origin + min(int(rng.choice(calendar.horizons)), origin)
     return simulator(rng, calendar.periods, n), origin, calendar
 
 
 def drill(rng: Random) -> Case:
-    cases = {shaken: 0.09, collapsed: 0.09, bulk_order: 0.06, few_years: 0.06, weekends_off: 0.07}
+    cases = {shaken: 0.12, collapsed: 0.07, bulk_order: 0.045, few_years: 0.045}
+    cases |= {weekends_off: 0.05, long_textbook: 0.12}
     if rng.random() < sum(cases.values()):
         return pick(rng, cases)(rng)
-    return _plain(rng, pick(rng, {textbook: 0.25, spare_part: 0.25, plateau: 0.17}), _ANY)
+    return _plain(rng, pick(rng, {textbook: 0.23, spare_part: 0.18, plateau: 0.14}), _ANY)

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from lagwise._types import Ints
-from network import Batch, Combiner, copula_deviance, count_error, doubt_deviance, pinball
+from network import Batch, Combiner, copula_deviance, count_error, doubt_deviance, pinball, regret
 from windows import Window
 
 _BATCH = 384
-#: The weight of the squared error of the means of counts.
-_MEANS = 1.0
+#: The weights of the squared error of the means of counts, and of the regret.
+_MEANS, _REGRET = 1.0, 1.2
 _RATE, _DECAY, _MOMENTUM = 0.004, 0.06, 0.92
 
 
@@ -66,7 +66,8 @@ def _fit_quantiles(model: Combiner, data: Iterator[Batch], count: int) -> None:
         model.zero_grad()
         prediction = model(batch)
         loss = pinball(batch, prediction.quantiles) + doubt_deviance(batch, prediction.lasting)
-        ((loss.sum() + _MEANS * count_error(batch, prediction.quantiles)) / len(loss)).backward()
+        total = loss.sum() + _REGRET * regret(batch, prediction.quantiles).sum()
+        ((total + _MEANS * count_error(batch, prediction.quantiles)) / len(loss)).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         adam.param_groups[0]["lr"] = rate
         adam.step()

@@ -100,11 +100,15 @@ def _start_at(layer: nn.Linear, first_outputs: list[float]) -> None:
         layer.bias[: len(first_outputs)] = torch.tensor(first_outputs)
 
 
+def _errors(batch: Batch, quantiles: Tensor) -> Tensor:
+    """The actual values less the quantiles. Those below a floor count nearly as the floor."""
+    floored = torch.maximum(quantiles, 0.1 * quantiles + 0.9 * batch["floor"][..., None])
+    return batch["actual"].nan_to_num()[..., None] - floored
+
+
 def pinball(batch: Batch, quantiles: Tensor) -> Tensor:
-    """Each window's mean pinball loss. Quantiles below a floor count nearly as the floor."""
-    actual, floor = batch["actual"][..., None], batch["floor"][..., None]
-    known = ~actual.isnan()
-    errors = actual.nan_to_num() - torch.maximum(quantiles, 0.1 * quantiles + 0.9 * floor)
+    """Each window's mean pinball loss."""
+    errors, known = _errors(batch, quantiles), ~batch["actual"].isnan()[..., None]
     losses = (
         2
         * _EMPHASIS
@@ -114,6 +118,18 @@ def pinball(batch: Batch, quantiles: Tensor) -> Tensor:
         * batch["weight"][..., None]
     )
     return losses.mean(-1).sum(-1) / known.sum((1, 2)).clamp(min=1)
+
+
+def regret(batch: Batch, quantiles: Tensor) -> Tensor:
+    """By how much each window's mean absolute error passes twice that of seasonal naive.
+
+    Where a history can be read in two ways, the pinball loss hardly minds which the median takes.
+    This makes it the one that cannot fail where the plainest method would not.
+    """
+    own = _errors(batch, quantiles[..., MEDIAN, None])[..., 0].abs()
+    naive, known = (batch["actual"].nan_to_num() - batch["naive"]).abs(), ~batch["actual"].isnan()
+    excess = (own - 2 * naive) * batch["weight"] ** 2 * known
+    return relu(excess.sum(1)) / known.sum(1).clamp(min=1)
 
 
 def count_error(batch: Batch, quantiles: Tensor) -> Tensor:

@@ -4,8 +4,11 @@ Each shock changes y in place. `origin` is the first position to forecast: the c
 from shocks just before it, so those are drawn more often than they happen.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
+from calendars import Calendar
 from lagwise._types import Floats
 from simulators import Random, log_uniform
 
@@ -100,19 +103,20 @@ def death(rng: Random, y: Floats, origin: int) -> None:
         scaled(rng, y, slice(None), ramp.clip(0, 1))
 
 
-SHOCKS = {
-    typos: 0.18,
-    unfinished: 0.04,
-    jump: 0.24,
-    interruption: 0.04,
-    fading_spike: 0.14,
-    lockdown: 0.12,
-    stock_outs: 0.08,
-    launch: 0.08,
-    death: 0.08,
-}
-#: A change that is only hours old is more often a fault than a new level.
-SHOCKS_WITHIN_DAYS = SHOCKS | {jump: 0.1, interruption: 0.18}
+def shocks_for(calendar: Calendar) -> dict[Callable[[Random, Floats, int], None], float]:
+    """Each with its share. A change that is only hours old is more often a fault than a level."""
+    within_days = len(calendar.periods) > 1 and calendar.periods[0] >= 24
+    return {
+        typos: 0.18,
+        unfinished: 0.04,
+        jump: 0.1 if within_days else 0.24,
+        interruption: 0.18 if within_days else 0.04,
+        fading_spike: 0.14,
+        lockdown: 0.12,
+        stock_outs: 0.08,
+        launch: 0.08,
+        death: 0.08,
+    }
 
 
 def with_gaps(rng: Random, past: Floats) -> Floats:

@@ -287,6 +287,17 @@ def steady(rng: Random, periods: Periods, n: int) -> Floats:
     return np.exp(x) * (1 + log_uniform(rng, 0.005, 0.15) * rng.standard_normal(n))
 
 
+def seasonal_goods(rng: Random, periods: Periods, n: int) -> Floats:
+    """Vaccines or heating oil: a peak that is many times the trough, and a level that may move."""
+    pattern = shape(rng, periods[0], n) if periods else smooth(rng, n, 6)
+    x = pattern * min(rng.uniform(0.5, 1.6), 6 / (np.ptp(pattern) + 1e-9))
+    x += rng.uniform(0, 0.8) * rng.integers(2) * trend(rng, n)
+    # Small sales are the noisier in proportion.
+    wobble = log_uniform(rng, 0.02, 0.15) * np.exp(-rng.uniform(0, 0.3) * x)
+    sales: Floats = np.exp(x + wobble * noise(rng, (), n))
+    return sales
+
+
 def bursts(rng: Random, periods: Periods, n: int) -> Floats:
     """Page views or faults: a base level with spikes that fade."""
     hits = (rng.random(n) < log_uniform(rng, 0.003, 0.1)) * rng.standard_exponential(n)
@@ -324,6 +335,7 @@ SIMULATORS = {
     machine: 0.02,
     waves: 0.04,
     growth: 0.06,
+    seasonal_goods: 0.03,
     bursts: 0.05,
     switching: 0.05,
 }

@@ -22,7 +22,7 @@ from windows import Window, draw_many
 ROOT = Path(__file__).resolve().parents[1]
 _CHUNK = 2000
 #: One window in so many is a drill.
-_DRILLS = 5
+_DRILLS = 4
 
 _collections = cache(collections)
 
@@ -34,7 +34,7 @@ def arguments() -> argparse.Namespace:
     add("--no-data", dest="data", action="store_const", const=None, help="only M3 and Tourism")
     add("--output", type=Path, default=ROOT / "python/lagwise/_forecast/combiner.npz")
     add("--held-out", type=Path, help="a folder for parameters that have not seen some sources")
-    add("--windows", type=int, default=480_000)
+    add("--windows", type=int, default=512_000)
     add("--passes", type=float, default=7)
     add("--width", type=int, default=192)
     add("--depth", type=int, default=2)

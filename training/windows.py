@@ -9,7 +9,7 @@ import calendars as c
 from drills import drill
 from lagwise import _core
 from lagwise._types import Floats
-from shocks import SHOCKS, SHOCKS_WITHIN_DAYS, with_gaps
+from shocks import shocks_for, with_gaps
 from simulators import SIMULATORS, Random, log_uniform, pick
 from sources import Collection
 
@@ -96,8 +96,7 @@ def draw(rng: Random, collections: list[Collection], drills: bool) -> Window | N
     if np.isfinite(y[:origin]).sum() < 4:
         return None
     if not drills and rng.random() < (_SHOCKED_SIMULATED if made_up else _SHOCKED_REAL):
-        within_days = len(calendar.periods) > 1 and calendar.periods[0] >= 24
-        pick(rng, SHOCKS_WITHIN_DAYS if within_days else SHOCKS)(rng, y, origin)
+        pick(rng, shocks_for(calendar))(rng, y, origin)
     past = with_gaps(rng, y[:origin]) if rng.random() < _GAPPY else y[:origin]
     seen = past[np.isfinite(past)]
     if len(seen) < 4 or np.ptp(seen) == 0 or np.isinf(y).any():
@@ -119,6 +118,7 @@ def draw(rng: Random, collections: list[Collection], drills: bool) -> Window | N
     return window | {
         "lasted": np.where(np.isnan(actual) | (jump == 0), np.nan, lasted),
         "actual": np.where(lasted, np.nan, (actual - centre) / unit).clip(-1e4, 1e4),
+        "naive": ((window["naive"] - centre) / unit).clip(-1e4, 1e4),
         "floor": floor.clip(-1e4),
         "count": counts / unit,
         "sold": sold,

@@ -26,7 +26,7 @@ py::dict combiner_inputs(const Floats& y, const Floats& periods, const Integers&
   require(!ahead.empty() && ahead[0] > 0 && std::ranges::is_sorted(ahead),
           "steps must rise from 1");
   std::vector<StepFeatures> rows(ahead.size());
-  std::vector<double> centres, units;
+  std::vector<double> centres, units, naive;
   bool counts = false;
   double jump = 0;
   const std::vector<float> traits = without_gil([&] {
@@ -35,7 +35,12 @@ py::dict combiner_inputs(const Floats& y, const Floats& periods, const Integers&
     jump = series.unit * doubted_jump(series);
     for (Position& h : ahead) h += series.lead;
     Features features(series, ahead);
+    const Season season =
+        series.seasons.second.whole() ? series.seasons.second : series.seasons.first;
     for (size_t j = 0; j < rows.size(); ++j) {
+      const Position t = series.size - 1 + ahead[j];
+      const Position earlier = t - season.lag(season.cycles_back(t, series.size));
+      naive.push_back(series.in_units(series.plain()[std::max<Position>(earlier, 0)]));
       features.of_step(j, rows[j]);
       centres.push_back(series.in_units(rows[j].centre));
       units.push_back(series.unit * rows[j].unit);
@@ -47,8 +52,8 @@ py::dict combiner_inputs(const Floats& y, const Floats& periods, const Integers&
   };
   using namespace py::literals;
   return py::dict("traits"_a = array(traits), "centre"_a = array(centres), "unit"_a = array(units),
-                  "counts"_a = counts, "jump"_a = jump, "steps"_a = array(ahead),
-                  "members"_a = stacked(rows, &StepFeatures::members),
+                  "naive"_a = array(naive), "counts"_a = counts, "jump"_a = jump,
+                  "steps"_a = array(ahead), "members"_a = stacked(rows, &StepFeatures::members),
                   "inputs"_a = stacked(rows, &StepFeatures::inputs),
                   "patterns"_a = stacked(rows, &StepFeatures::patterns));
 }
