@@ -157,7 +157,7 @@ def summary(name, ratios):
     return [
         name,
         f"{len(ratios):,}",
-        f"{share:.1%}",
+        f"{share:.2%}",
         *(f"{x:.2f}" for x in ratios.quantile([0.5, 1])),
     ]
 
