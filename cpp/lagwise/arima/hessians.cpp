@@ -8,7 +8,9 @@ namespace lagwise {
 namespace {
 
 // Summed in order, so that trailing zeros do not change the rounding.
-double dot(Input a, Input b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+double ordered_dot(Input a, Input b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 }  // namespace
 
@@ -27,8 +29,8 @@ void invert_damped(Table<double> A, double share) {
 }
 
 Step newton_step(Table<const double> H, Input g, double radius, Output s) {
-  for (size_t i = 0; i < s.size(); ++i) s[i] = -dot(H[i], g);
-  const double length = std::sqrt(dot(s, s)), promise = -dot(s, g);
+  for (size_t i = 0; i < s.size(); ++i) s[i] = -ordered_dot(H[i], g);
+  const double length = std::sqrt(ordered_dot(s, s)), promise = -ordered_dot(s, g);
   if (length <= radius) return {length, promise};
   for (double& value : s) value *= radius / length;
   return {radius, promise};
@@ -39,16 +41,16 @@ void bfgs_update(Table<double> H, Input s, Input g, Input next, double promise, 
   const Output y = work.first(k), u = work.subspan(k, k);
   for (size_t i = 0; i < k; ++i) y[i] = next[i] - g[i];
   // Move y towards H⁻¹s = -fraction · g until sᵀy is at least a fifth of what H expects.
-  const double fraction = -dot(s, g) / promise, expected = fraction * fraction * promise;
-  double curvature = dot(s, y);
+  const double fraction = -ordered_dot(s, g) / promise, expected = fraction * fraction * promise;
+  double curvature = ordered_dot(s, y);
   if (const double least = 0.2 * expected; curvature < least) {
     const double share = (expected - least) / (expected - curvature);
     for (size_t i = 0; i < k; ++i) y[i] = (share * y[i]) - ((1 - share) * fraction * g[i]);
     curvature = least;
   }
   // H += u sᵀ + s uᵀ, with u = (1 + yᵀHy / sᵀy) s / (2 sᵀy) - H y / sᵀy.
-  for (size_t i = 0; i < k; ++i) u[i] = dot(H[i], y) / curvature;
-  const double along = (1 + dot(u, y)) / (2 * curvature);
+  for (size_t i = 0; i < k; ++i) u[i] = ordered_dot(H[i], y) / curvature;
+  const double along = (1 + ordered_dot(u, y)) / (2 * curvature);
   for (size_t i = 0; i < k; ++i) u[i] = (along * s[i]) - u[i];
   for (size_t i = 0; i < k; ++i) {
     for (size_t j = 0; j < k; ++j) H[i][j] += (u[i] * s[j]) + (s[i] * u[j]);
