@@ -33,3 +33,8 @@ UNDATED = Calendar((), (8, 3000), (10, 30, 100, 500))
 #: Histories in which a yearly season is only just known, with horizons over which it matters.
 A_YEAR_OF_DAYS = Calendar(DAILY.periods, (370, 800), (90, 180, 365))
 YEARS_OF_HOURS = Calendar(HOURLY.periods, (9000, 28_000), (720, 3000, 8760))
+#: Data so fine that the history may not hold even one day or week, though the horizon feels them.
+FINE = (
+    Calendar((60, 1440, 7 * 1440), (300, 12_000), (60, 240, 720)),
+    Calendar((6, 360, 8640), (1000, 16_000), (60, 360, 900)),
+)

@@ -94,13 +94,14 @@ def launch(rng: Random, y: Floats, origin: int) -> None:
 
 
 def death(rng: Random, y: Floats, origin: int) -> None:
-    """The item is sold no more, or the sensor sticks."""
+    """The item is sold no more, or only in a trickle; or the sensor sticks."""
     at = recently(rng, origin)
     if rng.random() < 0.2:
         y[at:] = y[at]
     else:
         ramp = (at - np.arange(len(y))) / log_uniform(rng, 0.5, origin / 3 + 1)
-        scaled(rng, y, slice(None), ramp.clip(0, 1))
+        trickle = log_uniform(rng, 1e-5, 1e-2) * (rng.random() < 0.35)
+        scaled(rng, y, slice(None), ramp.clip(trickle, 1))
 
 
 def shocks_for(calendar: Calendar) -> dict[Callable[[Random, Floats, int], None], float]:

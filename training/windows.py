@@ -31,6 +31,7 @@ _CALENDARS = {
     c.within_day(48): 0.02,
     c.within_day(96): 0.04,
     c.within_day(288): 0.02,
+    **dict.fromkeys(c.FINE, 0.012),
     None: 0.02,
 }
 
