@@ -29,17 +29,19 @@ std::optional<double> exact_rise(const Series& series, Position lag) {
   Position pairs = 0;
   for (Position t = series.size - 1; t >= series.first + lag; --t) {
     if (series.observed[t] == 0) continue;
-    Position cycles = 1;
-    while (t - (cycles * lag) >= 0 && series.observed[t - (cycles * lag)] == 0) ++cycles;
-    if (t < cycles * lag) continue;
-    const double rise = (x[t] - x[t - (cycles * lag)]) / static_cast<double>(cycles);
-    lowest = std::min(lowest, rise);
-    highest = std::max(highest, rise);
+    Position earlier = t - lag;
+    double cycles = 1;
+    for (; earlier >= 0 && series.observed[earlier] == 0; earlier -= lag) ++cycles;
+    if (earlier < 0) continue;
+    // Across a gap, each missing cycle may have risen or, like a holiday, have been skipped.
+    const double change = x[t] - x[earlier];
+    lowest = std::min(lowest, std::max(change, change / cycles));
+    highest = std::max(highest, std::min(change, change / cycles));
     if (highest - lowest > rounding) return {};
-    ++pairs;
+    pairs += cycles == 1 ? 1 : 0;
   }
   // Sparse sales repeat by chance, and an item that has sold once may sell again.
-  const bool sparse = series.count > 0 && !series.outliers.empty();
+  const bool sparse = series.count > 0 && !series.outliers.empty() && std::abs(lowest) <= rounding;
   if (sparse || pairs < std::max(kFewestToModel - 1, std::min<Position>(lag, 12))) return {};
   return (lowest + highest) / 2;
 }
