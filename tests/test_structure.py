@@ -1,5 +1,8 @@
 import ast
 import graphlib
+import importlib
+import inspect
+import pkgutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -91,3 +94,15 @@ def test_calls_from_several_threads_agree_with_one():
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, range(32))) == [work(i) for i in range(4)] * 8
+
+
+def test_every_signature_can_be_inspected():
+    """Editors and frameworks do so, which evaluates any annotations that are not kept as text."""
+    skipped = ("lagwise.__main__", "lagwise._core", "lagwise.sktime", "lagwise.statsforecast")
+    names = [
+        x.name for x in pkgutil.walk_packages(lw.__path__, "lagwise.") if x.name not in skipped
+    ]
+    members = [x for name in names for x in vars(importlib.import_module(name)).values()]
+    members += [x for owner in members if inspect.isclass(owner) for x in vars(owner).values()]
+    own = [x for x in members if inspect.isfunction(x) and x.__module__ in names]
+    assert len([inspect.signature(function) for function in own]) > 1000

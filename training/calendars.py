@@ -34,7 +34,5 @@ UNDATED = Calendar((), (8, 3000), (10, 30, 100, 500))
 A_YEAR_OF_DAYS = Calendar(DAILY.periods, (370, 800), (90, 180, 365))
 YEARS_OF_HOURS = Calendar(HOURLY.periods, (9000, 28_000), (720, 3000, 8760))
 #: Data so fine that the history may not hold even one day or week, though the horizon feels them.
-FINE = (
-    Calendar((60, 1440, 7 * 1440), (300, 12_000), (60, 240, 720)),
-    Calendar((6, 360, 8640), (1000, 16_000), (60, 360, 900)),
-)
+BY_THE_MINUTE = Calendar((60, 1440, 7 * 1440), (300, 12_000), (60, 240, 720))
+BY_TEN_SECONDS = Calendar((6, 360, 8640), (1000, 16_000), (60, 360, 900))

@@ -1,7 +1,5 @@
 """Made-up series of the kinds that people forecast. Each simulator gives n values."""
 
-from typing import TypeVar
-
 import numpy as np
 from scipy.signal import lfilter
 
@@ -9,14 +7,13 @@ from lagwise._types import Floats
 
 Random = np.random.Generator
 Periods = tuple[float, ...]
-T = TypeVar("T")
 
 
 def log_uniform(rng: Random, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def pick(rng: Random, shares: dict[T, float]) -> T:
+def pick[T](rng: Random, shares: dict[T, float]) -> T:
     cumulative = np.cumsum(list(shares.values()))
     return list(shares)[cumulative.searchsorted(rng.random() * cumulative[-1])]
 
@@ -208,7 +205,9 @@ def shop(rng: Random, periods: Periods, n: int) -> Floats:
         slips = np.cumsum(rng.random(days[-1] + 1) < 1 / (8 * spacing)) * (spacing // 2)
         promoted = (days + slips[days] + rng.integers(spacing)) % spacing < rng.integers(1, 8)
     else:
-        promoted = steps(rng, days[-1] + 1, log_uniform(rng, 1.5, 12))[days] > rng.uniform(0.3, 1.5)
+        promoted = steps(rng, int(days[-1]) + 1, log_uniform(rng, 1.5, 12))[days] > rng.uniform(
+            0.3, 1.5
+        )
     odd = (rng.random(days[-1] + 1) < log_uniform(rng, 0.003, 0.04)) * rng.normal(
         -0.5, 0.8, days[-1] + 1
     )

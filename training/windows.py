@@ -17,7 +17,7 @@ from sources import Collection
 STEPS = 8
 _SIMULATED = 0.45
 _SHOCKED_SIMULATED, _SHOCKED_REAL, _GAPPY = 0.3, 0.13, 0.1
-_CALENDARS = {
+_CALENDARS: dict[c.Calendar | None, float] = {
     c.YEARLY: 0.04,
     c.QUARTERLY: 0.06,
     c.MONTHLY: 0.21,
@@ -31,7 +31,8 @@ _CALENDARS = {
     c.within_day(48): 0.02,
     c.within_day(96): 0.04,
     c.within_day(288): 0.02,
-    **dict.fromkeys(c.FINE, 0.012),
+    c.BY_THE_MINUTE: 0.012,
+    c.BY_TEN_SECONDS: 0.012,
     None: 0.02,
 }
 

@@ -4,11 +4,10 @@ import math
 import numbers
 import sys
 from collections.abc import Collection, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-T = TypeVar("T")
 _LARGEST = sys.float_info.max
 
 
@@ -70,7 +69,7 @@ def percentage(name: str, value: Any) -> float:
     return level
 
 
-def choice(name: str, value: T, options: Collection[T]) -> T:
+def choice[T](name: str, value: T, options: Collection[T]) -> T:
     """Return `value` if it is one of `options`."""
     if not isinstance(value, str | int | None) or value not in options:
         raise InputError(f"{name} must be one of {listed(options)}, not {shown(value)}")

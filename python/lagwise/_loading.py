@@ -1,7 +1,5 @@
 """Opening whatever was saved. Reading checks what it is given."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

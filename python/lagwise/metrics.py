@@ -3,8 +3,6 @@
 Values are paired by position, or by label for pandas Series that have the same labels.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -26,12 +26,10 @@ executor : concurrent.futures.Executor, optional
 Dask DataFrame the result is a `LazyPanel`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from lagwise._anomalies.detection import checked_threshold
 from lagwise._arima.fixed import Fixed
@@ -78,7 +76,7 @@ __all__ = [
     "pacf",
 ]
 
-_Columns: TypeAlias = str | Sequence[str] | None
+type _Columns = str | Sequence[str] | None
 
 
 class _Options(TypedDict, total=False):

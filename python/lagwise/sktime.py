@@ -1,7 +1,5 @@
 """The automatic forecast as an sktime forecaster. It needs the extra ``lagwise[sktime]``."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Self
 
 import numpy as np

@@ -1,10 +1,8 @@
 """The automatic forecast as a model of Nixtla's ``StatsForecast``."""
 
-from __future__ import annotations
-
 import copy
 from dataclasses import KW_ONLY, dataclass, field
-from typing import ClassVar, Literal, Self, TypeAlias
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -18,8 +16,8 @@ from lagwise._types import Floats
 
 __all__ = ["Lagwise"]
 
-_Levels: TypeAlias = list[float] | None
-_Columns: TypeAlias = dict[str, Floats]
+type _Levels = list[float] | None
+type _Columns = dict[str, Floats]
 
 
 @dataclass(eq=False, repr=False)

@@ -181,7 +181,7 @@ def test_times_without_a_grid(run, file):
 
 def test_a_million_rows(run):
     minutes = np.arange("2020-01-01", 1_000_001, dtype="M8[m]").astype("M8[s]").astype(str)
-    rows = map("{},{}\n".format, minutes[:-1].tolist(), range(1_000_000))
+    rows = map("{},{}\n".format, minutes[:-1].tolist(), range(1_000_000), strict=False)
     Path("y.csv").write_text("".join(["time,y\n", *rows]))
     first = run("forecast y.csv --order 0,1,0 --constant").table.iloc[0]
     assert (first["time"], first["point"]) == (minutes[-1].replace("T", " "), pytest.approx(1e6))

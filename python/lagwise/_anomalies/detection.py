@@ -81,12 +81,14 @@ class Anomalies:
     @property
     def size(self) -> Floats:
         """Each anomaly's effect on its first value, in the data's units."""
-        return np.take(self._findings[1], self.positions)
+        sizes: Floats = self._findings[1, self.positions]
+        return sizes
 
     @property
     def score(self) -> Floats:
         """Each effect over its standard error."""
-        return np.take(self._findings[2], self.positions)
+        scores: Floats = self._findings[2, self.positions]
+        return scores
 
     @property
     def cleaned(self) -> Labelled:

@@ -1,7 +1,5 @@
 """Gross outliers, found by medians and replaced, so that one value cannot take a model over."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

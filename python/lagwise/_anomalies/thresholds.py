@@ -1,7 +1,5 @@
 """How far an effect must stand out before it is an anomaly."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise import _core

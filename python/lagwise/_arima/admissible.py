@@ -1,7 +1,5 @@
 """Which candidates a search may try, and which may win."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise._arima.checks import identifiable, unfit

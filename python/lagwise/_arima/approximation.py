@@ -1,7 +1,5 @@
 """Cheaper ways to compare many candidates, where gaps or regressors make each exact fit costly."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise import _core

@@ -1,7 +1,5 @@
 """Choosing one model for one series."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """How often to difference each series of a batch."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise import _core

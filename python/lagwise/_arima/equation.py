@@ -1,7 +1,5 @@
 """A specification together with the names of the data's regressors."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Estimates for a batch of problems."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

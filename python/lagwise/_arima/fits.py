@@ -1,7 +1,5 @@
 """Batches of models, as arrays with one row a model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -106,7 +104,8 @@ class Fits(NamedTuple):
     def aicc(self) -> Floats:
         """Infinite where there are too few observations, or no solution."""
         aicc = corrected_aic(self.loglik, self.size, self.nobs)
-        return np.where(np.isnan(aicc), np.inf, aicc)
+        ranks: Floats = np.where(np.isnan(aicc), np.inf, aicc)
+        return ranks
 
     def root_margins(self) -> Floats:
         """Rows × (plain, seasonal) × (AR, MA, between them): how far the inverse roots lie from

@@ -1,7 +1,5 @@
 """One ARIMA model for each of several series."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Fitting one model of a given order."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """One given specification for every series of a batch."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Self

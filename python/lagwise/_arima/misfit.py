@@ -4,8 +4,6 @@ No test can rule out a slight drift or one more unit root, and either leaves the
 with a mean that lasts. A variance that grows with the series leaves the last ones too large.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The last value, continued: for series too short to compare any models on."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise._arima.checks import unfit

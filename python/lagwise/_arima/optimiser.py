@@ -1,7 +1,5 @@
 """Quasi-Newton minimisation of many problems in lockstep: one likelihood call a round."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

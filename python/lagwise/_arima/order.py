@@ -1,9 +1,7 @@
 """The order of one seasonal ARIMA model, and those of many."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +19,7 @@ _LIMITS = {"p": MOST_LAGS, "d": 4, "q": MOST_LAGS, "P": 12, "D": 2, "Q": 12, "s"
 #: The polynomials, in the order of their coefficients, and the letters of their degrees.
 POLYNOMIALS = {"ar": "p", "ma": "q", "sar": "P", "sma": "Q"}
 
-Lags: TypeAlias = Mapping[str, Sequence[int]]
+type Lags = Mapping[str, Sequence[int]]
 
 
 class Order(NamedTuple):

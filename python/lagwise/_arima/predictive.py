@@ -1,12 +1,10 @@
 """Predictions on a model's scale, and what they mean in the data's units."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,7 +19,7 @@ from lagwise._types import Bools, Floats, Ints
 #: many standard deviations: a chance of 3 in 10 million.
 _FAR_TAIL = 5.0
 
-Parameters: TypeAlias = Literal["estimated", "known"]
+type Parameters = Literal["estimated", "known"]
 
 
 class Marginals(NamedTuple):
@@ -92,7 +90,8 @@ class ArimaForecast(NamedTuple):
         """What one standard deviation in every innovation does to each step."""
         future = self.future[self.series[row]]
         plain, biased = self.filtered(row).simulate(np.outer([0, 1], np.ones(len(future))), future)
-        return np.where(np.isnan(plain), 0, biased - plain)
+        moves: Floats = np.where(np.isnan(plain), 0, biased - plain)
+        return moves
 
     def paths(self, row: int, n: int, random: np.random.Generator) -> Floats:
         """n × steps: futures of one row, on its model's scale."""

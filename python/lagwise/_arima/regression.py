@@ -6,10 +6,8 @@ that would need those values are left out, and the r values that the denominator
 estimated, as the coefficients of r further columns. An event is known to have been zero.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +19,7 @@ from lagwise._models.terms.term import Rows, Terms, term_columns, term_names
 from lagwise._models.terms.transfer import Transfer
 from lagwise._types import Bools, Floats, Ints
 
-Transfers: TypeAlias = tuple[tuple[str, Transfer], ...]
+type Transfers = tuple[tuple[str, Transfer], ...]
 
 
 class Input(NamedTuple):

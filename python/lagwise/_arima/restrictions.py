@@ -1,7 +1,5 @@
 """Which of a model's coefficients are free, for the core's map from points to coefficients."""
 
-from __future__ import annotations
-
 import functools
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Which of its seasonal periods a series is long enough to fit seasonal terms for."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise import _core
@@ -25,13 +23,13 @@ _LONGEST_MAIN = 700
 
 def longer_season(data: Batch, periods: Floats) -> Ints:
     """The second period where it is a multiple of the first, with a pattern of its own; else 0."""
-    short, long = periods.min(axis=1), periods.max(axis=1)
-    nested = (short > 1) & (long > short) & (data.seen >= _CYCLES * long)
+    first, second = periods.min(axis=1), periods.max(axis=1)
+    nested = (first > 1) & (second > first) & (data.seen >= _CYCLES * second)
     if not nested.any():
         return np.zeros(data.size, dtype=np.int64)
-    short, long = (np.where(nested, lags, 1).astype(np.int64) for lags in (short, long))
+    short, long = (np.where(nested, lags, 1).astype(np.int64) for lags in (first, second))
     clearer = steadiness(data, long, short) > _CLEARER
-    return np.where(nested & (periods.max(axis=1) % short == 0) & clearer, long, 0)
+    return np.where(nested & (second % short == 0) & clearer, long, 0)
 
 
 def steadiness(data: Batch, long: Ints, short: Ints) -> Floats:

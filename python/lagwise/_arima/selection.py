@@ -1,7 +1,5 @@
 """Choosing one model a series: differences by tests, then orders by AICc, all series in step."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self

@@ -1,11 +1,9 @@
 """What the user asks `fit` for, checked."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -22,7 +20,7 @@ from lagwise._models.terms.kinds import terms_from_json, terms_to_json
 from lagwise._models.terms.term import Terms, regression
 from lagwise._types import Floats, Ints
 
-Transform: TypeAlias = Literal["log", "auto"] | float | None
+type Transform = Literal["log", "auto"] | float | None
 
 
 class Specification(NamedTuple):

@@ -5,8 +5,6 @@ notch in the spectrum, and it can sit at any frequency. So besides Burg's estima
 with such a pair at each of several frequencies.
 """
 
-from __future__ import annotations
-
 import enum
 import functools
 import math

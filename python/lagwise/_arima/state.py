@@ -1,7 +1,5 @@
 """What one fitted model holds, and what is worked out from that on first use."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Hyndman and Khandakar's local search over orders, for all series of a batch in step."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 from typing import Any

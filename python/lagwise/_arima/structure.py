@@ -1,10 +1,8 @@
 """What `fit` can be told beyond an order: absent lags, fixed values, transfers and the method."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from lagwise._arima.regression import Regression, Transfers
 from lagwise._checks import InputError, choice, integer, real, shown
 from lagwise._models.terms.transfer import Transfer
 
-Estimator: TypeAlias = Literal["ml", "css", "yule-walker", "burg"]
+type Estimator = Literal["ml", "css", "yule-walker", "burg"]
 ESTIMATORS = {
     "ml": "exact maximum likelihood",
     "css": "conditional least squares",
@@ -47,7 +45,7 @@ class Structure(NamedTuple):
             tuple((name, tuple(lags)) for name, lags in subsets.items() if len(lags) < max(lags)),
             tuple((name, real(f"fixed[{name!r}]", x, -1e250, 1e250)) for name, x in values.items()),
             tuple(shapes.items()),
-            choice("method", method, get_args(Estimator)),
+            choice("method", method, get_args(Estimator.__value__)),
         )
         if method in ("yule-walker", "burg"):
             rational = any(shape.denominator for shape in shapes.values())

@@ -35,7 +35,8 @@ class Summary:
         cells = self._cells()
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         table = [
-            row[0].ljust(widths[0]) + "".join(map(str.rjust, row[1:], [w + 3 for w in widths[1:]]))
+            row[0].ljust(widths[0])
+            + "".join(map(str.rjust, row[1:], [w + 3 for w in widths[1:]], strict=True))
             for row in cells
         ]
         body = [*table, ""] if len(cells) > 1 else []

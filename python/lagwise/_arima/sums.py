@@ -1,7 +1,5 @@
 """Sums of the forecasts of ARIMA models: exact, unless there is a transform."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The estimated effect of one input."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

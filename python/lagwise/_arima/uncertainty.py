@@ -1,7 +1,5 @@
 """The covariance of the estimates, from the curvature of the likelihood."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

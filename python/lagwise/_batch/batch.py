@@ -1,7 +1,5 @@
 """Ragged batches: many series in one buffer."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

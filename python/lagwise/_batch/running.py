@@ -1,7 +1,5 @@
 """Running the chunks of a batch on threads, or on any executor."""
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import math
@@ -12,14 +10,12 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lagwise._checks import InputError, integer
 from lagwise._types import Floats
-
-T = TypeVar("T")
 
 #: Costs are rough seconds. A chunk is short enough for Ctrl-C and for memory, and long enough that
 #: Python's share of it is small.
@@ -46,7 +42,7 @@ class Runner(NamedTuple):
             return cls(allowed_cpus() if executor is None else _IN_FLIGHT // 2, executor)
         return cls(integer("threads", threads, 1, 1024), executor)
 
-    def map(
+    def map[T](
         self, task: Callable[[slice], Callable[[], T]], costs: Floats, what: str
     ) -> Iterator[tuple[slice, T]]:
         """Cut items with these costs into chunks, and give each chunk's result, in order.
@@ -71,7 +67,7 @@ class Runner(NamedTuple):
         edges = sorted({0, *cuts.tolist(), len(costs)})
         return list(itertools.starmap(slice, itertools.pairwise(edges)))
 
-    def _results(self, tasks: Iterator[Callable[[], T]], count: int) -> Iterator[T]:
+    def _results[T](self, tasks: Iterator[Callable[[], T]], count: int) -> Iterator[T]:
         if self.executor is None and min(count, self.threads) <= 1:
             yield from (task() for task in tasks)
             return

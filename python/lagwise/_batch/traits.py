@@ -1,7 +1,5 @@
 """Plain facts about each series of a batch. None of them is empty."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise._batch.batch import Batch, offsets_of

@@ -1,7 +1,5 @@
 """Align the rows of many series with their grids: sort them, drop duplicates and open gaps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

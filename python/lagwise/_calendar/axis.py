@@ -3,8 +3,6 @@
 A dated label becomes microseconds since 1970 (UTC if it has a time zone); an integer stays itself.
 """
 
-from __future__ import annotations
-
 import functools
 import re
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The calendars of one or many series: the time of every position, past or future."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple

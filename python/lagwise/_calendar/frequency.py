@@ -1,7 +1,5 @@
 """pandas frequencies: the grid that one states, and the one that a grid has."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import re

@@ -3,8 +3,6 @@
 Each scale numbers its own points in time with consecutive integers, the ticks.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The option `holidays`: codes of the `holidays` package, and the user's own dates."""
 
-from __future__ import annotations
-
 import copy
 import datetime
 import difflib

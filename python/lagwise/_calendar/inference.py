@@ -3,8 +3,6 @@
 The rules are tried in order, each on all the series that no earlier rule accepted.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

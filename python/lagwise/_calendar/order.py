@@ -1,7 +1,5 @@
 """Labels that are not read as times can still show that the rows are out of time order."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from itertools import takewhile

@@ -4,8 +4,6 @@ The first rows suggest a grid, and one comparison checks every row against it. T
 `inference.infer` would find; wherever that is in doubt, there is none.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise._calendar import grid as g

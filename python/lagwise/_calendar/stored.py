@@ -1,7 +1,5 @@
 """The JSON form of calendars. Reading checks everything that it is given."""
 
-from __future__ import annotations
-
 import base64
 import os
 import zlib
@@ -75,7 +73,7 @@ def calendar_to_json(calendar: Calendar) -> dict[str, Any]:
 
 
 def calendar_from_json(saved: Any, lengths: Ints) -> Calendar:
-    axes, size, total = tuple(map(_axis_from_json, saved["axes"])), len(lengths), lengths.sum()
+    axes, size, total = tuple(map(_axis_from_json, saved["axes"])), len(lengths), int(lengths.sum())
     if axes[0].kind == "other":
         labels = np.fromiter(map(plain, saved["labels"]), dtype=object)
         require(len(labels) == lengths.item(), "number of labels")
@@ -120,7 +118,7 @@ def zone_name(tz: Any) -> str | None:
     name = getattr(tz, "key", None) or getattr(tz, "zone", None) or path.rpartition("zoneinfo/")[2]
     try:
         return zoneinfo.ZoneInfo(name).key
-    except (LookupError, ValueError, OSError):
+    except LookupError, ValueError, OSError:
         raise InputError(
             f"the time zone {tz!r:.80} has no name under which it can be saved: convert the "
             'times to one that has, as with tz_convert("Europe/Paris")'

@@ -1,7 +1,5 @@
 """The rows of many series in one buffer, with the per-series sums that step inference needs."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any

@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return error.exit_code
     except click.ClickException as error:
         message, status = error.format_message(), error.exit_code
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return _INTERRUPTED
     except MemoryError:
         message, status = "there is not enough memory: try a smaller file, or fewer --steps", 1

@@ -1,18 +1,14 @@
 """The options that several commands share."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 import lagwise as lw
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
 class Numbers(click.ParamType[Any]):
@@ -60,7 +56,7 @@ class Named(click.ParamType[Any]):
                 return name, self.read(text)
         except lw.InputError as error:
             self.fail(str(error))
-        except (ValueError, TypeError, KeyError):
+        except ValueError, TypeError, KeyError:
             pass
         self.fail(f"{value!r} is not like {self.example}")
 
@@ -93,7 +89,9 @@ def _named(flag: str, read: Callable[[str], Any], example: str, help: str) -> Ca
     )
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+def together[Command: Callable[..., Any]](
+    *options: Callable[[Any], Any],
+) -> Callable[[Command], Command]:
     """One decorator that adds these options, in this order."""
     return lambda command: reduce(lambda x, option: option(x), reversed(options), command)
 

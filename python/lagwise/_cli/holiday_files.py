@@ -1,7 +1,5 @@
 """The commands' option ``--holidays``: codes, dates, or files of dates."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """The data and the model that a command's options name."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter
 from collections.abc import Callable

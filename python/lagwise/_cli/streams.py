@@ -1,7 +1,5 @@
 """Where a command's results and messages go."""
 
-from __future__ import annotations
-
 import itertools
 import os
 from collections.abc import Iterable

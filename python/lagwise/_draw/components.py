@@ -1,7 +1,5 @@
 """A forecast and its components."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

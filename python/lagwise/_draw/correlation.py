@@ -1,7 +1,5 @@
 """Correlograms and lag scatter plots."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

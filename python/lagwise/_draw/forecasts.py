@@ -1,7 +1,5 @@
 """Forecasts, backtests and anomalies, each against the series' history."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

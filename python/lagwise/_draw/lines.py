@@ -1,7 +1,5 @@
 """Lines against time, for any kind of label and any length."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

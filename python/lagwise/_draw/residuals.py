@@ -1,7 +1,5 @@
 """The four views that show whether residuals are plain noise."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

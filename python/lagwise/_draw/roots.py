@@ -1,7 +1,5 @@
 """The roots of a model's polynomials."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A series against time: alone, in parts, by season, and with its breaks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -143,7 +141,7 @@ def draw_seasons(
         ticks = np.sort(np.unique(phases, return_index=True)[1])  # where each name first occurs
         if len(ticks) > _MOST_NAMES:
             ticks = np.arange(0, period, 24 if period == 168 else period // 8)
-        ax.set_xticks(x[ticks], [phases[i] for i in ticks])
+        ax.set_xticks(x[ticks], [phases[i] for i in ticks.tolist()])
     style.caption(ax, f"Seasons of period {period}", None if phases else "step in the season", name)
     style.legend(ax)
     return ax

@@ -1,7 +1,5 @@
 """The one look of every plot, applied to each axes so that global settings stay as they are."""
 
-from __future__ import annotations
-
 from contextvars import ContextVar
 from typing import Any
 

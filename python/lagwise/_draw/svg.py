@@ -1,7 +1,5 @@
 """Plots as SVG, for a web page."""
 
-from __future__ import annotations
-
 import io
 import threading
 import warnings

@@ -1,7 +1,5 @@
 """Anomalies in what regressors and holidays leave unexplained."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

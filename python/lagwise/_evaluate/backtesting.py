@@ -1,7 +1,5 @@
 """A backtest of one series."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The forecasts that any model should beat."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise._batch.batch import Batch

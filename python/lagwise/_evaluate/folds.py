@@ -1,9 +1,7 @@
 """Forward chaining for a batch: every fold of every series is one more row."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,9 +28,9 @@ from lagwise._models.sample import MOST_STEPS
 from lagwise._types import Floats, Ints
 
 #: Arrays of series × folds × steps, by name.
-Outcome: TypeAlias = dict[str, Floats]
+type Outcome = dict[str, Floats]
 #: From the training rows and the future regressors to columns of forecasts, and reasons by row.
-Predict: TypeAlias = Callable[[Batch, Floats], tuple[Outcome, dict[int, str]]]
+type Predict = Callable[[Batch, Floats], tuple[Outcome, dict[int, str]]]
 
 _MOST_FOLDS = 10_000
 #: In all of a series' folds together, regressors included.

@@ -1,7 +1,5 @@
 """One cut in time."""
 
-from __future__ import annotations
-
 import numbers
 
 from lagwise._checks import InputError, real, shown

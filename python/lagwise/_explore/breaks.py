@@ -247,7 +247,9 @@ def _level_breaks(values: Floats, least: float = 0, others: Sequence[_Break] = (
         return []
     shifts = _shifts(values[times], times, True, others)
     return [
-        _Break(times[at], "level", size, score) for at, size, score in shifts if abs(size) > least
+        _Break(times.item(at), "level", size, score)
+        for at, size, score in shifts
+        if abs(size) > least
     ]
 
 
@@ -289,7 +291,7 @@ def _variance_breaks(
     parts = np.split(sizes, [at for at, _, _ in shifts])
     spreads = itertools.pairwise(math.sqrt(part @ part / len(part)) for part in parts)
     return [
-        _Break(times[at], "variance", after / before if before else np.inf, score)
+        _Break(times.item(at), "variance", after / before if before else np.inf, score)
         for (at, _, score), (before, after) in zip(shifts, spreads, strict=True)
     ]
 

@@ -1,7 +1,5 @@
 """Dependence that the autocorrelation cannot show: between two series, and not linear."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

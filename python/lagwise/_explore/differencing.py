@@ -1,7 +1,5 @@
 """Differencing, its inverse, and how much of it a series needs."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, Literal
 

@@ -1,10 +1,8 @@
 """Seasonal periods: given, taken from the calendar, or found in the data."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +15,7 @@ from lagwise._input.series import observe
 from lagwise._types import Floats, Freq, Gaps, SeriesLike
 
 #: ``"auto"``, one period or several. 1 is not seasonal.
-Period: TypeAlias = Literal["auto"] | float | Sequence[float]
+type Period = Literal["auto"] | float | Sequence[float]
 
 _LONGEST_PERIOD = 10**9
 _MOST_PERIODS = 8

@@ -1,7 +1,5 @@
 """Box and Jenkins' prewhitening, after which cross-correlations trace the impulse response."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

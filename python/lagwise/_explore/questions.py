@@ -1,9 +1,7 @@
 """The questions asked of a series before modelling, each answered with its evidence."""
 
-from __future__ import annotations
-
 import math
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from lagwise._explore.stationarity import adf, kpss
 from lagwise._input.observed import Observed
 from lagwise._types import Floats
 
-Transform: TypeAlias = Literal["log"] | float | None
+type Transform = Literal["log"] | float | None
 
 _SHORTEST_BLOCK = 6
 _FEWEST_BLOCKS = 4

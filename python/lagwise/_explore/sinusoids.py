@@ -1,7 +1,5 @@
 """Sinusoids of roughly known periods, fitted by least squares."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-Detrend: TypeAlias = Literal["constant", "linear", "none", False] | None
-Window: TypeAlias = Literal["boxcar", "hann", "hamming", "blackman"] | Floats
+type Detrend = Literal["constant", "linear", "none", False] | None
+type Window = Literal["boxcar", "hann", "hamming", "blackman"] | Floats
 
 _TREND_TERMS: dict[Detrend, int] = {"constant": 1, "linear": 2, "none": 0, None: 0, False: 0}
 # w[t] = Σ a[j] cos(2π j t / length)

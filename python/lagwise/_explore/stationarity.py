@@ -1,7 +1,5 @@
 """Tests of whether a series wanders, or keeps to a level or a line."""
 
-from __future__ import annotations
-
 import math
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """The spectrum of values observed at uneven times."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The automatic forecast of one series."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from lagwise._arima.checks import check_columns

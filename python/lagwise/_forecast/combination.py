@@ -1,7 +1,5 @@
 """The forecast of one series by the core: its members, combined by a trained network."""
 
-from __future__ import annotations
-
 import functools
 from pathlib import Path
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """An automatic forecast as the sum of its parts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

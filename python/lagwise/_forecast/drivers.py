@@ -1,7 +1,5 @@
 """Regressors and holidays as the core takes them, and its findings under the user's names."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

@@ -3,8 +3,6 @@
 The hour that a clock change skips, and a holiday that weekdays leave out, become missing values.
 """
 
-from __future__ import annotations
-
 import functools
 from typing import NamedTuple
 

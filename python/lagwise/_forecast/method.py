@@ -1,7 +1,5 @@
 """The method of `forecast`, for one series, a panel or a backtest."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -102,7 +100,9 @@ class Automatic:
 
     def one_step(self, history: History, firsts: Ints) -> Floats:
         each = (history.take(np.array([i])) for i in range(history.size))
-        return np.hstack([*map(partial(one_step, self.forecast), each, firsts.tolist())])
+        return np.hstack(
+            [*map(partial(one_step, self.forecast), each, firsts.tolist(), strict=True)]
+        )
 
     def components(self, sample: Observed, history: History, future: Floats) -> dict[str, Floats]:
         names, likely = history.regressor_names, history.periods[0]

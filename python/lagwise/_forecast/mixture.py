@@ -1,7 +1,5 @@
 """How the forecasts of an ensemble's members make one."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

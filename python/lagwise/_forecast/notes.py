@@ -1,7 +1,5 @@
 """What a user should know about an automatic forecast, in words."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

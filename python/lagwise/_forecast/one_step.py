@@ -5,8 +5,6 @@ them each forecast is updated by the values since its origin: through its own co
 that copula has erred so far.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from statistics import NormalDist
@@ -102,7 +100,10 @@ def _inverse(forecast: Quantiles, values: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         scores = _SCORES[i - 1] + (values - below) / (above - below) * np.diff(_SCORES)[i - 1]
     # A pattern without any error has no spread. Rounding does not break it.
-    return np.where((knots[:, 0] == knots[:, -1]) & np.isclose(values, below, 1e-9, 0), 0, scores)
+    found: Floats = np.where(
+        (knots[:, 0] == knots[:, -1]) & np.isclose(values, below, 1e-9, 0), 0, scores
+    )
+    return found
 
 
 def _filtered(scores: Floats, loading: Floats, time: Floats) -> tuple[Floats, Floats]:

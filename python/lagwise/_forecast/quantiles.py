@@ -1,7 +1,5 @@
 """Forecast distributions that are given by their quantiles."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

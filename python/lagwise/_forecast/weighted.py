@@ -1,7 +1,5 @@
 """Ensembles of ARIMA models with fixed weights. Those in files of format 1 are of this kind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self

@@ -1,7 +1,5 @@
 """The values that came after a forecast was made."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lagwise._checks import InputError, plural

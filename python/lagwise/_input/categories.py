@@ -1,7 +1,5 @@
 """Regressors of text or categories, which are held as codes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any, Self

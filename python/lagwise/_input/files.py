@@ -1,18 +1,16 @@
 """Writing files without risk to what is there."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil
 import stat
 import sys
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from lagwise._checks import InputError
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 _NOT_TEXT = (".xlsx", ".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".pdf", ".gz", ".zip")
 

@@ -1,7 +1,5 @@
 """Which rows of a long table belong to which series."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Regressors that lack values, or have categories that the series has not seen."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -28,9 +26,9 @@ def leading_gap(data: Batch) -> Ints:
     lacking, starts = np.isnan(data.regressors).sum(axis=1) > 0, data.offsets[:-1]
     usable = np.append(np.flatnonzero(~lacking & ~np.isnan(data.values)), len(lacking))
     first = usable[usable.searchsorted(starts)]
-    return np.where(
-        np.append(lacking, False)[starts] & (first < data.offsets[1:]), first - starts, 0
-    )
+    leading = np.append(lacking, False)[starts] & (first < data.offsets[1:])
+    counts: Ints = np.where(leading, first - starts, 0)
+    return counts
 
 
 def without_leading_gaps(data: Batch, names: Sequence[str]) -> Batch:

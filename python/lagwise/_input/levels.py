@@ -1,15 +1,13 @@
 """Confidence levels, which are given in percent."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 from lagwise import _core
 from lagwise._checks import percentage
 
-Levels: TypeAlias = float | Iterable[float] | None
+type Levels = float | Iterable[float] | None
 
 
 def checked_levels(level: Any) -> tuple[float, ...]:

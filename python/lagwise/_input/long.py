@@ -1,7 +1,5 @@
 """Long tables of any data-frame library, in and out: one row for each series and time."""
 
-from __future__ import annotations
-
 import contextlib
 import sys
 from collections.abc import Hashable, Iterable, Sequence

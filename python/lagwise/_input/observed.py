@@ -1,7 +1,5 @@
 """The container of checked data. One series is a panel of one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -107,7 +105,7 @@ class Observed(NamedTuple):
         if not len(series):
             return self
         size = self.calendar.size
-        chosen = np.arange(max(size, series.max() + 1))
+        chosen = np.arange(max(size, int(series.max()) + 1))
         chosen[series] = size + np.arange(len(series))
         return self.concatenated([self, others]).take(chosen)
 

@@ -1,7 +1,5 @@
 """Rows to append that a series has already: equal ones are ignored, and changed ones restate it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Many series with their ids, and the tables in which they come and go."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -69,7 +67,7 @@ class Panel:
         try:
             known = self._positions
             return known[key] if key in known else known[stored.plain(key)]
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             examples = self.keys[:3].tolist()
             raise UnknownKeyError(
                 f"no series has the id {shown(key)}; ids are like {examples}"

@@ -1,7 +1,5 @@
 """Regressors: columns matched by name, rows matched to the series."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 from collections.abc import Mapping, Sequence
@@ -78,7 +76,7 @@ def with_regressors(
         matrix = _by_position(table.matrix, observed)
     batch = Batch.single(observed.values, matrix.copy())
     batch = without_leading_gaps(batch, names) if whole else batch
-    for row, j in np.argwhere(unusable_cells(matrix, names, batch.values))[:1]:
+    for row, j in np.argwhere(unusable_cells(matrix, names, batch.values))[:1].tolist():
         where = observed.labels(row, row + 1)[0]
         raise InputError(f"exog {unusable(table.names[j], matrix[row, j], where)}")
     return observed._replace(pieces=(batch,), regressor_names=names)
@@ -108,7 +106,7 @@ def future_regressors(
         raise InputError(f"{name} has {plural(len(matrix), 'row')}: it needs {rows:,}, one a step")
     future[:rows, used if len(names) < len(used) else slice(None)] = matrix[:rows]
     future[~needed] = 0
-    for row, j in np.argwhere(unusable_cells(future, observed.regressor_names))[:1]:
+    for row, j in np.argwhere(unusable_cells(future, observed.regressor_names))[:1].tolist():
         where = calendar.show(n + row) if calendar.axis.dated else f"step {row + 1}"
         raise InputError(f"{name} {unusable(observed.regressor_names[j], future[row, j], where)}")
     return future
@@ -267,12 +265,12 @@ def _by_label(table: _Table, calendar: Calendar, start: int, stop: int, name: st
         if counted or is_default(labels):
             return None
     if len(clashes):
-        where = axis.show(times[clashes].min())
+        where = axis.show(int(times[clashes].min()))
         raise InputError(f"{name} has duplicate rows at {where} that differ: keep one of them")
     # A table that misses a step ahead, or the whole past, was not meant for this series.
     absent = np.flatnonzero(~np.isin(wanted, times[used]))
     if len(absent) >= (1 if start else count) and any(map(is_optional, table.names)):
-        where = calendar.show(start + absent[0])
+        where = calendar.show(start + absent.item(0))
         raise InputError(f"{name} {unusable(table.names[0], np.nan, where)}")
     return np.asarray(matrix[0])
 

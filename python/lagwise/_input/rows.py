@@ -4,8 +4,6 @@ A series is short until it has 15 rows, or 4 that are evenly spaced a week or mo
 series takes its panel's calendar if its dates lie on it, and `append` settles its calendar again.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import pairwise
 

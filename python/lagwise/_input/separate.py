@@ -1,7 +1,5 @@
 """Series that come as a matrix, a list or a dict, and not as a long table."""
 
-from __future__ import annotations
-
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """One series, checked and aligned with its calendar."""
 
-from __future__ import annotations
-
 import contextlib
 import numbers
 from typing import Any

@@ -1,7 +1,5 @@
 """Numbers from any container, as float64 with NaN for missing."""
 
-from __future__ import annotations
-
 import math
 import sys
 from typing import Any
@@ -139,7 +137,7 @@ def _number(item: Any, name: str, position: int) -> float:
     try:
         if not isinstance(item, np.complexfloating):
             return float(item)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise InputError(
         f"{name} holds {shown(item):.40} ({type(item).__name__}) at position {position}: "

@@ -1,7 +1,5 @@
 """The calendars of the series of a batch."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

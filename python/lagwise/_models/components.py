@@ -1,7 +1,5 @@
 """A forecast as the sum of a baseline, seasons and effects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from lagwise._types import Floats
 if TYPE_CHECKING:
     from lagwise._models.sums import Windows
 
-Seed: TypeAlias = "int | np.random.Generator | None"
+type Seed = int | np.random.Generator | None
 
 #: In one simulation.
 MOST_SIMULATED = 200_000_000

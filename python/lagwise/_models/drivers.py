@@ -1,7 +1,5 @@
 """The terms that follow from a series' own rows: the categories and holidays that it has seen."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 

@@ -1,7 +1,5 @@
 """Fitting a batch in chunks, and keeping or refitting after new rows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,11 +22,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Source = TypeVar("Source", covariant=True)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Forecast(Generic[Source]):
+class Forecast[Source]:
     """The next values of a series, with their uncertainty, in the data's units.
 
     It converts to its `point` with ``np.asarray``.
@@ -202,7 +200,7 @@ class Forecast(Generic[Source]):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Total(Forecast[Source]):
+class Total[Source](Forecast[Source]):
     """A `Forecast` of sums, from `Forecast.total` or `Forecast.cumulative`.
 
     A calendar period is labelled as by pandas' ``resample``, and any other sum as its last step.

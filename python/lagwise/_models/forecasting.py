@@ -1,11 +1,9 @@
 """Forecasting the groups of a batch, in chunks."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,9 +15,8 @@ from lagwise._models.protocols import Fitted, Group
 from lagwise._models.sums import Windows
 from lagwise._types import Floats, Ints
 
-T = TypeVar("T")
 #: From the series of a part of a batch to a picklable function of their distribution.
-Summaries: TypeAlias = Callable[[Ints], Callable[[Distribution], T]]
+type Summaries[T] = Callable[[Ints], Callable[[Distribution], T]]
 
 #: Whole distributions are kept for so many forecasts, which take up to about 500 MB.
 _MOST_KEPT = 4_000_000
@@ -70,7 +67,7 @@ class _InParts(ABC):
     def sums(self, windows: Windows) -> Distribution:
         return BatchSums(self, windows)
 
-    def summarise(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
+    def summarise[T](self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
         """The series of each part of the batch, and a summary of their distribution."""
         if self._parts is None:
             return self._computed(summary_for)
@@ -80,7 +77,7 @@ class _InParts(ABC):
         return self._shape[0] * self._shape[1] <= _MOST_KEPT
 
     @abstractmethod
-    def _computed(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]: ...
+    def _computed[T](self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]: ...
 
     def _evaluated(self, wanted: Sequence[float | None]) -> list[Floats]:
         values = np.full((len(wanted), *self._shape), np.nan)
@@ -103,7 +100,7 @@ class BatchForecast(_InParts):
         self._groups, self._history, self._horizon = groups, history, horizon
         super().__init__(horizon.future.shape[:2], probabilities, runner)
 
-    def _computed(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
+    def _computed[T](self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
         def job(group: Group) -> Callable[[], T]:
             history, (future, lead) = self._history.take(group.series), self._horizon
             padded = history._replace(data=history.data.padded(lead[group.series]))
@@ -123,7 +120,7 @@ class BatchSums(_InParts):
     def _is_small(self) -> bool:
         return self._source._parts is not None and 2 * self._windows.known.size <= _MOST_KEPT
 
-    def _computed(self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
+    def _computed[T](self, summary_for: Summaries[T]) -> Iterator[tuple[Ints, T]]:
         def summed(series: Ints) -> Callable[[Distribution], T]:
             return partial(_of_sums, self._windows.take(series), summary_for(series))
 
@@ -139,11 +136,13 @@ class BatchSums(_InParts):
             yield from results
 
 
-def _of_sums(windows: Windows, summary: Callable[[Distribution], T], forecast: Distribution) -> T:
+def _of_sums[T](
+    windows: Windows, summary: Callable[[Distribution], T], forecast: Distribution
+) -> T:
     return summary(forecast.sums(windows))
 
 
-def _summarised(
+def _summarised[T](
     fitted: Fitted, history: History, future: Floats, summary: Callable[[Distribution], T]
 ) -> T:
     return summary(fitted.forecast(history, future))
@@ -158,7 +157,7 @@ def _evaluate(wanted: Sequence[float | None], forecast: Distribution) -> Floats:
     return np.array([forecast.mean() if p is None else forecast.quantile(p) for p in wanted])
 
 
-def in_chunks(
+def in_chunks[T](
     runner: Runner,
     groups: Sequence[Group],
     history: History,

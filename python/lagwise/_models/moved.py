@@ -1,7 +1,5 @@
 """A distribution that has been moved to other means."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The seasonal periods of each series of a batch: the caller's, the calendar's or the values'."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

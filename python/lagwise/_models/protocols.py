@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 
 #: Why series could not be modelled, by position. Each reason follows the name of the series.
-Failures: TypeAlias = dict[int, str]
+type Failures = dict[int, str]
 #: The columns of a table, by name.
-Table: TypeAlias = dict[str, Any]
+type Table = dict[str, Any]
 
 
 class Fitted(Protocol):

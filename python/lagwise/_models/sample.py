@@ -1,7 +1,5 @@
 """The one series that a model has seen, and the columns of its regression."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

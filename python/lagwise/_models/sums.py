@@ -1,7 +1,5 @@
 """The distribution of sums of a forecast's steps."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
 from typing import NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """Which steps of a forecast fall in each period, and what is known of that period already."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The past of a hierarchy's aggregates, from series that start late, end early or have gaps."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -79,7 +77,8 @@ def typical(sums: Any, regressor: Floats, name: str) -> Floats:
         for code in np.unique(regressor[regressor == regressor]).tolist():
             count = sums @ (regressor == code)
             usual, most = np.where(count > most, code, usual), np.maximum(count, most)
-    return np.where(known > 0, usual, np.nan)
+    filled: Floats = np.where(known > 0, usual, np.nan)
+    return filled
 
 
 def ended(observed: Observed, absent: Ints) -> Bools:
@@ -140,4 +139,5 @@ def _totals(sums: Any, values: Floats, awaited: Ints, alive: Bools) -> Floats:
         values[i, gaps] = np.interp(gaps, seen, values[i, seen], 0, None if alive[i] else 0)
         row[gaps] = np.abs(values[i, gaps])
     doubtful = sums[:, holed] @ imputed > _MOST_IMPUTED * (sums @ np.abs(values))
-    return np.where(doubtful, np.nan, sums @ values)
+    totals: Floats = np.where(doubtful, np.nan, sums @ values)
+    return totals

@@ -1,7 +1,5 @@
 """Anomalies of a panel."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """What a hierarchy adds to a panel's forecast: regressors for its sums, and means that add up."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Correlograms of a panel."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -46,7 +44,7 @@ class PanelCorrelogram(PanelResult[Correlogram]):
         cls, panel: Panel, lags: int | None, kernel: Any, one: Any, runner: Runner
     ) -> PanelCorrelogram:
         data, lengths = panel.batch, panel.batch.lengths
-        shortest = int(lengths[lengths > 1].min(initial=max(lengths.max(), 1)))
+        shortest = int(lengths[lengths > 1].min(initial=lengths.max(initial=1)))
         if lags is None:
             lags = min(int(10 * np.log10(shortest)), shortest - 1)
         lags = integer("lags", lags, 0, min(100_000, 10**9 // data.size))

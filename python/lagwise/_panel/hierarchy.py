@@ -3,8 +3,6 @@
 They come before the bottom series in a panel, with None in the parts of an id that are summed over.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -65,7 +63,7 @@ class Hierarchy(NamedTuple):
             parts = [columns[x][firsts] if x in level else [None] * len(firsts) for x in columns]
             named += zip(*parts, strict=True) if len(parts) > 1 else parts[0]
             groups.append(group)
-        starts = offsets_of([group.max() + 1 for group in groups])
+        starts = offsets_of([int(group.max()) + 1 for group in groups])
         rows = np.concatenate(groups) + starts[:-1].repeat(len(keys))
         cells = rows, np.tile(np.arange(len(keys)), len(groups))
         return cls(np.fromiter(named, object), csr_array((np.ones(len(rows)), cells)))

@@ -1,13 +1,11 @@
 """Panels in Dask DataFrames: each partition is a panel of its own, on whichever worker has it."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial, wraps
 from operator import attrgetter, methodcaller
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, Concatenate, Protocol, overload
 
 import numpy as np
 
@@ -17,8 +15,6 @@ from lagwise._checks import InputError
 from lagwise._input.long import Layout, is_table
 from lagwise._input.values import collected, is_a
 
-Options = ParamSpec("Options")
-Result = TypeVar("Result", covariant=True)
 #: From a pandas table and its future regressors to a table of results and the status.
 Analysis = Callable[[Any, Any], tuple[Any, Any]]
 #: From a `PanelResult` to one of its tables.
@@ -69,7 +65,7 @@ class DaskFrame(Protocol):
     def __dask_graph__(self) -> Any: ...
 
 
-class PanelFunction(Protocol[Options, Result]):
+class PanelFunction[**Options, Result](Protocol):
     """A function of `lagwise.panel`. For a Dask DataFrame it gives a `LazyPanel`."""
 
     @overload
@@ -81,7 +77,7 @@ class PanelFunction(Protocol[Options, Result]):
     def __call__(self, data: object, *args: Options.args, **kwargs: Options.kwargs) -> Result: ...
 
 
-def over_partitions(
+def over_partitions[**Options, Result](
     function: Callable[Concatenate[Any, Options], Result],
 ) -> PanelFunction[Options, Result]:
     """Let a function of a panel take a Dask DataFrame, on whose partitions it is called later."""

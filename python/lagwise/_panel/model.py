@@ -1,7 +1,5 @@
 """A model for each series of a panel."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass

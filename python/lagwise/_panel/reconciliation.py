@@ -9,8 +9,6 @@ Without the floor that is (A w Aᵀ + v) λ = â - A b̂, and one sparse factori
 The floor changes each step's matrix a little, which a few conjugate gradients then make up for.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

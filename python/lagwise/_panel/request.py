@@ -1,7 +1,5 @@
 """What to forecast for a panel."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

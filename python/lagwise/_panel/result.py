@@ -1,13 +1,11 @@
 """What all results for many series have in common."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +13,9 @@ from lagwise._checks import InputError
 from lagwise._input.panel import Panel
 from lagwise._types import Bools, Floats, Ints
 
-Single = TypeVar("Single")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PanelResult(ABC, Generic[Single]):
+class PanelResult[Single](ABC):
     """``result[id]`` is a single-series result. Iterating gives the ids that have one."""
 
     _panel: Panel

@@ -1,7 +1,5 @@
 """How far the latest values of a panel lie from what was forecast for them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any

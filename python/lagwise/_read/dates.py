@@ -1,7 +1,5 @@
 """A column of written times as int64 times, with the order of day and month settled."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from typing import Any, NamedTuple
@@ -89,7 +87,7 @@ def written_times(cells: Any, told: Options, notes: list[str]) -> Times:
 def _are_ranges(starts: Ints, ends: Ints) -> bool:
     """Whether 08:00-09:00 ends at nine. An offset from UTC does not change with each clock time."""
     paired = len(set(starts)) == len(set(ends)) == len(set(zip(starts, ends, strict=True))) > 1
-    return paired and ends.min() >= 0 and (len(ends) > 2 or not np.ptp((ends - starts) % DAY))
+    return paired and int(ends.min()) >= 0 and (len(ends) > 2 or not np.ptp((ends - starts) % DAY))
 
 
 def _settle_order(
@@ -254,7 +252,7 @@ def in_zone(times: Times, series: Ints, table: Table) -> tuple[Any, Any]:
         raise InputError(f"tz={tz!r} needs dates, and the file has none: leave it out")
     try:
         zone = times.zone if tz is None else pd.DatetimeTZDtype(tz=tz).tz
-    except (LookupError, TypeError, ValueError, OSError):
+    except LookupError, TypeError, ValueError, OSError:
         raise InputError(f"tz={tz!r} is not a time zone: give a name like 'Europe/Paris'") from None
     wall, offsets = times.values, times.offsets
     if offsets is None:

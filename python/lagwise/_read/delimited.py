@@ -62,8 +62,8 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
             content = content.decode(encoding).encode()
         else:
             found = from_bytes(content, cp_isolation=_ENCODINGS, **_FIRST_FIT)[0]
-            content = found.raw if found.encoding == "utf_8" and not found.bom else found.output()
-    except (LookupError, ValueError):
+            content = content if found.encoding == "utf_8" and not found.bom else found.output()
+    except LookupError, ValueError:
         raise InputError(_NOT_TEXT.format(encoding or "a usual encoding")) from None
     if b"\0" in content:
         raise InputError(_NOT_TEXT.format(encoding or "a usual encoding"))

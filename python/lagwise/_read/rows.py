@@ -1,7 +1,5 @@
 """A table's rows once their times are known: choosing columns, ordering and merging repeats."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -138,8 +136,8 @@ class Rows:
             return
         codes, first = np.unique(series[rows], return_index=True)
         if not self.table.options.skip_bad_series or 2 * len(codes) > series.max() + 1:
-            raise error_at(rows[0])
-        self.failures.update(zip(codes, map(error_at, rows[first]), strict=True))
+            raise error_at(rows.item(0))
+        self.failures.update(zip(codes, map(error_at, rows[first].tolist()), strict=True))
 
     def _merged(self, found: Any, repeated: Any, series: Ints) -> Any:
         """One row for each run of rows that share a time."""

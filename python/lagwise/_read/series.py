@@ -1,11 +1,11 @@
 """Series from files, as people really save them."""
 
-from __future__ import annotations
+from __future__ import annotations  # pandas.Series takes no subscript when the program runs
 
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import IO, Any, Literal, TypeAlias
+from typing import IO, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -20,10 +20,10 @@ from lagwise._read.table import Options
 from lagwise._read.values import value_columns
 from lagwise._types import Freq
 
-Source: TypeAlias = str | os.PathLike[str] | IO[Any]
-Columns: TypeAlias = str | Sequence[str] | None
-Marks: TypeAlias = str | float | Sequence[str | float] | None
-Duplicates: TypeAlias = Literal["first", "last", "mean", "sum"] | None
+type Source = str | os.PathLike[str] | IO[Any]
+type Columns = str | Sequence[str] | None
+type Marks = str | float | Sequence[str | float] | None
+type Duplicates = Literal["first", "last", "mean", "sum"] | None
 
 
 def read(

@@ -1,7 +1,5 @@
 """What a report or a command works on: one series or many, behind the same few calls."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

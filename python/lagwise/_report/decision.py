@@ -1,7 +1,5 @@
 """What a report says first: the total ahead, the same period a year before, and the reasons."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a hierarchy adds to the report on many series: the grand total, and a table of sums."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

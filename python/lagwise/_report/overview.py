@@ -1,7 +1,5 @@
 """The report on many series: which of them need a look, and how well they can be forecast."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any

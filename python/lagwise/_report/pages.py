@@ -1,7 +1,5 @@
 """The parts of a report, and their HTML."""
 
-from __future__ import annotations
-
 import base64
 import math
 import re

@@ -1,7 +1,5 @@
 """The whole study of one series, as one HTML file."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The sections of one series' report, in the order of Box and Jenkins' method."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Text on its way out: safe for a terminal or a spreadsheet, and in the command line's terms."""
 
-from __future__ import annotations
-
 import re
 
 # Control codes other than the line feed, marks that reorder text, and halves of characters.

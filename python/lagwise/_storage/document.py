@@ -1,7 +1,5 @@
 """The envelope of a saved file: its version, its kind and a checksum."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from typing import Any
@@ -38,7 +36,7 @@ def load_document(path: PathLike) -> tuple[Any, Any]:
         document = json.loads(file.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {str(file)!r}: {error.strerror}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"{str(file)!r} is damaged, or was not saved by lagwise") from None
     if not isinstance(document, dict) or document.get("format") != "lagwise":
         raise InputError(f"{str(file)!r} was not saved by lagwise")

@@ -1,7 +1,5 @@
 """The migration from format 1 to format 2. It maps JSON to JSON, and knows no class of model."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A categorical regressor as indicator columns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 

@@ -1,7 +1,5 @@
 """Interventions: a step, a pulse or a ramp at a known time."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from collections.abc import Mapping

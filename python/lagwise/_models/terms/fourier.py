@@ -1,7 +1,5 @@
 """Fourier terms: a season as a sum of sines and cosines."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self

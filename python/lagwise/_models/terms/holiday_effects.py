@@ -1,7 +1,5 @@
 """The holidays of a calendar as columns: how many days of each a row holds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 

@@ -1,7 +1,5 @@
 """Terms in saved files."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from lagwise._models.terms.categories import Categories

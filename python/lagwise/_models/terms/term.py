@@ -1,9 +1,7 @@
 """What a term of a regression is, and the columns of several."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -52,7 +50,7 @@ class Term(Protocol):
         """The same function of time, for a series that begins so many steps later."""
 
 
-Terms: TypeAlias = tuple[Term, ...]
+type Terms = tuple[Term, ...]
 
 
 @dataclass(frozen=True)

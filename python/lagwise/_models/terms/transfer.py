@@ -1,7 +1,5 @@
 """The shape of a transfer function."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from lagwise._checks import integer
