@@ -44,6 +44,21 @@ def textbook(rng: Random, periods: Periods, n: int) -> Floats:
     return x + (rng.random() < 0.75) * (np.ptp(x) * log_uniform(rng, 0.3, 20) - x.min())
 
 
+def ramp(rng: Random, periods: Periods, n: int) -> Floats:
+    """Growth from nothing that goes on, lest every such start seem due to level off."""
+    t = np.arange(n) + rng.choice([0, 0, 1, log_uniform(rng, 1, n)])
+    x = t ** rng.choice([1, 1, 1, rng.uniform(0.7, 1.5)])
+    x = np.maximum(x + log_uniform(rng, 0.02, 2) * x[-1] / n * noise(rng, (), n), 0)
+    return np.rint(x * rng.integers(1, 20)) if rng.random() < 0.3 else x
+
+
+def young(rng: Random) -> Case:
+    """Such growth, in a short history."""
+    calendar = pick(rng, _ANY | {c.HOURLY: 0.5})
+    origin = int(log_uniform(rng, 8, 120))
+    return ramp(rng, calendar.periods, origin + min(calendar.horizons)), origin, calendar
+
+
 def spare_part(rng: Random, periods: Periods, n: int) -> Floats:
     """Demand in bouts and lumps, for an item that comes into use and slowly goes out of it."""
     age = np.arange(n) - rng.uniform(-1, 0.7) * n
@@ -125,8 +140,8 @@ def _plain(rng: Random, simulator: Simulator, calendars: dict[c.Calendar, float]
 
 
 def drill(rng: Random) -> Case:
-    cases = {shaken: 0.12, collapsed: 0.07, bulk_order: 0.045, few_years: 0.045}
-    cases |= {weekends_off: 0.05, long_textbook: 0.12}
+    cases = {shaken: 0.12, collapsed: 0.07, bulk_order: 0.04, few_years: 0.045}
+    cases |= {weekends_off: 0.05, long_textbook: 0.15, young: 0.045}
     if rng.random() < sum(cases.values()):
         return pick(rng, cases)(rng)
-    return _plain(rng, pick(rng, {textbook: 0.23, spare_part: 0.18, plateau: 0.14}), _ANY)
+    return _plain(rng, pick(rng, {textbook: 0.19, spare_part: 0.17, plateau: 0.12}), _ANY)

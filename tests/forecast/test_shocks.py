@@ -107,6 +107,14 @@ def test_a_pattern_that_moved_during_a_gap_is_not_exact(pattern, gap):
 
 
 @SEEDS
+@pytest.mark.parametrize("n", [15, 30])
+def test_steady_growth_from_nothing_goes_on(n, seed):
+    y = np.maximum(2.5 * np.arange(n) + 0.3 * noise(n, seed), 0)
+    gain = lw.forecast(dated(y), 6).point.iloc[-1] - y[-1]
+    assert gain == pytest.approx(15, rel=0.25)
+
+
+@SEEDS
 def test_a_plateau_holds(seed):
     t = np.linspace(-5, 3.5, 48 + 6 * seed)
     logistic = 100 / (1 + np.exp(-t)) * (1 + 0.02 * noise(len(t), seed))
