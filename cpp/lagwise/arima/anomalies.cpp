@@ -11,7 +11,7 @@ namespace {
 using Column = std::vector<double>;
 constexpr std::array<double, 3> kFading{0.0, 1.0, 0.7};
 using ByKind = std::array<Column, kFading.size()>;
-// A long series is searched in blocks of this length, each with a margin on both sides.
+// A long series is searched in blocks of this length or of six margins, with a margin on each side.
 constexpr size_t kBlock = 1500;
 // Effects enter at a lower score than they need to stay, so that several cannot mask each other.
 constexpr double kEntry = 0.75;
@@ -60,12 +60,17 @@ class Whitener {
     ByKind sums, cross;
     sums.fill(Column(n_ + 1));
     cross.fill(Column(r));
-    // Each step moves N down its diagonal. Its corner moves up a buffer instead, and the old last
-    // row and column are left just outside it.
-    const size_t stride = r + 1;
-    Column cells((n_ + stride) * (stride + 1)), g(r);
-    for (size_t t = n_; t-- > 0;) {
-      const Table<double> N{&cells[t * (stride + 1)], stride, stride};
+    // Each step moves N down its diagonal. Its corner moves up a buffer instead, which leaves the
+    // old last row and column just outside it. Once in r steps N is copied back to the end.
+    const size_t stride = r + 1, slide = stride + 1, last = r * slide;
+    Column cells(last + (stride * stride)), g(r);
+    for (size_t t = n_, corner = last; t-- > 0;) {
+      if (corner == 0) {
+        std::shift_right(cells.begin(), cells.end(), static_cast<std::ptrdiff_t>(last));
+        corner = last;
+      }
+      corner -= slide;
+      const Table<double> N{&cells[corner], stride, stride};
       for (size_t i = 0; i < r; ++i) g[i] = dot(N[i + 1].subspan(1), gain(t));
       const double own = h_.weights[t] + dot(gain(t), g);
       for (size_t k = 0; k < sums.size(); ++k) {
@@ -220,7 +225,7 @@ void find_anomalies(const Parameters& model, Input y, const Standard& standard,
     out.kind[t] = out.size[t] = out.score[t] = 0;
   }
   const double unit = std::max(largest * Stepwise::kResolution, standard.least_sigma);
-  const size_t blocks = std::max<size_t>(n / std::max(kBlock, 2 * margin), 1);
+  const size_t blocks = std::max<size_t>(n / std::max(kBlock, 6 * margin), 1);
   for (size_t block = 0; block < blocks; ++block) {
     const size_t begin = n * block / blocks, end = n * (block + 1) / blocks;
     const size_t first = begin - std::min(begin, margin), stop = std::min(n, end + margin);
