@@ -11,7 +11,8 @@ namespace {
 using Column = std::vector<double>;
 constexpr std::array<double, 3> kFading{0.0, 1.0, 0.7};
 using ByKind = std::array<Column, kFading.size()>;
-// A long series is searched in blocks of this length or of six margins, with a margin on each side.
+// A long series is searched in blocks of this length or of three margins, with a margin on each
+// side.
 constexpr size_t kBlock = 1500;
 // Effects enter at a lower score than they need to stay, so that several cannot mask each other.
 constexpr double kEntry = 0.75;
@@ -31,7 +32,10 @@ class Whitener {
 
   Column apply(Column x) const {
     Column a(h_.r + 1);
-    for (size_t t = 0; t < n_; ++t) {
+    size_t t = 0;
+    // The state stays zero until an effect begins.
+    for (; t < n_ && !(std::abs(x[t]) > 0); ++t) x[t] = 0;
+    for (; t < n_; ++t) {
       const double v = std::isnan(x[t]) ? 0.0 : x[t] - a[0];
       x[t] = v * std::sqrt(h_.weights[t]);
       a[h_.r] = 0;
@@ -71,7 +75,7 @@ class Whitener {
       }
       corner -= slide;
       const Table<double> N{&cells[corner], stride, stride};
-      for (size_t i = 0; i < r; ++i) g[i] = dot(N[i + 1].subspan(1), gain(t));
+      symmetric_product({&cells[corner + slide], r, stride}, gain(t), g);
       const double own = h_.weights[t] + dot(gain(t), g);
       for (size_t k = 0; k < sums.size(); ++k) {
         const double fade = kFading[k], later = fade * dot(gain(t), cross[k]);
@@ -225,7 +229,7 @@ void find_anomalies(const Parameters& model, Input y, const Standard& standard,
     out.kind[t] = out.size[t] = out.score[t] = 0;
   }
   const double unit = std::max(largest * Stepwise::kResolution, standard.least_sigma);
-  const size_t blocks = std::max<size_t>(n / std::max(kBlock, 6 * margin), 1);
+  const size_t blocks = std::max<size_t>(n / std::max(kBlock, 3 * margin), 1);
   for (size_t block = 0; block < blocks; ++block) {
     const size_t begin = n * block / blocks, end = n * (block + 1) / blocks;
     const size_t first = begin - std::min(begin, margin), stop = std::min(n, end + margin);

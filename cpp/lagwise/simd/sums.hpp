@@ -54,6 +54,7 @@ struct Sums {
   static Summary summarise(Input y);
   static void standardise(Input y, Scale scale, Output out);
   static double dot(Input a, Input b);
+  static void symmetric_product(Table<const double> matrix, Input x, Output out);
   static Line fit_line(Input y, const Summary& summary);
   static void residuals(Input y, Scale scale, Line line, Output out);
   static std::array<double, 3> power_sums(Input y, Scale scale);
@@ -79,6 +80,11 @@ inline void standardise(Input y, Scale scale, Output out) {
 // Σ a[t] b[t], for series of one length with nothing missing.
 inline double dot(Input a, Input b) {
   return dispatch([&]<Isa isa> { return kernel::Sums<isa>::dot(a, b); });
+}
+
+// out = A x, from the lower triangle of a symmetric A. Its rows may be longer than x.
+inline void symmetric_product(Table<const double> matrix, Input x, Output out) {
+  dispatch([&]<Isa isa> { kernel::Sums<isa>::symmetric_product(matrix, x, out); });
 }
 
 // The least-squares line through the scaled values.

@@ -54,8 +54,10 @@ void add_tile(const double* a, const double* b, size_t count, Output out) {
   sums.fill(Vec(0.0));
   for (size_t u = 0; u < count; u += kLanes) {
     for (size_t r = 0; r < kStride; ++r) {
-      // Adding zero keeps this in a register; GCC would repeat the unaligned load at every use.
-      const Vec earlier = Vec::load_unaligned(b + u - r) + 0.0;
+      Vec earlier = Vec::load_unaligned(b + u - r);
+      // Adding zero keeps this in a register, where GCC would repeat the unaligned load at every
+      // use. Only AVX-512 has a register to spare for the zero.
+      if constexpr (kTarget == Isa::avx512) earlier += 0.0;
       for (size_t j = 0; j < kShifts; ++j) {
         Vec& sum = sums[(kStride * j) + r];
         sum = xsimd::fma(Vec::load_unaligned(a + u + (kStride * j)), earlier, sum);
@@ -120,6 +122,28 @@ double Sums<isa>::dot(Input a, Input b) {
   }
   for (; t < a.size(); t += kLanes) sums[0] += load(a, t, 0) * load(b, t, 0);
   return xsimd::reduce_add((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+// Each element below the diagonal is loaded once, for both its row and its column.
+template <Isa isa>
+void Sums<isa>::symmetric_product(Table<const double> matrix, Input x, Output out) {
+  for (size_t i = 0; i < x.size(); ++i) {
+    const double* row = matrix[i].data();
+    const double weight = x[i];
+    Vec sum(0.0);
+    size_t j = 0;
+    for (; j + kLanes <= i; j += kLanes) {
+      const Vec cells = Vec::load_unaligned(row + j);
+      sum += cells * Vec::load_unaligned(&x[j]);
+      (Vec::load_unaligned(&out[j]) + (cells * weight)).store_unaligned(&out[j]);
+    }
+    double total = xsimd::reduce_add(sum) + (row[i] * weight);
+    for (; j < i; ++j) {
+      total += row[j] * x[j];
+      out[j] += row[j] * weight;
+    }
+    out[i] = total;
+  }
 }
 
 template <Isa isa>
