@@ -205,9 +205,8 @@ def shop(rng: Random, periods: Periods, n: int) -> Floats:
         slips = np.cumsum(rng.random(days[-1] + 1) < 1 / (8 * spacing)) * (spacing // 2)
         promoted = (days + slips[days] + rng.integers(spacing)) % spacing < rng.integers(1, 8)
     else:
-        promoted = steps(rng, int(days[-1]) + 1, log_uniform(rng, 1.5, 12))[days] > rng.uniform(
-            0.3, 1.5
-        )
+        spells = steps(rng, int(days[-1]) + 1, log_uniform(rng, 1.5, 12))
+        promoted = spells[days] > rng.uniform(0.3, 1.5)
     odd = (rng.random(days[-1] + 1) < log_uniform(rng, 0.003, 0.04)) * rng.normal(
         -0.5, 0.8, days[-1] + 1
     )

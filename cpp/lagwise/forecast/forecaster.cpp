@@ -25,7 +25,8 @@ struct SeasonalWalk {
 std::optional<double> exact_rise(const Series& series, Position lag) {
   const Scaled& x = series.plain();
   const double rounding = 1e-11 + (2e-15 * std::abs(series.centre) / series.unit);
-  double lowest = kInfinity, highest = -kInfinity;
+  // Bounds on the rise, which must not cross.
+  double at_most = kInfinity, at_least = -kInfinity;
   Position pairs = 0;
   for (Position t = series.size - 1; t >= series.first + lag; --t) {
     if (series.observed[t] == 0) continue;
@@ -35,15 +36,15 @@ std::optional<double> exact_rise(const Series& series, Position lag) {
     if (earlier < 0) continue;
     // Across a gap, each missing cycle may have risen or, like a holiday, have been skipped.
     const double change = x[t] - x[earlier];
-    lowest = std::min(lowest, std::max(change, change / cycles));
-    highest = std::max(highest, std::min(change, change / cycles));
-    if (highest - lowest > rounding) return {};
+    at_most = std::min(at_most, std::max(change, change / cycles));
+    at_least = std::max(at_least, std::min(change, change / cycles));
+    if (at_least - at_most > rounding) return {};
     pairs += cycles == 1 ? 1 : 0;
   }
   // Sparse sales repeat by chance, and an item that has sold once may sell again.
-  const bool sparse = series.count > 0 && !series.outliers.empty() && std::abs(lowest) <= rounding;
+  const bool sparse = series.count > 0 && !series.outliers.empty() && std::abs(at_most) <= rounding;
   if (sparse || pairs < std::max(kFewestToModel - 1, std::min<Position>(lag, 12))) return {};
-  return (lowest + highest) / 2;
+  return (at_most + at_least) / 2;
 }
 
 // Whether the series has been zero for longer than any season or any earlier pause could explain.

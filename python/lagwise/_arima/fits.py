@@ -104,8 +104,8 @@ class Fits(NamedTuple):
     def aicc(self) -> Floats:
         """Infinite where there are too few observations, or no solution."""
         aicc = corrected_aic(self.loglik, self.size, self.nobs)
-        ranks: Floats = np.where(np.isnan(aicc), np.inf, aicc)
-        return ranks
+        comparable: Floats = np.where(np.isnan(aicc), np.inf, aicc)
+        return comparable
 
     def root_margins(self) -> Floats:
         """Rows × (plain, seasonal) × (AR, MA, between them): how far the inverse roots lie from

@@ -100,9 +100,8 @@ def _inverse(forecast: Quantiles, values: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         scores = _SCORES[i - 1] + (values - below) / (above - below) * np.diff(_SCORES)[i - 1]
     # A pattern without any error has no spread. Rounding does not break it.
-    found: Floats = np.where(
-        (knots[:, 0] == knots[:, -1]) & np.isclose(values, below, 1e-9, 0), 0, scores
-    )
+    exact = (knots[:, 0] == knots[:, -1]) & np.isclose(values, below, 1e-9, 0)
+    found: Floats = np.where(exact, 0, scores)
     return found
 
 
